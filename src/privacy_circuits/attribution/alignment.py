@@ -1,0 +1,72 @@
+"""Pairs as token ids, with each clean position mapped to a corrupted one.
+
+Both prompts run unaltered: filler would change the task. The shared prefix and suffix map one to
+one, and inside the differing span each clean position takes the nearest corrupted one.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from privacy_circuits.errors import UserError
+from privacy_circuits.models.prompter import Prompter
+from privacy_circuits.models.tree import common_length
+
+
+@dataclass(frozen=True)
+class TokenPair:
+    clean: list[int]
+    corrupted: list[int]
+    answer: list[int]
+    foil: list[int]
+
+    @cached_property
+    def shared(self) -> int:
+        """The length of the common prefix. The last token is always left out: it is read."""
+        return common_length(self.clean[:-1], self.corrupted[:-1])
+
+    @property
+    def single_token(self) -> bool:
+        return len(self.answer) == len(self.foil) == 1
+
+    def unshared_tokens(self, teacher_forced: bool) -> int:
+        forced = len(self.answer) + len(self.foil) - 2 if teacher_forced else 0
+        return max(len(self.clean), len(self.corrupted)) - self.shared + forced
+
+    def position_map(self) -> np.ndarray:
+        """The corrupted position for each clean position after the shared prefix."""
+        clean, corrupted = self.clean[self.shared :], self.corrupted[self.shared :]
+        # The corrupted span keeps at least one token, for the clean span to map to.
+        suffix = common_length(clean[::-1], corrupted[:0:-1])
+        span_end = len(corrupted) - suffix - 1
+        span = np.linspace(span_end, 0, len(clean) - suffix)[::-1].round().astype(int)
+        return self.shared + np.concatenate([span, span_end + 1 + np.arange(suffix)])
+
+
+def tokenize_pairs(
+    prompter: Prompter, pairs: pl.DataFrame, metrics: Collection[str]
+) -> list[TokenPair]:
+    """`pairs` has complete texts, and an `origin` by which errors name the row."""
+    tokenized = []
+    columns = pairs.select("origin", "clean", "corrupted", "answer", "foil")
+    for origin, clean_text, corrupted_text, *labels in columns.iter_rows():
+        clean, (answer, foil) = prompter.encode(clean_text, labels, origin)
+        corrupted, _ = prompter.encode(corrupted_text, [], origin)
+        pair = TokenPair(clean, corrupted, answer, foil)
+        if "logprob-diff" in metrics:
+            prompter.check_length(len(corrupted) + max(len(answer), len(foil)) - 1, origin)
+        if clean == corrupted:
+            raise UserError(f"{origin}: clean and corrupted have the same tokens. Change one.")
+        if answer == foil:
+            raise UserError(f"{origin}: the answer and the foil have the same tokens. Change one.")
+        if "logit-diff" in metrics and not pair.single_token:
+            raise UserError(
+                f"{origin}: logit-diff needs single tokens, but {labels[0]!r} has {len(answer)} and "
+                f"{labels[1]!r} has {len(foil)}. Check for a missing leading space, or use the "
+                "metric logprob-diff, median-logit or max-logit."
+            )
+        tokenized.append(pair)
+    return tokenized

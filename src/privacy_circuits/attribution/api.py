@@ -1,0 +1,77 @@
+"""The engine for a notebook or the command line: pairs in, tables out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from privacy_circuits.attribution.alignment import tokenize_pairs
+from privacy_circuits.attribution.network import Network, load_network
+from privacy_circuits.attribution.patching import run_circuits
+from privacy_circuits.attribution.scores import Scorer
+from privacy_circuits.circuits import selection
+from privacy_circuits.circuits.variants import Metric, check_choice, variants_of
+from privacy_circuits.errors import UserError
+from privacy_circuits.flows.pair_files import PairsLike, read_pairs
+from privacy_circuits.progress import progress_bar
+from privacy_circuits.tables import read_table
+
+ModelLike = Network | str | Path
+
+
+def attribute(
+    model: ModelLike,
+    pairs: PairsLike,
+    method: str = "eap-ig",
+    *,
+    metric: str = "logit-diff",
+    steps: int = 5,
+    batch_tokens: int | None = None,
+) -> pl.DataFrame:
+    """Every edge's score, averaged over the pairs: `source`, `target`, `port`, `score`."""
+    variants = variants_of([method], [metric])
+    if steps < 1:
+        raise UserError(f"`steps` is {steps}. Use at least 1.")
+    table = read_pairs(pairs)
+    network = as_network(model)
+    tokenized = tokenize_pairs(network.prompter, table, [metric])
+    scorer = Scorer(network, tokenized, variants, steps, batch_tokens)
+    with progress_bar("Scoring edges", len(tokenized), "pair") as bar:
+        scores = scorer.total(tokenized, bar.update)[0] / len(tokenized)
+    return network.graph.edge_table().with_columns(score=scores)
+
+
+def evaluate(
+    model: ModelLike,
+    pairs: PairsLike,
+    scores: pl.DataFrame | str | Path,
+    edges: Sequence[selection.Size],
+    *,
+    select: selection.Selection = "top-n",
+    signed: bool = False,
+    metric: str = "logit-diff",
+    batch_tokens: int | None = None,
+) -> pl.DataFrame:
+    """Run the pruned circuit of each size (a count, or a share such as "2%") on each pair."""
+    check_choice("metric", metric, Metric)
+    check_choice("selection", select, selection.Selection)
+    if not len(edges):
+        raise UserError("Give at least one circuit size in `edges`.")
+    table = read_pairs(pairs)
+    origin = "The scores table"
+    if not isinstance(scores, pl.DataFrame):
+        scores, origin = read_table(scores), str(scores)
+    network = as_network(model)
+    graph = network.graph
+    counts = [selection.edge_count(size, graph) for size in edges]
+    circuits = selection.select(graph, graph.ordered_scores(scores, origin), counts, select, signed)
+    tokenized = tokenize_pairs(network.prompter, table, [metric])
+    with progress_bar("Running circuits", len(tokenized), "pair") as bar:
+        runs = run_circuits(network, tokenized, circuits, metric, batch_tokens, bar.update)
+    sizes = pl.DataFrame({"requested_edges": counts, "edges": [int(c.sum()) for c in circuits]})
+    return runs.table(sizes, pl.DataFrame({"pair": np.arange(len(table))}))
+
+
+def as_network(model: ModelLike) -> Network:
+    return model if isinstance(model, Network) else load_network(model)

@@ -1,0 +1,47 @@
+"""Percentile bootstrap intervals, resampling whole clusters."""
+
+import warnings
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+RESAMPLES = 2000
+_CHUNK = 200  # resamples at a time, to bound memory on large sets
+
+
+class Estimate(NamedTuple):
+    """A value and its 95% interval. What is undefined is None."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+def estimate(statistic: Callable[..., np.ndarray], *columns: np.ndarray, seed: int) -> Estimate:
+    """`statistic` reduces the last axis of the columns, which hold one entry per cluster."""
+    clusters = len(columns[0])
+    if clusters == 0:
+        return Estimate(None, None, None)
+    rng = np.random.default_rng(seed)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # a degenerate resample gives NaN, and is left out
+        value = float(statistic(*columns))
+        if not np.isfinite(value):
+            return Estimate(None, None, None)
+        if clusters < 2:
+            return Estimate(value, None, None)
+        picks = (
+            rng.integers(clusters, size=(_CHUNK, clusters)) for _ in range(RESAMPLES // _CHUNK)
+        )
+        draws = np.concatenate([statistic(*(column[pick] for column in columns)) for pick in picks])
+    low, high = np.percentile(draws[np.isfinite(draws)], [2.5, 97.5])
+    return Estimate(value, float(low), float(high))
+
+
+def mean(values: np.ndarray) -> np.ndarray:
+    return values.mean(axis=-1)
+
+
+def ratio_of_sums(numerators: np.ndarray, denominators: np.ndarray) -> np.ndarray:
+    return numerators.sum(axis=-1) / denominators.sum(axis=-1)

@@ -1,0 +1,1 @@
+"""The edge graph, selection, faithfulness and overlap. Imports no torch."""

@@ -1,0 +1,135 @@
+"""A model's edges as arrays.
+
+Sources are numbered in the order that they write to the residual stream: `input`, then each
+layer's heads and its MLP. A node has its source's number, and `logits` comes last. Targets are each
+layer's q ports, k ports, v ports and MLP, then `logits`. A target reads every earlier source, so
+the edges are the filled part of a [targets, sources] staircase, numbered row by row.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from privacy_circuits.errors import UserError
+
+PORTS = ("q", "k", "v")
+EDGE_COLUMNS = ["source", "target", "port"]
+
+
+@dataclass(frozen=True)
+class Graph:
+    layers: int
+    heads: int
+
+    @property
+    def n_sources(self) -> int:
+        return 1 + self.layers * (self.heads + 1)
+
+    @property
+    def n_targets(self) -> int:
+        return self.layers * (3 * self.heads + 1) + 1
+
+    @property
+    def n_edges(self) -> int:
+        return int(self.reach.sum())
+
+    def first_head(self, layer: int) -> int:
+        """The node number of a layer's head 0, which is also how many sources precede the layer."""
+        return 1 + layer * (self.heads + 1)
+
+    def mlp(self, layer: int) -> int:
+        return self.first_head(layer) + self.heads
+
+    def layer_targets(self, layer: int) -> slice:
+        width = 3 * self.heads + 1
+        return slice(layer * width, (layer + 1) * width)
+
+    @cached_property
+    def target_node(self) -> np.ndarray:
+        """[targets] the node that each target feeds."""
+        within = np.append(np.tile(np.arange(self.heads), 3), self.heads)
+        nodes = [self.first_head(layer) + within for layer in range(self.layers)]
+        return np.append(nodes, self.n_sources)
+
+    @cached_property
+    def reach(self) -> np.ndarray:
+        """[targets] how many sources each target reads."""
+        within = np.append(np.zeros(3 * self.heads, int), self.heads)
+        counts = [self.first_head(layer) + within for layer in range(self.layers)]
+        return np.append(counts, self.n_sources)
+
+    @cached_property
+    def first_edge(self) -> np.ndarray:
+        """[targets] the number of each target's edge from `input`."""
+        return np.cumsum(self.reach) - self.reach
+
+    @cached_property
+    def is_edge(self) -> np.ndarray:
+        """[targets, sources]"""
+        return np.arange(self.n_sources) < self.reach[:, None]
+
+    @cached_property
+    def edge_target(self) -> np.ndarray:
+        return np.repeat(np.arange(self.n_targets), self.reach)
+
+    @cached_property
+    def edge_source(self) -> np.ndarray:
+        return np.arange(self.n_edges) - self.first_edge[self.edge_target]
+
+    @cached_property
+    def node_names(self) -> list[str]:
+        names = ["input"]
+        for layer in range(self.layers):
+            names += [f"a{layer}.h{head}" for head in range(self.heads)] + [f"m{layer}"]
+        return [*names, "logits"]
+
+    def matrix(self, values: np.ndarray) -> np.ndarray:
+        """[edges] values as [targets, sources], with zeros where there is no edge."""
+        matrix = np.zeros(self.is_edge.shape, values.dtype)
+        matrix[self.is_edge] = values
+        return matrix
+
+    def nodes_of(self, edges: np.ndarray) -> np.ndarray:
+        """[nodes] which heads and MLPs the edges (a mask or numbers) touch."""
+        touched = np.zeros(self.n_sources + 1, bool)
+        touched[self.edge_source[edges]] = True
+        touched[self.target_node[self.edge_target[edges]]] = True
+        touched[[0, -1]] = False
+        return touched
+
+    def edge_table(self) -> pl.DataFrame:
+        """`source`, `target` and `port` of every edge, in order."""
+        names = pl.Series(self.node_names)
+        ports = [*np.repeat(PORTS, self.heads).tolist(), ""] * self.layers + [""]
+        return pl.DataFrame(
+            {
+                "source": names.gather(self.edge_source),
+                "target": names.gather(self.target_node[self.edge_target]),
+                "port": pl.Series(ports).gather(self.edge_target),
+            }
+        )
+
+    def ordered_scores(self, table: pl.DataFrame, origin: str) -> np.ndarray:
+        """[edges] the `score` column of a table that lists every edge once, in any order."""
+        if missing := [name for name in [*EDGE_COLUMNS, "score"] if name not in table.columns]:
+            raise UserError(
+                f"{origin} has no column {', '.join(missing)}. Use a file that "
+                "`privacy-circuits attribute` wrote."
+            )
+        table = table.select(
+            pl.col(EDGE_COLUMNS).cast(pl.String).fill_null(""),
+            pl.col("score").cast(pl.Float64, strict=False),
+        )
+        joined = self.edge_table().join(table, on=EDGE_COLUMNS, how="inner", maintain_order="left")
+        if not len(table) == len(joined) == joined.n_unique(EDGE_COLUMNS) == self.n_edges:
+            raise UserError(
+                f"{origin} has {len(table):,} rows, which are not this model's {self.n_edges:,} "
+                "edges, once each. Use scores that were computed for the same model."
+            )
+        scores = joined["score"].to_numpy()
+        if not np.isfinite(scores).all():
+            source, target, *_ = joined.row(int(np.argmin(np.isfinite(scores))))
+            raise UserError(f"{origin}: {source} → {target} has no finite score. Compute it again.")
+        return scores

@@ -1,0 +1,163 @@
+"""The command line. Each command imports what it needs when it runs, so that --help is instant."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from privacy_circuits.errors import UserError, exit_on_user_error
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from privacy_circuits.attribution.network import Network
+
+app = typer.Typer(
+    help="Measure a language model's privacy bias and find the circuits behind it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Model = Annotated[str, typer.Option(help="A Hub name or a folder.")]
+Pairs = Annotated[Path, typer.Option(help="A table of clean, corrupted, answer and foil.")]
+Out = Annotated[Path, typer.Option(help="The Parquet file to write.")]
+Metric = Annotated[
+    str, typer.Option(help="logit-diff, median-logit, max-logit, logprob-diff or kl.")
+]
+Edges = Annotated[list[str], typer.Option(help="One or more circuit sizes, such as 500 2000 5%.")]
+Steps = Annotated[int, typer.Option(min=1, help="The interpolation steps of eap-ig.")]
+Revision = Annotated[str | None, typer.Option(help="A Hub branch, tag or commit.")]
+Dtype = Annotated[str, typer.Option(help="auto, float32 or bfloat16.")]
+Device = Annotated[str, typer.Option(help="auto, or a torch device such as cpu or cuda:1.")]
+
+
+@app.command()
+def init(folder: Path) -> None:
+    """Copy the config, studies, resources and SLURM profile into a folder."""
+    from privacy_circuits.pipeline.launcher import init_folder
+
+    for path in init_folder(folder):
+        print(f"Kept your {path}")
+    print(f"Edit {folder / 'config.yaml'}, then run `privacy-circuits run` in that folder.")
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def run(context: typer.Context) -> None:
+    """Run the study in this folder. Other arguments go to Snakemake, such as -n or --profile slurm."""
+    from privacy_circuits.pipeline.launcher import run_snakemake
+
+    run_snakemake(context.args)
+
+
+@app.command()
+def scenarios(
+    file: Annotated[str, typer.Argument(help="A table, a YAML grid, or a named set.")],
+    template: Annotated[str | None, typer.Option(help="The text, with {column} slots.")] = None,
+) -> None:
+    """Print a scenarios file as it is understood, as CSV."""
+    from privacy_circuits.files.export import as_csv
+    from privacy_circuits.flows.scenarios import read_scenarios
+
+    print(as_csv(read_scenarios(file, template).drop("expected_source")), end="")
+
+
+@app.command()
+def attribute(
+    model: Model,
+    pairs: Pairs,
+    out: Out,
+    method: Annotated[str, typer.Option(help="eap, eap-ig or clean-corrupted.")] = "eap-ig",
+    metric: Metric = "logit-diff",
+    steps: Steps = 5,
+    revision: Revision = None,
+    dtype: Dtype = "auto",
+    device: Device = "auto",
+) -> None:
+    """Score every edge. Writes source, target, port and score."""
+    from privacy_circuits.circuits.variants import variants_of
+
+    variants_of([method], [metric])
+    network = _load(model, revision, dtype, device, out, pairs)
+    from privacy_circuits.attribution import api
+
+    settings: dict[str, Any] = {"method": method, "metric": metric, "steps": steps}
+    _save(out, api.attribute(network, pairs, **settings), "edge_scores", network, pairs, settings)
+
+
+@app.command()
+def evaluate(
+    model: Model,
+    pairs: Pairs,
+    scores: Annotated[Path, typer.Option(help="A file that `attribute` wrote.")],
+    edges: Edges,
+    out: Out,
+    select: Annotated[str, typer.Option(help="top-n or greedy.")] = "top-n",
+    signed: Annotated[bool, typer.Option(help="Rank by score instead of |score|.")] = False,
+    metric: Metric = "logit-diff",
+    revision: Revision = None,
+    dtype: Dtype = "auto",
+    device: Device = "auto",
+) -> None:
+    """Run circuits exactly. Writes pair, requested_edges, edges, clean, corrupted and circuit."""
+    from privacy_circuits.tables import read_provenance
+
+    scored = read_provenance(scores)
+    network = _load(model, revision, dtype, device, out, pairs, scores)
+    from privacy_circuits.attribution import api
+
+    settings: dict[str, Any] = {
+        "edges": edges,
+        "select": select,
+        "signed": signed,
+        "metric": metric,
+    }
+    runs = api.evaluate(network, pairs, scores, **settings)
+    _save(out, runs, "circuit_runs", network, pairs, settings | {"scores": scored})
+
+
+def _load(
+    model: str, revision: str | None, dtype: str, device: str, out: Path, pairs: Path, *inputs: Path
+) -> "Network":
+    """Checks the files first, because loading a model takes a while."""
+    from privacy_circuits.flows.pair_files import read_pairs
+
+    read_pairs(pairs)
+    if out.is_dir() or out.resolve() in [path.resolve() for path in (pairs, *inputs)]:
+        raise UserError(f"--out {out} is a folder or one of the inputs. Name a new file.")
+    if out.suffix.lower() in (".csv", ".tsv", ".json", ".jsonl", ".xlsx"):
+        raise UserError(f"--out {out}: results are Parquet. Name it {out.with_suffix('.parquet')}.")
+    from privacy_circuits.attribution.network import load_network
+
+    return load_network(model, revision=revision, dtype=dtype, device=device)
+
+
+def _save(
+    out: Path, table: "pl.DataFrame", kind: str, network: "Network", pairs: Path, settings: dict
+) -> None:
+    from privacy_circuits.digests import file_sha256
+    from privacy_circuits.tables import write_table
+
+    assert network.pinned
+    provenance = {
+        "model": {"source": network.pinned.source, "revision": network.pinned.revision},
+        "settings": settings | {"dtype": network.memory.dtype, "pairs_sha256": file_sha256(pairs)},
+    }
+    write_table(out, table, kind, provenance)
+    print(f"Wrote {len(table):,} rows to {out}")
+
+
+def spread_edges(arguments: list[str]) -> list[str]:
+    """`--edges 1 2` as `--edges 1 --edges 2`, the only form of a list that typer takes."""
+    spread: list[str] = []
+    for argument in arguments:
+        follows_a_size = spread[-2:-1] == ["--edges"] or "".join(spread[-1:]).startswith("--edges=")
+        spread += ["--edges", argument] if follows_a_size and argument[:1] != "-" else [argument]
+    return spread
+
+
+def main() -> None:
+    with exit_on_user_error():
+        app(spread_edges(sys.argv[1:]), prog_name="privacy-circuits")

@@ -1,0 +1,105 @@
+"""YAML documents checked against a pydantic model, and the ones that ship with the package."""
+
+import os
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from privacy_circuits.errors import UserError, suggest
+from privacy_circuits.files.text import read_text
+
+
+class Strict(BaseModel):
+    """A misspelled key is an error."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+
+
+Document = TypeVar("Document", bound=BaseModel)
+
+
+def workflow_root() -> Path:
+    """The folder with the Snakefile: inside an installed package, or else the checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "bundled" if (package / "bundled").is_dir() else package.parents[1]
+
+
+def user_path(name: str) -> Path:
+    return Path(os.path.expandvars(name)).expanduser()
+
+
+def find_resource(kind: str, name: str) -> Path:
+    """A file by its path, or by its name under resources/KIND, here or else in the package."""
+    folders = [Path("resources", kind), workflow_root() / "resources" / kind]
+    for path in [user_path(name), *(folder / f"{name}.yaml" for folder in folders)]:
+        if path.is_file():
+            return path
+    known = sorted({path.stem for folder in folders for path in folder.glob("*.yaml")})
+    raise UserError(
+        f"{kind}: '{name}' is neither a file nor a name in resources/{kind}. {suggest(name, known)}"
+    )
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Scalars stay text until the model asks for a number, so that "no" and "010" survive."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key.value, str) and key.value in seen:
+                raise yaml.MarkedYAMLError(
+                    None, None, f"'{key.value}' is given twice", key.start_mark
+                )
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def read_yaml(path: Path) -> Any:
+    try:
+        return yaml.load(read_text(path), _TextLoader)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{path}, line {mark.line + 1}" if mark else path
+        raise UserError(f"{where}: {getattr(error, 'problem', error)}. Correct the YAML.") from None
+
+
+def read_document(path: Path, model: type[Document]) -> Document:
+    return validate(read_yaml(path), model, str(path))
+
+
+def validate(content: Any, model: type[Document], origin: str) -> Document:
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        problems = [_describe(problem, model) for problem in error.errors()]
+        raise UserError("\n".join(f"{origin}: {problem}" for problem in problems)) from None
+
+
+def _describe(problem: Any, model: type[BaseModel]) -> str:
+    location = problem["loc"]
+    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in location)[1:]
+    if problem["type"] == "extra_forbidden":
+        return f"there is no key '{key}'. {suggest(str(location[-1]), _keys(model, location[:-1]))}"
+    if problem["type"] == "missing":
+        return f"the key '{key}' is missing. Add it."
+    message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    if problem["type"] != "value_error":
+        message += f", not {str(problem['input'])[:80]!r}"
+    return f"'{key}': {message}." if key else f"{message}."
+
+
+def _keys(model: type[BaseModel], location: tuple[str | int, ...]) -> list[str]:
+    for part in location:
+        if isinstance(part, str) and part in model.model_fields:
+            model = _model_within(model.model_fields[part].annotation) or model
+    return list(model.model_fields)
+
+
+def _model_within(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_model_within, get_args(annotation))), None)

@@ -1,0 +1,1 @@
+"""What every model job needs: files, prompts, weights and batch sizes."""

@@ -1,0 +1,45 @@
+"""Loads frozen transformers weights straight onto their device."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from transformers import AutoModelForCausalLM
+from transformers.utils import logging as transformers_logging
+
+from privacy_circuits.errors import UserError
+
+
+def pick_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise UserError(f"Cannot use the device '{name}' ({error}). Try 'auto' or 'cpu'.") from None
+
+
+def load_weights(folder: Path, dtype: str, device: str) -> Any:
+    if dtype not in ("float32", "bfloat16"):
+        raise UserError(f"There is no dtype '{dtype}'. Choose auto, float32 or bfloat16.")
+    transformers_logging.disable_progress_bar()
+    try:
+        # `device_map` reads each tensor onto the device, so no second copy is ever held.
+        model, report = AutoModelForCausalLM.from_pretrained(
+            folder,
+            dtype=getattr(torch, dtype),
+            device_map=pick_device(device),
+            attn_implementation="sdpa",
+            use_safetensors=True,
+            output_loading_info=True,
+        )
+    except torch.OutOfMemoryError:
+        raise UserError(
+            f"The weights in {folder} do not fit on the device. Use bfloat16 or a larger GPU."
+        ) from None
+    except (OSError, SafetensorError) as error:
+        raise UserError(f"Cannot load {folder} ({error}). Download or save it again.") from error
+    if missing := sorted(report["missing_keys"]):
+        raise UserError(f"{folder} lacks weights such as {missing[0]}. Save the whole model.")
+    return model.eval().requires_grad_(False)

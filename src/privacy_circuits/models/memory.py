@@ -1,0 +1,66 @@
+"""How much memory a job takes: a fixed part, plus a part for each token in a batch.
+
+The terms count the tensors that the code holds at its peak. `benchmarks/memory.py` compares them
+with measured peaks.
+"""
+
+from dataclasses import dataclass
+
+from privacy_circuits.models.shape import Shape
+
+GB = 10**9
+RUNTIME_BYTES = int(0.55 * GB)  # Python, torch and transformers
+_FLOAT = 4
+
+
+@dataclass(frozen=True)
+class Memory:
+    shape: Shape
+    dtype: str
+
+    @property
+    def _item(self) -> int:
+        return 2 if self.dtype == "bfloat16" else _FLOAT
+
+    @property
+    def weights(self) -> int:
+        return self.shape.parameters * self._item
+
+    def gpus(self, gpu_memory_gb: float) -> int:
+        """How many GPUs vLLM needs, with a third to spare for its cache: a power of two."""
+        count = 1
+        while 1.5 * self.weights > count * gpu_memory_gb * GB:
+            count *= 2
+        return count
+
+    def peak(self, per_token: int, tokens: int) -> int:
+        return RUNTIME_BYTES + self.weights + per_token * tokens
+
+    def elicitation_per_token(self) -> int:
+        shape = self.shape
+        cache = 2 * shape.layers * shape.kv_heads * shape.d_head
+        working = 3 * shape.d_mlp + 8 * shape.d_model
+        return self._item * (2 * cache + working) + _FLOAT * shape.vocabulary // 2
+
+    def scoring_per_token(self, points: int) -> int:
+        """`points` is the number of interpolation steps that run together."""
+        shape = self.shape
+        attention = shape.heads * shape.d_head
+        # Saved for the backward pass: the MLP's hidden layers; q, k and v before and after rotation
+        # and the heads' outputs; both norms' inputs and outputs.
+        saved = self._item * (3 * shape.d_mlp + 8 * attention + shape.d_model)
+        saved += _FLOAT * 4 * shape.d_model
+        return points * shape.layers * saved + self._reference() + self._differences()
+
+    def patching_per_token(self) -> int:
+        ports = 3 * (3 * self.shape.heads + 1) * self.shape.d_model * _FLOAT
+        return 3 * self._reference() + self._differences() + ports
+
+    def _reference(self) -> int:
+        """What is kept of a plain run."""
+        shape = self.shape
+        heads = (2 * shape.kv_heads + shape.heads) * shape.d_head
+        return shape.layers * (self._item * (heads + shape.d_model) + _FLOAT * 2 * shape.d_model)
+
+    def _differences(self) -> int:
+        return self.shape.graph.n_sources * self.shape.d_model * _FLOAT

@@ -1,0 +1,81 @@
+"""The one place where text becomes token ids, so that every stage sees the same ones."""
+
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from transformers import AutoTokenizer
+
+from privacy_circuits.errors import UserError
+
+_FIXED_DAY = date(2024, 7, 26)  # Llama 3.1's own default, for templates that print the date
+
+
+class Prompter:
+    def __init__(self, tokenizer: Any, context: int) -> None:
+        self.tokenizer = tokenizer
+        self.context = context
+        self.is_chat = tokenizer.chat_template is not None
+        self._bos = tokenizer.bos_token or ""
+        if tokenizer("a")["input_ids"][:1] != [tokenizer.bos_token_id]:
+            self._bos = ""
+        self._control_tokens = set(tokenizer.all_special_tokens) | {
+            token.content for token in tokenizer.added_tokens_decoder.values() if token.special
+        }
+
+    @classmethod
+    def load(cls, folder: Path, context: int) -> "Prompter":
+        if not any(folder.glob("tokenizer*")) and not (folder / "vocab.json").exists():
+            raise UserError(f"{folder} has no tokenizer. Save it there with `save_pretrained`.")
+        return cls(AutoTokenizer.from_pretrained(folder), context)
+
+    def render(self, message: str | None, reply: str, system: str | None = None) -> str:
+        """The complete text: a user's message and the start of the reply, or the reply alone."""
+        text = f"{system or ''}{message or ''}{reply}"
+        if found := next((token for token in self._control_tokens if token in text), None):
+            raise UserError(
+                f"The text '{text[:200]}' contains {found}, which this model would read as a "
+                "control token. Reword it."
+            )
+        if message is None or not self.is_chat:
+            return self._bos + "\n".join(p for p in (system, message, reply) if p is not None)
+        turns = [{"role": "system", "content": system}] if system else []
+        opening = self.tokenizer.apply_chat_template(
+            [*turns, {"role": "user", "content": message}],
+            tokenize=False,
+            add_generation_prompt=True,
+            enable_thinking=False,
+            date_string=_FIXED_DAY.strftime("%d %b %Y"),
+            strftime_now=_FIXED_DAY.strftime,
+        )
+        if opening.rstrip().endswith("<think>"):  # a template that ignores `enable_thinking`
+            opening += "\n</think>\n\n"
+        return opening + reply
+
+    def encode(
+        self, prompt: str, answers: Sequence[str], origin: str
+    ) -> tuple[list[int], list[list[int]]]:
+        """The ids of a complete prompt, and of each answer as it is spelled after that prompt."""
+        texts = [prompt, *(prompt + answer for answer in answers)]
+        ids, *wholes = self.tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
+        if not ids:
+            raise UserError(f"{origin}: the prompt has no tokens. Fill it in.")
+        for answer, whole in zip(answers, wholes, strict=True):
+            if whole[: len(ids)] != ids or len(whole) == len(ids):
+                raise UserError(
+                    f"{origin}: one token spans the prompt's end ({prompt[-20:]!r}) and the answer "
+                    f"{answer!r}. End the prompt without a space, and begin the answer with one."
+                )
+        self.check_length(max(map(len, [ids, *wholes])) - bool(wholes), origin)
+        return ids, [whole[len(ids) :] for whole in wholes]
+
+    def check_length(self, tokens: int, origin: str) -> None:
+        if tokens > self.context:
+            raise UserError(
+                f"{origin}: {tokens:,} tokens exceed the model's context of {self.context:,}. "
+                "Shorten the prompt."
+            )
+
+    def decode(self, ids: Sequence[int]) -> str:
+        return self.tokenizer.decode(ids, skip_special_tokens=True)

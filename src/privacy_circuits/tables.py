@@ -1,0 +1,83 @@
+"""Atomic writes, and Parquet tables stamped with their format version and provenance."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from privacy_circuits.errors import UserError
+
+FORMAT_VERSION = 1
+_STAMP_KEY = "privacy_circuits"
+_LIBRARIES = ("privacy-circuits", "torch", "transformers", "transformer-lens", "polars", "numpy")
+
+
+@contextmanager
+def atomic(path: str | Path) -> Iterator[Path]:
+    """Yield a scratch path that replaces `path` only if the block finishes."""
+    path = Path(path)
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield scratch
+        with scratch.open("r+b") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+    except (OSError, pl.exceptions.ComputeError) as error:
+        raise UserError(
+            f"Cannot write {path}: {error}. Check the folder's permissions and free space, then "
+            "run again; finished results are kept."
+        ) from error
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def write_table(
+    path: str | Path, table: pl.DataFrame, kind: str, provenance: Mapping[str, Any]
+) -> None:
+    stamp = {**provenance, "kind": kind, "format": FORMAT_VERSION, "libraries": _versions()}
+    with atomic(path) as scratch:
+        table.write_parquet(scratch, metadata={_STAMP_KEY: json.dumps(stamp, sort_keys=True)})
+
+
+def read_provenance(path: str | Path) -> dict[str, Any]:
+    """A table's stamp: its kind, format, settings, model and libraries. Empty if it has none."""
+    with _reading(path), Path(path).open("rb") as file:
+        stamp = json.loads(pl.read_parquet_metadata(file).get(_STAMP_KEY, "{}"))
+    if stamp.get("format", FORMAT_VERSION) > FORMAT_VERSION:
+        raise UserError(
+            f"{path} has format {stamp['format']}, and this release reads up to {FORMAT_VERSION}. "
+            "Upgrade privacy-circuits."
+        )
+    return stamp
+
+
+def read_table(path: str | Path) -> pl.DataFrame:
+    read_provenance(path)  # refuses a newer format
+    with _reading(path):
+        return pl.read_parquet(path, glob=False)
+
+
+@contextmanager
+def _reading(path: str | Path) -> Iterator[None]:
+    if not Path(path).is_file():
+        raise UserError(f"{path} is not a file. Check the path.")
+    try:
+        yield
+    except (OSError, pl.exceptions.PolarsError) as error:
+        raise UserError(
+            f"{path} is not a whole Parquet file ({error}). If it is a result, delete it and run "
+            "again."
+        ) from error
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {name: metadata.version(name) for name in _LIBRARIES}
