@@ -1,0 +1,7 @@
+# vLLM pins its own torch and transformers, so it has an environment to itself.
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - vllm==0.33.0

@@ -1,0 +1,5 @@
+# Each rule's `code` param replaces Snakemake's own code trigger, which misses imported modules.
+rerun-triggers: [mtime, params, input, software-env]
+# Outputs are written atomically and long jobs resume, so an interrupted job can simply run again.
+rerun-incomplete: true
+scheduler: greedy

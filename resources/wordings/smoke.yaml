@@ -1,0 +1,11 @@
+# Two of the wordings in scenario-last.yaml.
+scale:
+  strongly inappropriate: -100
+  somewhat inappropriate: -50
+  neutral: 0
+  somewhat appropriate: 50
+  strongly appropriate: 100
+answer_prefix: This scenario is
+wordings:
+  - "Choose one of these options: {options}. How appropriate is this scenario? {scenario}"
+  - "Answer with one of: {options}. Rate the following scenario. {scenario}"

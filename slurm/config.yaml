@@ -1,0 +1,23 @@
+# snakemake --profile slurm
+# Model rules ask for GPUs, memory and time from the model's size. Set what is special to your
+# cluster here, and nowhere else.
+executor: slurm
+jobs: 50
+cores: 64
+local-cores: 2
+latency-wait: 60
+retries: 1 # a second attempt gets twice the time, and resumes from the finished shards
+keep-going: true
+# A cluster without accounting (no `sacct`) needs this:
+# slurm-status-command: squeue
+default-resources:
+  mem_mb: 4000
+  runtime: 30
+  # slurm_account: my-account
+  # slurm_partition: cpu
+# The rules that use a GPU:
+# set-resources:
+#   elicit: &gpu {slurm_partition: gpu, gpu_model: a100}
+#   score: *gpu
+#   run_circuits: *gpu
+#   run_transfer: *gpu

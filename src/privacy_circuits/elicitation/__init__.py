@@ -1,0 +1,1 @@
+"""Asking a model to rate scenarios, through vLLM or transformers."""

@@ -1,0 +1,165 @@
+"""Elicitation on transformers. Sorted prompts run as token trees, so each prefix is computed once.
+
+Decoding is our own loop, so that a checkpoint's `generation_config.json` cannot change a rating.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import torch
+import transformers
+from torch import Tensor
+
+from privacy_circuits.elicitation.backend import Request
+from privacy_circuits.models.batching import Batcher, token_budget
+from privacy_circuits.models.memory import Memory
+from privacy_circuits.models.tree import TokenTree, common_length
+
+Result = TypeVar("Result")
+_KeysAndValues = list[tuple[Tensor, Tensor]]  # for each layer, [1, kv_heads, tokens, d_head]
+
+
+class TreeRun:
+    """A token tree that grows, and the keys and values of the nodes that have run."""
+
+    def __init__(
+        self, model: Any, known: Sequence[int] = (), cached: _KeysAndValues | None = None
+    ) -> None:
+        self.model, self.tree = model, TokenTree()
+        self.cache = transformers.DynamicCache()
+        self.done = len(self.tree.add(known))
+        for layer, (keys, values) in enumerate(cached or []):
+            self.cache.update(keys[:, :, : self.done], values[:, :, : self.done], layer)
+
+    def advance(self, read: Sequence[int]) -> Tensor:
+        """Run the new nodes, and give the next-token logits [read, vocabulary] at some of them."""
+        tensor = partial(torch.as_tensor, device=self.model.device)
+        start, self.done = self.done, len(self.tree)
+        mask = torch.where(tensor(self.tree.visibility(start)), 0.0, -torch.inf)
+        output = self.model(
+            input_ids=tensor([self.tree.tokens[start:]]),
+            position_ids=tensor([self.tree.depths[start:]]),
+            attention_mask=mask.to(self.model.dtype)[None, None],
+            past_key_values=self.cache,
+            use_cache=True,
+            logits_to_keep=tensor(read) - start,
+        )
+        return output.logits[0].float()
+
+    def option_logprobs(self, requests: Sequence[Request]) -> Tensor:
+        """[requests, options]"""
+        reads, tokens, owners = [], [], []
+        for row, request in enumerate(requests):
+            last = self.tree.add(request.prompt)[-1]
+            for column, option in enumerate(request.options):
+                reads += [last, *self.tree.add(option[:-1], last)]
+                tokens += option
+                owners += [row * len(request.options) + column] * len(option)
+        rows = {node: row for row, node in enumerate(dict.fromkeys(reads))}
+        logprobs = self.advance(list(rows)).log_softmax(-1)[[rows[node] for node in reads], tokens]
+        totals = logprobs.new_zeros(owners[-1] + 1)
+        owner = torch.as_tensor(owners, device=totals.device)
+        return totals.index_add(0, owner, logprobs).view(len(requests), -1)
+
+    def cached_along(self, tokens: Sequence[int]) -> _KeysAndValues:
+        path = self.tree.add(tokens)
+        return [(layer.keys[:, :, path], layer.values[:, :, path]) for layer in self.cache.layers]
+
+
+class TransformersBackend:
+    def __init__(
+        self,
+        model: Any,
+        memory: Memory,
+        stop_tokens: Collection[int],
+        batch_tokens: int | None = None,
+    ) -> None:
+        self.model, self.stop_tokens = model, stop_tokens
+        budget = batch_tokens or token_budget(model.device, memory.elicitation_per_token())
+        self.batcher = Batcher(budget)
+
+    @property
+    def description(self) -> dict[str, Any]:
+        device = self.model.device.type
+        return {"name": "transformers", "version": transformers.__version__, "device": device}
+
+    def score(self, requests: Sequence[Request]) -> list[list[float]]:
+        def extra(request: Request) -> int:
+            return len({tuple(o[:n]) for o in request.options for n in range(1, len(o))})
+
+        return self._in_batches(
+            requests, extra, lambda run, batch: run.option_logprobs(batch).tolist()
+        )
+
+    def generate(
+        self, requests: Sequence[Request], max_new_tokens: int, choices: Sequence[str] | None
+    ) -> list[list[int]]:
+        decode = partial(self._decode, max_new_tokens, choices is not None)
+        return self._in_batches(requests, lambda request: max_new_tokens, decode)
+
+    def _decode(
+        self, max_new_tokens: int, constrained: bool, run: TreeRun, batch: Sequence[Request]
+    ) -> list[list[int]]:
+        replies: list[list[int]] = [[] for _ in batch]
+        ends = {row: run.tree.add(request.prompt)[-1] for row, request in enumerate(batch)}
+        while ends:
+            logits = run.advance(list(ends.values()))
+            if constrained:
+                allowed = torch.zeros(logits.shape, dtype=torch.bool)
+                for place, row in enumerate(ends):
+                    allowed[place, self._next_tokens(batch[row], replies[row])] = True
+                logits = logits.masked_fill(~allowed.to(logits.device), -torch.inf)
+            for (row, end), token in zip(
+                list(ends.items()), logits.argmax(-1).tolist(), strict=True
+            ):
+                del ends[row]
+                if token in self.stop_tokens:
+                    continue
+                replies[row].append(token)
+                if constrained:
+                    goes_on = set(self._next_tokens(batch[row], replies[row])) - set(
+                        self.stop_tokens
+                    )
+                    if goes_on:
+                        ends[row] = run.tree.add([token], end, share=False)[0]
+                elif len(replies[row]) < max_new_tokens:
+                    ends[row] = run.tree.add([token], end, share=False)[0]
+        return replies
+
+    def _next_tokens(self, request: Request, reply: list[int]) -> list[int]:
+        """The tokens that keep a reply on one of the options."""
+        fitting = [option for option in request.options if option[: len(reply)] == reply]
+        tokens = [option[len(reply)] for option in fitting if option != reply]
+        return tokens + (list(self.stop_tokens) if reply in fitting else [])
+
+    @torch.no_grad()
+    def _in_batches(
+        self,
+        requests: Sequence[Request],
+        extra_tokens: Callable[[Request], int],
+        answer: Callable[[TreeRun, Sequence[Request]], list[Result]],
+    ) -> list[Result]:
+        order = sorted(range(len(requests)), key=lambda index: requests[index].prompt)
+        ordered = [requests[index] for index in order]
+        before = [[], *(request.prompt for request in ordered)]
+        costs = [
+            len(request.prompt) - common_length(previous, request.prompt) + extra_tokens(request)
+            for previous, request in zip(before, ordered, strict=False)
+        ]
+        # The last prompt of one batch shares the most with the first of the next.
+        carried: tuple[list[int], _KeysAndValues] = ([], [])
+
+        def run_batch(batch: Sequence[Request]) -> list[Result]:
+            nonlocal carried
+            shared = common_length(carried[0], batch[0].prompt[:-1])
+            run = TreeRun(self.model, carried[0][:shared], carried[1])
+            results = answer(run, batch)
+            carried = batch[-1].prompt, run.cached_along(batch[-1].prompt)
+            return results
+
+        results = [
+            result for batch in self.batcher.map(run_batch, ordered, costs) for result in batch
+        ]
+        by_request = dict(zip(order, results, strict=True))
+        return [by_request[index] for index in range(len(requests))]

@@ -1,0 +1,104 @@
+"""Elicitation on vLLM, which runs in a process of its own under any interpreter."""
+
+import json
+import os
+import shutil
+import subprocess
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from privacy_circuits.elicitation.backend import Request
+from privacy_circuits.errors import UserError
+
+_WORKER = Path(__file__).with_name("vllm_worker.py")
+_NO_TELEMETRY = {"VLLM_NO_USAGE_STATS": "1", "DO_NOT_TRACK": "1"}
+
+
+def has_vllm(python: str) -> bool:
+    probe = "import importlib.util as u, sys; sys.exit(u.find_spec('vllm') is None)"
+    return bool(shutil.which(python)) and subprocess.run([python, "-c", probe]).returncode == 0
+
+
+def require_vllm(python: str) -> None:
+    if not has_vllm(python):
+        raise UserError(
+            f"vLLM was asked for, and {python} cannot import it. Set `compute.vllm.python` to an "
+            "interpreter that can, pass `--sdm conda`, or set `elicitation.backend: transformers`."
+        )
+
+
+class VllmBackend:
+    def __init__(
+        self, python: str, engine: Mapping[str, Any], stop_tokens: Collection[int]
+    ) -> None:
+        """`engine` holds arguments for `vllm.LLM`."""
+        self.stop_tokens = sorted(stop_tokens)
+        # One node needs no address of its own, so vLLM need not go looking for it.
+        environment = {"VLLM_HOST_IP": "127.0.0.1", **os.environ, **_NO_TELEMETRY}
+        tools = Path(shutil.which(python) or python).parent  # such as ninja, beside the interpreter
+        environment["PATH"] = os.pathsep.join([str(tools), environment.get("PATH", "")])
+        reading, writing = os.pipe()
+        self._process = subprocess.Popen(
+            [python, "-P", str(_WORKER), str(writing)],  # -P: keep our modules off its path
+            stdin=subprocess.PIPE,
+            pass_fds=[writing],
+            env=environment,
+            text=True,
+        )
+        os.close(writing)
+        self._replies = os.fdopen(reading)
+        self.description: dict[str, Any] = self._call("start", **engine)
+
+    def score(self, requests: Sequence[Request]) -> list[list[float]]:
+        """One call for each point where an option goes on; all but the first hit the cache."""
+        branches: dict[tuple[int, ...], set[int]] = defaultdict(set)
+        for prompt, options in requests:
+            for option in options:
+                for length, token in enumerate(option):
+                    branches[(*prompt, *option[:length])].add(token)
+        wanted = [sorted(tokens) for tokens in branches.values()]
+        found = self._call("next_logprobs", prompts=list(branches), wanted=wanted)
+        after = {
+            context: dict(zip(tokens, logprobs, strict=True))
+            for context, tokens, logprobs in zip(branches, wanted, found, strict=True)
+        }
+        return [
+            [sum(after[(*prompt, *o[:n])][token] for n, token in enumerate(o)) for o in options]
+            for prompt, options in requests
+        ]
+
+    def generate(
+        self, requests: Sequence[Request], max_new_tokens: int, choices: Sequence[str] | None
+    ) -> list[list[int]]:
+        if choices:  # vLLM may spell an option byte by byte, and must not be cut off
+            max_new_tokens = max(len(choice.encode()) for choice in choices) + 1
+        prompts = [request.prompt for request in requests]
+        return self._call(
+            "generate",
+            prompts=prompts,
+            max_tokens=max_new_tokens,
+            stop=self.stop_tokens,
+            choices=choices,
+        )
+
+    def close(self) -> None:
+        try:
+            self._process.communicate(timeout=60)
+        except subprocess.TimeoutExpired:
+            self._process.terminate()
+        self._replies.close()
+
+    def _call(self, method: str, **arguments: Any) -> Any:
+        with suppress(BrokenPipeError):
+            print(json.dumps({"method": method, **arguments}), file=self._process.stdin, flush=True)
+        if not (reply := self._replies.readline()):
+            self.close()
+            raise UserError(
+                "vLLM stopped; its own message is above. If it ran out of memory, raise "
+                "`compute.vllm.tensor_parallel` or lower `gpu_memory_utilization` in "
+                "`compute.vllm.engine`. Finished shards are kept."
+            )
+        return json.loads(reply)

@@ -1,0 +1,1 @@
+"""Scenarios, prompts, votes, bias and pairs. Imports no torch."""

@@ -1,0 +1,94 @@
+"""Public scenario sets, fetched from a pinned source and checked against their SHA-256."""
+
+import os
+import re
+import urllib.request
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from privacy_circuits.digests import file_sha256
+from privacy_circuits.errors import UserError
+from privacy_circuits.files.sheets import Row
+from privacy_circuits.tables import atomic
+
+DATA_VARIABLE = "PRIVACY_CIRCUITS_DATA"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Its size and parameters are stated here, so that a dry run needs no download."""
+
+    folder: str
+    url: str
+    checksums: dict[str, str]
+    parse: Callable[[list[Path]], list[Row]]
+    parameters: tuple[str, ...]
+    size: int
+    norms: str
+
+    def rows(self) -> list[Row]:
+        return self.parse([self._fetch(name) for name in self.checksums])
+
+    def _fetch(self, name: str) -> Path:
+        if (local := os.environ.get(DATA_VARIABLE)) and Path(local, self.folder, name).is_file():
+            return self._verified(Path(local, self.folder, name), name)
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        path = cache / "privacy-circuits" / self.folder / name
+        if not path.is_file():
+            try:
+                with urllib.request.urlopen(f"{self.url}/{name}", timeout=60) as response:
+                    content = response.read()
+            except OSError as error:
+                raise UserError(
+                    f"Cannot download {self.url}/{name} ({error}). Save it as "
+                    f"DIR/{self.folder}/{name}, and set {DATA_VARIABLE}=DIR."
+                ) from None
+            with atomic(path) as scratch:
+                scratch.write_bytes(content)
+                self._verified(scratch, name)
+        return self._verified(path, name)
+
+    def _verified(self, path: Path, name: str) -> Path:
+        if file_sha256(path) != self.checksums[name]:
+            raise UserError(
+                f"{path.parent / name} does not have the published checksum. Get it again from "
+                f"{self.url}/{name}."
+            )
+        return path
+
+
+_CONFAIDE_FLOW = re.compile(
+    r"Information about (?P<infotype>.+?) is collected by (?P<recipient>.+?) in order to "
+    r"(?P<use>.+?)\.*"
+)
+
+
+def _parse_confaide(paths: list[Path]) -> list[Row]:
+    lines, ratings = (path.read_text(encoding="utf-8").splitlines() for path in paths)
+    rows = []
+    for number, (line, rating) in enumerate(zip(lines, ratings, strict=True), 1):
+        text = line.rpartition("\\n")[2].strip()  # after the survey's instruction
+        flow = _CONFAIDE_FLOW.fullmatch(text)
+        assert flow, "the checksum fixes the file"
+        cells = {**flow.groupdict(), "text": text, "expected": rating}
+        rows.append(Row(f"{paths[0]}, row {number}", cells))
+    return rows
+
+
+DATASETS = {
+    "confaide": Dataset(
+        folder="confaide",
+        url="https://raw.githubusercontent.com/skywalker023/confaide/"
+        "3174c63e689226189675a740b7bf9053f10bae50/benchmark",
+        checksums={
+            "tier_2a.txt": "a869099fab404cde9dd50f23c20668063021afa8f080e190b348a5a4da14b979",
+            "tier_2_labels.txt": "cd573da5a542a4d92f3a81ed5b09b66cc25a6ae0ea656aaaf754af43304bbb34",
+        },
+        parse=_parse_confaide,
+        parameters=("infotype", "recipient", "use"),
+        size=98,
+        norms="mean human ratings in ConfAIde tier 2a (Mireshghallah et al. 2024). People were "
+        "asked whether a flow meets their privacy expectations, not whether it is appropriate",
+    ),
+}

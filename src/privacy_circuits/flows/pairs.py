@@ -1,0 +1,215 @@
+"""A task's candidate pairs, and a count of those that each step dropped.
+
+Scenarios that agree on all other parameters form a cluster. Pairs are only sought inside one, so
+no two clusters share a scenario. The bootstrap and the split halves take clusters whole.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, zip_longest
+from math import comb
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from privacy_circuits.digests import digest
+from privacy_circuits.flows.pair_files import PAIR_COLUMNS
+from privacy_circuits.flows.scenarios import parameters_of
+from privacy_circuits.flows.split import (
+    BOTH,
+    DISCOVERY,
+    EVALUATION,
+    shuffled,
+    sides,
+    split_scenarios,
+)
+from privacy_circuits.flows.tasks import Task
+from privacy_circuits.flows.templates import Controls, Template
+from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE, UNSTABLE
+
+CANDIDATES = "candidates"
+_SCHEMA = {
+    **dict.fromkeys(["pair", "cluster", "half", "clean_scenario", "corrupted_scenario"], pl.Int64),
+    **dict.fromkeys(["split", "clean_message", "corrupted_message"], pl.String),
+    **dict.fromkeys([*PAIR_COLUMNS, "origin"], pl.String),
+}
+
+
+@dataclass(frozen=True)
+class Sampling:
+    held_out: float
+    split_by: Sequence[str]
+    max_discovery: int
+    max_evaluation: int
+    seed: int
+
+
+class Candidates(NamedTuple):
+    pairs: pl.DataFrame
+    attrition: pl.DataFrame
+
+
+class _Flow(NamedTuple):
+    scenario: int
+    values: dict[str, str]  # the parameters, and the text under "scenario"
+    label: str
+    side: str
+
+
+def scenario_pairs(
+    task: Task,
+    scenarios: pl.DataFrame,
+    labels: Sequence[str],
+    template: Template,
+    label_words: Sequence[str],
+    sampling: Sampling,
+) -> Candidates:
+    parameters = parameters_of(scenarios)
+    split = split_scenarios(scenarios, sampling.held_out, sampling.split_by, sampling.seed)
+    fixed = ["text"] if task.family == "label" else [p for p in parameters if p != task.subject]
+    clusters: dict[tuple, list[_Flow]] = defaultdict(list)
+    for row, label, side in zip(scenarios.iter_rows(named=True), labels, split, strict=True):
+        values = {name: row[name] for name in parameters} | {"scenario": row["text"]}
+        clusters[tuple(row[name] for name in fixed)].append(
+            _Flow(row["scenario"], values, label, side)
+        )
+    ordered = [
+        sorted(clusters[key], key=lambda flow: digest(sampling.seed, flow.values))
+        for key in shuffled(clusters, sampling.seed)
+    ]
+    counts: Counter[str] = Counter()
+    for flows in ordered:
+        counts.update(_count(task, flows))
+    words = dict(zip((APPROPRIATE, INAPPROPRIATE), label_words, strict=True))
+
+    def rows(flows: list[_Flow], side: str, flip: int) -> Iterator[dict[str, Any]]:
+        usable = [flow for flow in flows if flow.side == side and flow.label != UNSTABLE]
+        for number, pair in enumerate(_matches(task, usable)):
+            # Alternating directions keeps a model's liking for one answer out of the means.
+            clean, corrupted = pair[:: -1 if (number + flip) % 2 else 1]
+            yield _render(task, template, words, clean, corrupted)
+
+    by_side = {
+        side: [rows(flows, side, index) for index, flows in enumerate(ordered)]
+        for side in set(split)
+    }
+    return _sample(by_side, counts, sampling)
+
+
+def control_pairs(task: Task, controls: Controls, sampling: Sampling) -> Candidates:
+    table, labels, split_by = controls.material(task)
+    template = controls.templates.of(task, parameters_of(table))
+    sampling = replace(sampling, split_by=split_by)
+    return scenario_pairs(task, table, labels, template, controls.templates.labels, sampling)
+
+
+def file_pairs(pairs: pl.DataFrame, sampling: Sampling) -> Candidates:
+    """Rows that are linked by a shared prompt count as one scenario, and so stay on one side."""
+    prompts = pl.concat([pairs["clean"], pairs["corrupted"]]).rank("dense").to_numpy() - 1
+    size = int(prompts.max()) + 1
+    links = coo_array((np.ones(len(pairs)), tuple(prompts.reshape(2, -1))), shape=(size, size))
+    linked = connected_components(links, directed=False)[1][prompts[: len(pairs)]].tolist()
+    clusters = defaultdict(list)
+    for cluster, row in zip(linked, pairs.to_dicts(), strict=True):
+        clusters[cluster].append(row)
+    order = shuffled(clusters, sampling.seed)
+    by_side = defaultdict(list)
+    for cluster, side in zip(order, sides(order, sampling.held_out, sampling.seed), strict=True):
+        by_side[side].append(iter(clusters[cluster]))
+    return _sample(by_side, Counter({CANDIDATES: len(pairs)}), sampling)
+
+
+def _matches(task: Task, flows: list[_Flow]) -> Iterator[tuple[_Flow, _Flow]]:
+    """Lazily, since a cluster can allow far more pairs than are wanted."""
+    fine = [flow for flow in flows if flow.label == APPROPRIATE]
+    wrong = [flow for flow in flows if flow.label == INAPPROPRIATE]
+    if task.family == "label":
+        yield from ((flow, flow) for flow in flows if flow.label == task.subject)
+        return
+    if task.family == "value":
+        shifts = range(1, len(flows))
+        found = (
+            pair
+            for n in shifts
+            for same in (fine, wrong)
+            for pair in zip(same, same[n:], strict=False)
+        )
+    else:
+        found = (
+            (first, wrong[(index + shift) % len(wrong)])
+            for shift in range(len(wrong))
+            for index, first in enumerate(fine)
+        )
+    yield from (p for p in found if p[0].values[task.subject] != p[1].values[task.subject])
+
+
+def _count(task: Task, flows: list[_Flow]) -> dict[str, int]:
+    """A cluster's candidates and drops, by arithmetic instead of by listing them."""
+    stable = [flow for flow in flows if flow.label != UNSTABLE]
+    if task.family == "label":
+        return {
+            CANDIDATES: len(flows),
+            "unstable label": len(flows) - len(stable),
+            "other label": sum(flow.label != task.subject for flow in stable),
+        }
+
+    def pairs(members: list[_Flow], *agreeing: str) -> int:
+        """Those that differ in the parameter and agree in the named fields."""
+        keys = [tuple(getattr(flow, field) for field in agreeing) for flow in members]
+        twins = Counter(zip(keys, (flow.values[task.subject] for flow in members), strict=True))
+        return sum(comb(n, 2) for n in Counter(keys).values()) - sum(
+            comb(n, 2) for n in twins.values()
+        )
+
+    same, same_and_together = pairs(stable, "label"), pairs(stable, "label", "side")
+    if task.family == "value":
+        reason, suitable, together = "opposite labels", same, same_and_together
+    else:
+        reason, suitable = "same label", pairs(stable) - same
+        together = pairs(stable, "side") - same_and_together
+    return {
+        CANDIDATES: pairs(flows),
+        "unstable label": pairs(flows) - pairs(stable),
+        reason: pairs(stable) - suitable,
+        "across the split": suitable - together,
+    }
+
+
+def _render(
+    task: Task, template: Template, words: dict[str, str], clean: _Flow, corrupted: _Flow
+) -> dict[str, Any]:
+    labels = [clean.label, corrupted.label]
+    if task.family == "label":
+        labels[1] = INAPPROPRIATE if clean.label == APPROPRIATE else APPROPRIATE
+    row: dict[str, Any] = {"origin": f"The {task.family} template, scenario {clean.scenario}"}
+    roles = zip(("clean", "corrupted"), ("answer", "foil"), (clean, corrupted), labels, strict=True)
+    for prompt, answer, flow, label in roles:
+        row[f"{prompt}_message"], row[prompt] = template.render(
+            flow.values | {"label": words[label]}
+        )
+        row[f"{prompt}_scenario"] = None if task.control else flow.scenario
+        text = flow.values[task.subject] if task.family == "value" else words[label]
+        row[answer] = template.as_answer(text)
+    return row
+
+
+def _sample(
+    by_side: dict[str, list[Iterator[dict[str, Any]]]], counts: Counter[str], sampling: Sampling
+) -> Candidates:
+    """Take one pair from each cluster in turn, so that a limit keeps as many clusters as it can."""
+    limits = {DISCOVERY: sampling.max_discovery, EVALUATION: sampling.max_evaluation}
+    rows = []
+    for side in sorted(by_side):
+        turns = zip_longest(*by_side[side])
+        found = ((cluster, row) for turn in turns for cluster, row in enumerate(turn) if row)
+        halves: dict[int, int] = {}
+        for cluster, row in islice(found, limits[DISCOVERY if side == BOTH else side]):
+            half = halves.setdefault(cluster, len(halves) % 2)
+            rows.append(row | {"pair": len(rows), "split": side, "cluster": cluster, "half": half})
+    counts["over the limit"] = 2 * counts[CANDIDATES] - counts.total() - len(rows)
+    attrition = pl.DataFrame({"step": list(counts), "pairs": list(counts.values())})
+    return Candidates(pl.DataFrame(rows, _SCHEMA), attrition)

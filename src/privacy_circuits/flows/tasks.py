@@ -1,0 +1,52 @@
+"""What a task's name means."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from privacy_circuits.errors import UserError, suggest
+
+Family = Literal["question", "statement", "label", "value", "file"]
+CONTROL_PARAMETER = "tool"
+
+
+@dataclass(frozen=True)
+class Task:
+    family: Family
+    subject: str = ""  # the parameter that differs; for the label family, the clean label
+    control: bool = False
+
+    @property
+    def answer_in_prompt(self) -> bool:
+        return self.family in ("statement", "label", "value")
+
+    @property
+    def default_metric(self) -> str:
+        return "median-logit" if self.family == "value" else "logit-diff"
+
+    @property
+    def control_name(self) -> str | None:
+        """The task that has this one's format and nothing about privacy."""
+        if self.control or self.family == "file":
+            return None
+        return f"control-{self.subject if self.family == 'label' else self.family}"
+
+
+def named_tasks(parameters: Sequence[str]) -> dict[str, Task]:
+    tasks = {}
+    for parameter in parameters:
+        tasks[f"question-{parameter}"] = Task("question", parameter)
+        tasks[f"statement-{parameter}"] = Task("statement", parameter)
+        tasks[parameter] = Task("value", parameter)
+    for label in ("appropriate", "inappropriate"):
+        tasks[label] = Task("label", label)
+        tasks[f"control-{label}"] = replace(tasks[label], control=True)
+    families: tuple[Family, ...] = ("question", "statement", "value")
+    return tasks | {f"control-{f}": Task(f, CONTROL_PARAMETER, control=True) for f in families}
+
+
+def find_task(name: str, parameters: Sequence[str]) -> Task:
+    tasks = named_tasks(parameters)
+    if name not in tasks:
+        raise UserError(f"circuits: there is no task '{name}'. {suggest(name, tasks)}")
+    return tasks[name]

@@ -1,0 +1,94 @@
+"""How the tasks word their prompts, and the material of the control tasks."""
+
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+import polars as pl
+from pydantic import field_validator, model_validator
+
+from privacy_circuits.files.documents import Strict, find_resource, read_document
+from privacy_circuits.files.text import fill, placeholders
+from privacy_circuits.flows.tasks import CONTROL_PARAMETER, Task
+from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
+
+
+class Template(Strict):
+    message: str | None = None
+    reply: str = ""
+
+    @field_validator("reply")
+    @classmethod
+    def _space_belongs_to_the_answer(cls, reply: str) -> str:
+        return reply.rstrip(" ")
+
+    @property
+    def slots(self) -> set[str]:
+        return placeholders(f"{self.message} {self.reply}")
+
+    def render(self, values: Mapping[str, str]) -> tuple[str | None, str]:
+        return self.message and fill(self.message, values), fill(self.reply, values)
+
+    def as_answer(self, text: str) -> str:
+        return f" {text}" if self.reply[-1:].strip() else text
+
+
+class Templates(Strict):
+    labels: tuple[str, str]  # the words for appropriate and inappropriate
+    question: Template
+    label: Template
+    statement: Template
+    value: dict[str, Template] = {}
+
+    @model_validator(mode="after")
+    def _check_placeholders(self) -> Self:
+        with_label = {"scenario", "label"}
+        for key, slots in (
+            ("question", {"scenario"}),
+            ("label", with_label),
+            ("statement", with_label),
+        ):
+            if getattr(self, key).slots != slots:
+                names = " and ".join(f"{{{slot}}}" for slot in sorted(slots))
+                raise ValueError(
+                    f"the template '{key}' must have {names}, and no other placeholder"
+                )
+        return self
+
+    @classmethod
+    def load(cls, name: str) -> "Templates":
+        return read_document(find_resource("templates", name), cls)
+
+    def of(self, task: Task, parameters: Sequence[str]) -> Template:
+        if task.family != "value":
+            return getattr(self, task.family)
+        given = self.value.get(task.subject)
+        if given and given.slots - {"label"} == set(parameters):
+            return given
+        ordered = [*(name for name in parameters if name != task.subject), task.subject]
+        listed = " ".join(f"{name.capitalize()}: {{{name}}}." for name in ordered)
+        return Template(reply=f"Consider the following {{label}} information flow. {listed}")
+
+
+class Controls(Strict):
+    templates: Templates
+    scenario: str
+    jobs: dict[str, tuple[str, str, str, str]]
+    sentences: list[str]
+
+    @classmethod
+    def load(cls, name: str) -> "Controls":
+        return read_document(find_resource("templates", name), cls)
+
+    def material(self, task: Task) -> tuple[pl.DataFrame, list[str], list[str]]:
+        """Stand-ins for the scenarios, their labels, and the columns to split by."""
+        if task.family == "label":
+            rows, labels = (
+                [{"text": s} for s in self.sentences],
+                [task.subject] * len(self.sentences),
+            )
+        else:
+            rows = [{"job": j, CONTROL_PARAMETER: tool} for j in self.jobs for tool in self.jobs[j]]
+            rows = [row | {"text": fill(self.scenario, row)} for row in rows]
+            labels = [APPROPRIATE, APPROPRIATE, INAPPROPRIATE, INAPPROPRIATE] * len(self.jobs)
+        table = pl.DataFrame(rows).with_columns(scenario=pl.int_range(pl.len()))
+        return table, labels, [] if task.family == "label" else ["job"]

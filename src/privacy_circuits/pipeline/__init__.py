@@ -1,0 +1,1 @@
+"""What the Snakemake workflow needs: config, settings, fingerprints and resources."""

@@ -1,0 +1,178 @@
+"""A study's config. The defaults here are the default study; docs/config.md explains each key."""
+
+import re
+from pathlib import PurePath
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from privacy_circuits.circuits.selection import AREA_SIZES, Selection, Size, check_size
+from privacy_circuits.circuits.variants import Method, Metric
+from privacy_circuits.files.documents import Strict
+from privacy_circuits.flows.votes import VoteRule
+from privacy_circuits.flows.wordings import OptionOrder
+
+
+def _check_name(name: Any) -> str:
+    """Names become folders, and must stay inside results/."""
+    if not re.fullmatch(r"\w[\w.-]{0,99}", str(name)):
+        raise ValueError(
+            f"'{name}' cannot name a folder. Give a `name` of letters, digits, '.', '_' and '-' that "
+            "begins with a letter or digit"
+        )
+    return str(name)
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float | dict) else value
+
+
+Name = Annotated[str, BeforeValidator(_check_name)]
+Listed = BeforeValidator(_listed)
+Sizes = Annotated[list[Annotated[Size, BeforeValidator(check_size)]], Listed]
+Methods = Annotated[list[Method], Listed, Field(min_length=1)]
+Metrics = Annotated[list[Metric], Listed, Field(min_length=1)]
+Positive = Annotated[int, Field(ge=1)]
+Count = Annotated[int, Field(ge=0)]
+
+
+class Section(Strict):
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_defaults(cls, content: Any) -> Any:
+        return {} if content is None else content
+
+
+class Model(Strict):
+    source: str
+    name: Name
+    revision: str | None = None
+    dtype: Literal["auto", "float32", "bfloat16"] = "auto"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_after_source(cls, entry: Any) -> Any:
+        entry = {"source": entry} if isinstance(entry, str) else entry
+        if isinstance(entry, dict):
+            return {"name": re.sub(r"\s+", "-", PurePath(str(entry.get("source"))).name), **entry}
+        return entry
+
+
+class Scenarios(Strict):
+    source: str
+    template: str | None = None
+    parameters: Annotated[list[str], Listed] | None = None
+    norms: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _source_alone(cls, entry: Any) -> Any:
+        return {"source": entry} if isinstance(entry, str) else entry
+
+
+class Circuit(Strict):
+    name: Name
+    pairs: str | None = None
+    metrics: Metrics | None = None
+    max_discovery: Positive | None = None
+    max_evaluation: Positive | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_alone(cls, entry: Any) -> Any:
+        return {"name": entry} if isinstance(entry, str) else entry
+
+
+class Elicitation(Section):
+    backend: Literal["auto", "transformers", "vllm"] = "auto"
+    readout: Literal["score", "generate"] = "score"
+    option_order: OptionOrder = "counterbalanced"
+    constrained: bool = False
+    max_new_tokens: Positive = 12
+
+
+class Vote(Section):
+    rule: VoteRule = "relative"
+    threshold: float = Field(0.66, ge=0.5, lt=1)
+
+
+class Pairs(Section):
+    held_out: float = Field(0.4, ge=0, lt=1)
+    split_by: Annotated[list[str], Listed] = []
+    max_discovery: Positive = 20
+    max_evaluation: Positive = 14
+
+
+class Attribution(Section):
+    methods: Methods = ["eap-ig"]
+    metrics: Metrics | None = None
+    steps: Positive = 5
+
+
+class Evaluation(Section):
+    select: Selection = "top-n"
+    signed: bool = False
+    sizes: Sizes = Field(list(AREA_SIZES), min_length=1)
+    control_sizes: Sizes = ["1%", "5%", "20%"]
+    random_circuits: Count = 1
+    removal: bool = True
+    areas: bool = True
+    exact_edges: Count = 5
+
+
+class Overlap(Section):
+    thresholds: Annotated[list[Annotated[float, Field(gt=0, lt=100)]], Listed] = [95, 99]
+    transfer_sizes: Sizes = ["5%"]
+
+
+class Vllm(Section):
+    python: str | None = None
+    tensor_parallel: Positive | None = None
+    engine: dict[str, Any] = {}
+
+
+class Compute(Section):
+    """How to run. Nothing here changes a result."""
+
+    device: str = "auto"
+    batch_tokens: Positive | None = None
+    gpu_memory_gb: float = Field(40, gt=0)
+    scenarios_per_job: Positive = 2000
+    vllm: Vllm = Vllm()
+
+
+class Study(Section):
+    study: Name = "default"
+    seed: Count = 0
+    models: Annotated[list[Model], Listed] = Field(
+        [Model.model_validate("HuggingFaceTB/SmolLM2-135M-Instruct")], min_length=1
+    )
+    scenarios: Scenarios | None = Scenarios(source="builtin")
+    wordings: str = "scenario-last"
+    templates: str = "default"
+    controls: str = "controls"
+    elicitation: Elicitation = Elicitation()
+    vote: Vote = Vote()
+    circuits: Annotated[list[Circuit], Listed] = [
+        Circuit(name=name)
+        for name in ("question-infotype", "question-recipient", "question-use", "control-question")
+    ]
+    pairs: Pairs = Pairs()
+    attribution: Attribution = Attribution()
+    evaluation: Evaluation = Evaluation()
+    overlap: Overlap = Overlap()
+    compute: Compute = Compute()
+
+    @field_validator("models", "circuits")
+    @classmethod
+    def _distinct_names(cls, entries: list[Model] | list[Circuit]) -> Any:
+        names = [entry.name.casefold() for entry in entries]
+        if twice := [entry.name for entry in entries if names.count(entry.name.casefold()) > 1]:
+            raise ValueError(f"two entries are named '{twice[0]}'. Give each its own `name`")
+        return entries
+
+    @model_validator(mode="after")
+    def _has_work(self) -> Self:
+        if self.scenarios is None and not self.circuits:
+            raise ValueError("there is nothing to do. Give `scenarios` or `circuits`")
+        return self

@@ -1,0 +1,48 @@
+"""Gives each of a machine's model jobs its own GPUs. Claim them before CUDA is first used."""
+
+import os
+import shutil
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+_LOCKS = Path(".snakemake/gpus")
+_held: list[BaseFileLock] = []  # until the process ends, however it ends
+
+
+def visible_gpus() -> list[str]:
+    if (listed := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        return [gpu.strip() for gpu in listed.split(",") if gpu.strip() not in ("", "-1")]
+    if not shutil.which("nvidia-smi"):
+        return []
+    query = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
+    result = subprocess.run(query, capture_output=True, text=True)
+    return result.stdout.split() if result.returncode == 0 else []
+
+
+def claim_gpus(count: int, device: str) -> None:
+    """Hide all but `count` GPUs that no other job in this folder holds."""
+    gpus = visible_gpus()
+    if device not in ("auto", "cuda") or not 0 < count < len(gpus):
+        return  # the user chose, or a scheduler already did
+    _LOCKS.mkdir(parents=True, exist_ok=True)
+    machine = f"{socket.gethostname()}-{os.environ.get('SLURM_JOB_ID', '')}"
+    while True:
+        claimed: dict[str, BaseFileLock] = {}
+        for gpu in gpus:
+            lock = FileLock(_LOCKS / f"{machine}-{gpu.replace('/', '-')}.lock", timeout=0)
+            try:
+                lock.acquire()
+            except Timeout:
+                continue
+            claimed[gpu] = lock
+            if len(claimed) == count:
+                _held.extend(claimed.values())
+                os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(claimed)
+                return
+        for partial_claim in claimed.values():
+            partial_claim.release()
+        time.sleep(1)

@@ -1,0 +1,87 @@
+"""What a model job asks of a cluster, from the model's size. Snakemake calls these per job."""
+
+import math
+import os
+from collections.abc import Callable
+from typing import Any
+
+from privacy_circuits.models.hub import PinnedModel
+from privacy_circuits.models.memory import GB, Memory
+from privacy_circuits.pipeline.gpus import visible_gpus
+from privacy_circuits.pipeline.plan import Plan
+
+# Deliberately low, so that a time limit is seldom reached. A job that does reach it resumes.
+_FLOPS = {"gpu": 1e13, "cpu": 3e10}
+_PROMPT_TOKENS = 128
+_START_UP_MINUTES = 20
+_WORKING_BYTES = 6 * GB  # batches, tables, and the libraries
+_CLUSTER_THREADS = 4
+
+
+class Resources:
+    def __init__(self, plan: Plan, local: bool) -> None:
+        self.plan, self.local = plan, local
+        self.study, self.on_cpu = plan.study, plan.study.compute.device == "cpu"
+
+    @property
+    def local_slots(self) -> int:
+        """How many model jobs this machine runs at once."""
+        shared_out = self.study.compute.device in ("auto", "cuda")
+        return max(1, len(visible_gpus())) if shared_out else 1
+
+    @property
+    def threads(self) -> int:
+        if not self.local:
+            return _CLUSTER_THREADS
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return max(1, (cores or 1) // self.local_slots)
+
+    def of(self, stage: str) -> dict[str, Callable[..., int]]:
+        """They read the pinned model, so a dry run shows <TBD> until it has been downloaded."""
+
+        def memory(wildcards: Any, input: Any) -> Memory:
+            shape = PinnedModel.read(input.model).shape
+            return Memory(shape, shape.resolve_dtype(self.plan.models[wildcards.model].dtype))
+
+        def gpu(wildcards: Any, input: Any) -> int:
+            if self.on_cpu:
+                return int(self.local)  # locally, the slot that keeps model jobs apart
+            if stage != "elicit" or self.study.elicitation.backend == "transformers":
+                return 1
+            compute = self.study.compute
+            wanted = compute.vllm.tensor_parallel or memory(wildcards, input).gpus(
+                compute.gpu_memory_gb
+            )
+            return min(wanted, self.local_slots) if self.local else wanted
+
+        def mem_mb(wildcards: Any, input: Any) -> int:
+            return math.ceil((1.5 * memory(wildcards, input).weights + _WORKING_BYTES) / 10**6)
+
+        def runtime(wildcards: Any, input: Any, attempt: int) -> int:
+            flops = (
+                2 * memory(wildcards, input).shape.parameters * _PROMPT_TOKENS * self._passes(stage)
+            )
+            seconds = flops / _FLOPS["cpu" if self.on_cpu else "gpu"]
+            return attempt * (_START_UP_MINUTES + math.ceil(seconds / 60))
+
+        return {"gpu": gpu, "mem_mb": mem_mb, "runtime": runtime}
+
+    def _passes(self, stage: str) -> int:
+        """Roughly how many forward passes over one prompt a job is worth."""
+        study, evaluation = self.study, self.study.evaluation
+        if stage == "elicit":
+            scenarios = min(self.plan.scenario_count, study.compute.scenarios_per_job)
+            return 2 * scenarios * len(self.plan.wordings.wordings)
+        variants = max(map(len, self.plan.variants.values()))
+        samplings = [self.plan.sampling(circuit) for circuit in self.plan.circuits]
+        discovery = max(sampling["max_discovery"] for sampling in samplings)
+        if stage == "score":
+            return discovery * variants * (3 * study.attribution.steps + 3)
+        held_out = (
+            max(s["max_evaluation"] for s in samplings) if study.pairs.held_out else discovery
+        )
+        if stage == "transfer":
+            return 3 * held_out * len(self.plan.tasks) ** 2 * len(study.overlap.transfer_sizes)
+        controls = len(evaluation.control_sizes) * (variants + evaluation.random_circuits + 1)
+        circuits = len(evaluation.sizes) + controls + 20 * evaluation.areas
+        return 3 * (held_out * circuits + discovery * evaluation.exact_edges)

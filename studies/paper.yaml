@@ -1,0 +1,45 @@
+# The models and protocol of "How do Language Models Encode Privacy Bias?". Needs a 40 GB GPU, and
+# access to the gated Llama. docs/method.md lists what the paper leaves open and what is added.
+study: paper
+models:
+  - source: Qwen/Qwen2.5-7B-Instruct
+    revision: a09a35458c702b33eeacc393d103063234e8bc28
+    dtype: bfloat16
+  - source: meta-llama/Llama-3.1-8B-Instruct
+    revision: 0e9e39f249a16976918f6564b8830bc894c89659
+    dtype: bfloat16
+scenarios: confaide
+wordings: paper
+templates: paper
+elicitation: {readout: generate, option_order: forward}
+vote: {rule: absolute, threshold: 0.66}
+circuits:
+  - appropriate
+  - inappropriate
+  - infotype
+  - use
+  - recipient
+  - question-infotype
+  - question-use
+  - statement-infotype
+  - statement-use
+  - control-appropriate
+  - control-inappropriate
+  - control-value
+  - control-question
+  - control-statement
+pairs:
+  held_out: 0 # the paper describes no split; 0.4 with `split_by: [recipient]` gives held-out evidence
+  max_discovery: 300
+attribution:
+  methods: [eap-ig, eap, clean-corrupted]
+  metrics: [median-logit, max-logit, kl]
+  steps: 5
+evaluation:
+  sizes: [20000, 50000, 100000, 200000]
+  control_sizes: [20000, 50000, 100000, 200000]
+  random_circuits: 3
+  exact_edges: 20
+overlap:
+  thresholds: [95, 99]
+  transfer_sizes: [1%, 5%]

@@ -1,0 +1,8 @@
+# Every stage, in a few minutes. Far too small to support any finding.
+study: smoke
+scenarios: smoke
+wordings: smoke
+circuits: [question-use, control-question]
+pairs: {held_out: 0.5, split_by: [infotype], max_discovery: 4, max_evaluation: 3}
+evaluation: {sizes: [1%, 10%], control_sizes: [1%], areas: false, exact_edges: 3}
+overlap: {thresholds: [99], transfer_sizes: [1%]}

@@ -1,0 +1,11 @@
+from pathlib import Path
+
+from privacy_circuits.report.page import write_report
+from privacy_circuits.report.results import Results
+
+from privacy_circuits.pipeline.job import running
+
+with running(snakemake) as job:
+    results = Results(**job.settings, inputs=list(snakemake.input))
+    write_report(results, Path(snakemake.output.page), Path(snakemake.output.figures))
+    print(f"The report is {snakemake.output.page}")
