@@ -1,9 +1,8 @@
 from pathlib import Path
 
+from privacy_circuits.pipeline.job import running
 from privacy_circuits.report.page import write_report
 from privacy_circuits.report.results import Results
-
-from privacy_circuits.pipeline.job import running
 
 with running(snakemake) as job:
     results = Results(**job.settings, inputs=list(snakemake.input))

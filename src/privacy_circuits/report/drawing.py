@@ -1,0 +1,149 @@
+"""What the figures share: a colour-blind-safe style, panels, and saving beside their data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+from privacy_circuits.files.export import as_csv
+
+# Okabe and Ito's palette. Lines also differ by marker, so colour never stands alone.
+BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#777777"
+COLOURS = (BLUE, ORANGE, GREEN, "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MARKERS = "osD^vPX*"
+DIVERGING, SEQUENTIAL = "RdBu", "Blues"
+STYLE: Any = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "lines.markersize": 4,
+    "lines.linewidth": 1.3,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "privacy-circuits",  # the same results give the same file
+    "font.family": ["DejaVu Sans", "sans-serif"],
+    "text.parse_math": False,  # a user's "$5 or $6" is not a formula
+}
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    title: str
+    caption: str
+    figure: Figure
+    data: pl.DataFrame
+
+    def save(self, stem: Path) -> bytes:
+        """Writes STEM.svg and STEM.csv, and returns the picture."""
+        picture = stem.with_name(f"{stem.name}.svg")
+        self.figure.savefig(picture, metadata={"Date": None, "Creator": None, "Type": None})
+        stem.with_name(f"{stem.name}.csv").write_text(as_csv(self.data), encoding="utf-8")
+        return picture.read_bytes()
+
+
+def canvas(width: float, height: float) -> Figure:
+    return Figure((width, height), layout="constrained")
+
+
+def panels(
+    titles: Sequence[str], height: float = 2.3, across: int = 4, width: float = 2.6, **shared: Any
+) -> tuple[Figure, list[Axes]]:
+    columns = min(across, len(titles))
+    rows = -(-len(titles) // columns)
+    figure = canvas(max(5.5, width * columns), height * rows + 0.6)
+    axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
+    for unused in axes[len(titles) :]:
+        unused.remove()
+    for panel, title in zip(axes, titles, strict=False):
+        panel.set_title(shorten(title, 45))
+    return figure, axes[: len(titles)]
+
+
+def series_style(index: int) -> dict[str, Any]:
+    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+
+
+def size_curve(
+    axes: Axes, curve: pl.DataFrame, measure: str, band: bool = True, **style: Any
+) -> None:
+    """A measure against the share of the edges, on a logarithmic axis."""
+    curve = curve.filter(pl.col("percent") > 0).sort("percent")
+    x, y, low, high = (
+        curve[column].to_numpy()
+        for column in ("percent", measure, f"{measure}_low", f"{measure}_high")
+    )
+    axes.plot(x, y, **style)
+    if band and len(x) == 1:
+        axes.vlines(x, low, high, color=style["color"], alpha=0.4)
+    elif band:
+        axes.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
+    if len(x):
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}%"))
+        narrow = x.max() < 10 * x.min() and len(axes.lines) <= 3
+        labelled = FuncFormatter(lambda v, _: f"{v:g}%" if f"{v:e}"[0] in "25" else "")
+        axes.xaxis.set_minor_formatter(labelled if narrow else NullFormatter())
+
+
+def mark_zero_and_one(axes: Axes) -> None:
+    for level in (0, 1):
+        axes.axhline(level, color=GREY, linewidth=0.6, linestyle=":", zorder=0)
+
+
+def shared_legend(figure: Figure) -> None:
+    entries = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    if entries:
+        figure.legend(
+            entries.values(), entries, loc="outside upper center", ncols=min(4, len(entries))
+        )
+
+
+def heatmap(
+    axes: Axes,
+    values: np.ndarray,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    cell: str = "{:.2f}",
+    **colours: Any,
+) -> Any:
+    """A labelled matrix with each value written in its cell. NaN stays blank."""
+    image = axes.pcolormesh(
+        np.ma.masked_invalid(values), edgecolors="white", linewidth=0.5, **colours
+    )
+    axes.set_xticks(np.arange(len(columns)) + 0.5, [shorten(c, 34) for c in columns])
+    axes.set_yticks(np.arange(len(rows)) + 0.5, [shorten(row, 64) for row in rows])
+    axes.set_ylim(len(rows), 0)
+    axes.tick_params(length=0, labelsize=8)
+    axes.spines[:].set_visible(False)
+    for label in axes.get_xticklabels():
+        label.set(rotation=40, horizontalalignment="right", rotation_mode="anchor")
+    for (row, column), value in np.ndenumerate(values):
+        if np.isfinite(value):
+            colour = "white" if np.dot(image.to_rgba(value)[:3], (0.3, 0.6, 0.1)) < 0.5 else "black"
+            text = cell.format(value)
+            axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=7, color=colour)
+    return image
+
+
+def matrix(table: pl.DataFrame, rows: Sequence[str], columns: Sequence[str]) -> np.ndarray:
+    """From a table of (row, column, value); NaN where it has no entry."""
+    cells = {(row, column): value for row, column, value in table.iter_rows()}
+    return np.array([[cells.get((row, column)) for column in columns] for row in rows], float)
+
+
+def shorten(text: str, width: int) -> str:
+    """Control characters would make an SVG file unreadable."""
+    text = "".join(character if character.isprintable() else " " for character in text)
+    return text if len(text) <= width else text[: width - 1] + "…"

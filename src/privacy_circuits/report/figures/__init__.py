@@ -1,0 +1,1 @@
+"""One figure to a file. Each has `draw(model)`, which yields nothing if it has no data."""

@@ -1,0 +1,155 @@
+"""The report's opening: what the tables show, in sentences, and where they show too little."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from privacy_circuits.bootstrap import Estimate
+from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE, UNSTABLE, invalid_warning
+from privacy_circuits.report.results import ENOUGH_CLUSTERS, ENOUGH_PAIRS, ModelResults
+
+_SMALL = 10  # the largest share of the edges, in percent, that still counts as a circuit
+
+
+class Finding(NamedTuple):
+    topic: str
+    text: str
+    caution: bool = False
+
+
+def figure(estimate: Estimate, digits: int = 2) -> str:
+    value, low, high = (
+        f"{n:z.{digits}f}".replace("-", "−") if n is not None else "" for n in estimate
+    )
+    return f"{value} [{low}, {high}]" if low else value or "n/a"
+
+
+def estimate_in(row: Mapping[str, Any], measure: str) -> Estimate:
+    return Estimate(row[measure], row[f"{measure}_low"], row[f"{measure}_high"])
+
+
+def findings(model: ModelResults) -> list[Finding]:
+    found = list(_judgments(model)) if model.study.scenarios is not None else []
+    if model.study.norms:
+        found += _bias(model)
+    for name, task in model.study.tasks.items():
+        if name in model.no_pairs:
+            found.append(Finding(name, f"No circuit: {model.no_pairs[name]}.", caution=True))
+        elif not task.control:
+            sentences = [*_circuit(model, name), *_against_control(model, name)]
+            found.append(Finding(name, " ".join(sentences), model.is_thin(name)))
+    if model.found and not model.study.held_out:
+        text = "Nothing was held out: each circuit was evaluated on the pairs that it was found on."
+        found.append(Finding("Split", text, caution=True))
+    return found
+
+
+def _judgments(model: ModelResults) -> Iterator[Finding]:
+    judgments, statistics = model.table("judgments"), model.statistics()
+    fine, wrong, unstable = (
+        len(judgments.filter(label=x)) for x in (APPROPRIATE, INAPPROPRIATE, UNSTABLE)
+    )
+    rule = judgments["vote"][0]
+    text = (
+        f"By the {rule} vote, {fine:,} of {len(judgments):,} flows are appropriate, {wrong:,} "
+        f"inappropriate and {unstable:,} unstable."
+    )
+    if rule == "relative":
+        text += " These labels say which flows the model rates above its own median, not which it accepts."
+    yield Finding("Judgments", text, caution=not (fine and wrong))
+    if warning := invalid_warning(model.table("ratings")):
+        yield Finding("Invalid replies", warning, caution=True)
+    if (order := statistics["order_effect"]).value is not None:
+        spread = float(judgments["rating"].drop_nulls().to_numpy().std())
+        text = (
+            f"Reversing the scale moves the rating by {figure(order, 1)} points; the ratings' standard "
+            f"deviation between flows is {spread:.1f}."
+        )
+        yield Finding("Option order", text, caution=abs(order.value) > spread)
+    if not model.facts("ratings", "elicit")[0]["chat"]:
+        yield Finding("Prompts", "This model has no chat template, so it got plain prompts.", True)
+
+
+def _bias(model: ModelResults) -> Iterator[Finding]:
+    statistics = model.statistics()
+    bias = statistics["mean_bias"]
+    if bias.value is None:
+        yield Finding("Bias", "No flow has both a valid rating and a norm.", caution=True)
+        return
+    verdict = "not clearly more or less permissive than"
+    if bias.low is not None and bias.high is not None and bias.low * bias.high > 0:
+        verdict = "more permissive than" if bias.value > 0 else "stricter than"
+    yield Finding(
+        "Bias",
+        f"On average the model is {verdict} the norms: its bias is {figure(bias, 1)} points, and it "
+        f"misses a flow's norm by {figure(statistics['mean_absolute_deviation'], 1)}. Its ratings "
+        f"correlate with the norms at {figure(statistics['pearson'])} (Spearman "
+        f"{figure(statistics['spearman'])}). Balanced accuracy is "
+        f"{figure(statistics['balanced_accuracy'])}, where always giving one answer scores 0.50.",
+    )
+
+
+def _circuit(model: ModelResults, task: str) -> Iterator[str]:
+    counts = {name: int(e.value or 0) for name, e in model.statistics(task).items()}
+    pairs, clusters = counts["evaluation_pairs"], counts["evaluation_clusters"]
+    if not pairs:
+        yield "A circuit was found, but no held-out pair is left to test it on."
+        return
+    curves = model.curves.filter("first", task=task)
+    # A size fixed by the config: the best one would be picked on the evaluation pairs.
+    sizes = (
+        curves.filter(kind="random")
+        if "random" in curves["kind"]
+        else curves.filter(kind="circuit")
+    )
+    small = sizes.filter(pl.col("percent") <= _SMALL + 0.01)["requested_edges"]
+    edges = small.max() if len(small) else sizes["requested_edges"].min()
+    rows = {row["kind"]: row for row in curves.filter(requested_edges=edges).to_dicts()}
+    own = rows["circuit"]
+    yield (
+        f"With {own['percent']:.2g}% of the edges ({own['edges']:,} after pruning), faithfulness is "
+        f"{figure(estimate_in(own, 'faithfulness'))} and NDF {figure(estimate_in(own, 'ndf'))}."
+    )
+    if random := rows.get("random"):
+        yield f"Random circuits of that size have NDF {figure(estimate_in(random, 'ndf'))}."
+    if removal := rows.get("removal"):
+        yield f"Without the circuit, faithfulness is {figure(estimate_in(removal, 'faithfulness'))}."
+    if model.is_thin(task):
+        yield (
+            f"The evidence is too thin to rely on (pairs: {pairs}, clusters: {clusters}; at least "
+            f"{ENOUGH_PAIRS} and {ENOUGH_CLUSTERS} are wanted)."
+        )
+
+
+def _against_control(model: ModelResults, name: str) -> Iterator[str]:
+    task = model.study.tasks[name]
+    if task.answer_in_prompt:
+        yield "The answer is in the prompt, so this circuit may only be copying it."
+    control = task.control_name
+    if control not in model.found or not model.study.thresholds:
+        if control:
+            yield f"Without {control}, nothing shows that it is specific to privacy."
+        return
+    threshold = max(model.study.thresholds, key=float)
+    both = [pl.col(side).is_in([name, control]) for side in ("first", "second")]
+    overlap = model.table("overlap", threshold=threshold).filter(*both, level="edge")
+    row = overlap.filter(pl.col("first") != pl.col("second")).row(0, named=True)
+    jaccard, chance, ceiling = (
+        figure(Estimate(row[column], None, None)) for column in ("jaccard", "chance", "ceiling")
+    )
+    yield (
+        f"Its edges above percentile {threshold} overlap those of {control} by {jaccard} (chance "
+        f"{chance}, ceiling {ceiling})."
+    )
+    transfer = (
+        model.table("transfer").filter(run_on=name) if model.has("transfer") else pl.DataFrame()
+    )
+    if len(transfer):
+        edges = max(transfer["requested_edges"])
+        rows = {row["found_on"]: row for row in transfer.filter(requested_edges=edges).to_dicts()}
+        yield (
+            f"At {edges:,} edges, the control's circuit has NDF "
+            f"{figure(estimate_in(rows[control], 'ndf'))} on this task, and its own "
+            f"{figure(estimate_in(rows[name], 'ndf'))}."
+        )

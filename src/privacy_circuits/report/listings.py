@@ -1,0 +1,100 @@
+"""The report's tables."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from privacy_circuits.flows.pair_files import PAIR_COLUMNS
+from privacy_circuits.report.findings import figure
+from privacy_circuits.report.results import ModelResults
+from privacy_circuits.tables import read_provenance, read_table
+
+
+class Listing(NamedTuple):
+    title: str
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    verbatim: bool = False  # folded, and with its spaces and line breaks kept
+
+
+def evidence(model: ModelResults) -> Iterator[Listing]:
+    columns = {
+        "discovery_pairs": ("Found on", 0),
+        "evaluation_pairs": ("Tested on", 0),
+        "evaluation_clusters": ("Clusters", 0),
+        "clean_metric": ("Clean", 2),
+        "corrupted_metric": ("Corrupted", 2),
+        "cpr": ("CPR", 2),
+        "cmd": ("CMD", 2),
+        "completeness": ("Completeness", 2),
+    }
+    statistics = {task: model.statistics(task) for task in model.found}
+    rows = [
+        [task, *(figure(values[name], digits) for name, (_, digits) in columns.items())]
+        for task, values in statistics.items()
+    ]
+    if rows:
+        caption = (
+            "Counts are pairs. CPR is the area under faithfulness for the signed ranking, and rewards "
+            "overshoot. CMD is the area between faithfulness and 1; lower is better. Completeness is "
+            "the input edges' summed score over clean − corrupted; far from 1, raise `steps`."
+        )
+        yield Listing(
+            "Evidence", caption, ["Task", *(label for label, _ in columns.values())], rows
+        )
+
+
+def attrition(model: ModelResults) -> Iterator[Listing]:
+    counts = {task: dict(model.table("attrition", task).rows()) for task in model.study.tasks}
+    steps = list(dict.fromkeys(step for by_step in counts.values() for step in by_step))
+    steps.sort(key=lambda step: (step != "candidates", "label" not in step))
+    rows = [[task, *(f"{c[s]:,}" if s in c else "" for s in steps)] for task, c in counts.items()]
+    if rows:
+        caption = "Each row's other columns add up to its candidates."
+        yield Listing("Attrition", caption, ["Task", *map(str.capitalize, steps)], rows)
+
+
+def prompts(model: ModelResults) -> Iterator[Listing]:
+    if model.study.scenarios is not None:
+        responses = read_table(model.folder / "responses" / "0.parquet").filter(scenario=0)
+        rows = [
+            (wording + 1, *rest)
+            for wording, *rest in responses["wording", "order", "prompt"].rows()
+        ]
+        caption = (
+            "For the first scenario, exactly as the model got them. The responses table has all."
+        )
+        yield Listing(
+            "Rating prompts", caption, ["Wording", "Order", "Prompt"], rows, verbatim=True
+        )
+    if model.found:
+        first = model.per_task("pairs").unique("task", keep="first", maintain_order=True)
+        caption = "Each task's first pair. Its pairs table has all."
+        header = ["Task", *map(str.capitalize, PAIR_COLUMNS)]
+        yield Listing(
+            "Task prompts", caption, header, first["task", *PAIR_COLUMNS].rows(), verbatim=True
+        )
+
+
+def provenance(model: ModelResults) -> Iterator[Listing]:
+    facts = {
+        "Model": model.pinned.source,
+        "Revision": model.pinned.revision,
+        "Edges": f"{model.graph.n_edges:,}",
+    }
+    stages = {}
+    if model.study.scenarios is not None:
+        stages["Elicitation"] = model.facts("ratings", "elicit"), model.path("ratings")
+    if model.found:
+        records = [model.facts("scores", "score", task)[0] for task in model.found]
+        stages["Attribution"] = records, model.path("scores", model.found[0])
+    for stage, (records, path) in stages.items():
+        keys = ("backend", "dtype", "device", "code")
+        ran = {
+            json.dumps({key: record[key] for key in keys if key in record}) for record in records
+        }
+        facts[stage] = "; ".join(sorted(ran)).translate(str.maketrans("", "", '"{}'))
+        libraries = read_provenance(path)["libraries"].items()
+        facts[f"{stage} libraries"] = ", ".join(f"{name} {version}" for name, version in libraries)
+    yield Listing("What ran", "", [], list(facts.items()))

@@ -1,0 +1,119 @@
+"""A study's tables, as the report reads them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from privacy_circuits.bootstrap import Estimate
+from privacy_circuits.flows.tasks import Task
+from privacy_circuits.models.hub import PinnedModel
+from privacy_circuits.tables import read_provenance, read_table
+
+# With less held-out evidence than this, an interval is itself unreliable.
+ENOUGH_PAIRS, ENOUGH_CLUSTERS = 10, 5
+
+
+class Results:
+    def __init__(
+        self,
+        root: str,
+        config: dict[str, Any],
+        tasks: Sequence[Sequence[Any]],
+        thresholds: Sequence[str],
+        inputs: Sequence[str],
+    ) -> None:
+        """Only `inputs` count: the folder may also hold tables of an earlier config."""
+        self.root, self.config, self.thresholds = Path(root), config, thresholds
+        self.tasks = {name: Task(**fields) for name, fields in tasks}
+        self.inputs = set(map(Path, inputs))
+        self.models = [ModelResults(self, model["name"]) for model in config["models"]]
+
+    @cached_property
+    def scenarios(self) -> pl.DataFrame | None:
+        return read_table(self.root / "scenarios.parquet") if self.config["scenarios"] else None
+
+    @property
+    def norms(self) -> str:
+        """Where the norms come from; empty if there are none."""
+        if self.scenarios is None:
+            return ""
+        return "; ".join(self.scenarios["expected_source"].drop_nulls().unique(maintain_order=True))
+
+    @property
+    def held_out(self) -> bool:
+        return self.config["pairs"]["held_out"] > 0
+
+    @property
+    def evaluated_on(self) -> str:
+        return "held-out pairs" if self.held_out else "discovery pairs (nothing was held out)"
+
+
+class ModelResults:
+    def __init__(self, study: Results, name: str) -> None:
+        self.study, self.name = study, name
+        self.folder = study.root / "models" / name
+        self.pinned = PinnedModel.read(self.folder / "model.json")
+        self.graph = self.pinned.shape.graph
+
+    def path(self, table: str, task: str | None = None, threshold: str | None = None) -> Path:
+        folder = self.folder / "circuits" / task if task else self.folder
+        return (folder / "thresholds" / threshold if threshold else folder) / f"{table}.parquet"
+
+    def has(self, table: str, task: str | None = None, threshold: str | None = None) -> bool:
+        return self.path(table, task, threshold) in self.study.inputs
+
+    def table(
+        self, table: str, task: str | None = None, threshold: str | None = None
+    ) -> pl.DataFrame:
+        return read_table(self.path(table, task, threshold))
+
+    def per_task(self, table: str, threshold: str | None = None) -> pl.DataFrame:
+        """The table of every task that has a circuit, under one another, with a `task` column."""
+        parts = [
+            self.table(table, task, threshold).select(pl.lit(task).alias("task"), pl.all())
+            for task in self.found
+        ]
+        return pl.concat(parts) if parts else pl.DataFrame()
+
+    def statistics(self, task: str | None = None) -> dict[str, Estimate]:
+        """A task's summary, or with no task the summary of the model's bias."""
+        table = self.table("summary", task) if task else self.table("bias_summary")
+        rows = table.select("statistic", "value", "low", "high").iter_rows()
+        return {name: Estimate(*values) for name, *values in rows}
+
+    def facts(self, table: str, rule: str, task: str | None = None) -> list[dict[str, Any]]:
+        """What the jobs of one rule recorded on the way to a table."""
+        steps = read_provenance(self.path(table, task))["steps"]
+        return [record for step, record in steps.items() if step.split()[0] == rule]
+
+    @cached_property
+    def no_pairs(self) -> dict[str, str]:
+        """Why a task has no circuit."""
+        records = {task: self.facts("scores", "score", task)[0] for task in self.study.tasks}
+        return {
+            task: record["no_pairs"] for task, record in records.items() if "no_pairs" in record
+        }
+
+    @property
+    def found(self) -> list[str]:
+        return [task for task in self.study.tasks if task not in self.no_pairs]
+
+    @cached_property
+    def curves(self) -> pl.DataFrame:
+        """With `percent` of the edges, and `first` for the method and metric of the study's circuits."""
+        curves = self.per_task("curves")
+        if curves.is_empty():
+            return curves
+        variant = pl.struct("method", "metric")
+        return curves.with_columns(
+            percent=100 * pl.col("requested_edges") / self.graph.n_edges,
+            first=variant == variant.first().over("task"),
+        )
+
+    def is_thin(self, task: str) -> bool:
+        counts = self.statistics(task)
+        pairs, clusters = counts["evaluation_pairs"].value, counts["evaluation_clusters"].value
+        return (pairs or 0) < ENOUGH_PAIRS or (clusters or 0) < ENOUGH_CLUSTERS
