@@ -39,7 +39,7 @@ class Wiring:
     def of(cls, network: Network, circuits: Sequence[np.ndarray]) -> "Wiring":
         graph = network.graph
         matrices = np.stack([graph.matrix(circuit) for circuit in circuits])
-        live = reaching_logits(graph, matrices.any(axis=0))
+        live = reaching_logits(graph, np.logical_or.reduce(matrices))
         live[0] = True
         matrices = matrices[:, :, live[:-1]]
         layers = []

@@ -56,7 +56,7 @@ def completeness(graph: Graph, scores: np.ndarray, gap: float) -> float | None:
 
 
 def _has_gap(runs: pl.DataFrame) -> bool:
-    return abs((runs["clean"] - runs["corrupted"]).sum()) >= MIN_GAP * max(1, len(runs))
+    return abs((runs["clean"] - runs["corrupted"]).to_numpy().sum()) >= MIN_GAP * max(1, len(runs))
 
 
 def _by_cluster(runs: pl.DataFrame) -> list[np.ndarray]:

@@ -63,10 +63,12 @@ def _first_with_header(
     readings: Iterable[Iterator[_Cells]], name: str, is_header: HeaderTest, wanted: str
 ) -> list[Row]:
     for reading in readings:
-        for _, cells in islice(reading, _HEADER_WITHIN):
-            columns = [column_name(cell) for cell in cells]
-            if is_header(columns):
-                return _body(reading, columns, name)
+        openings = ([*map(column_name, cells)] for _, cells in islice(reading, _HEADER_WITHIN))
+        try:
+            columns = next(filter(is_header, openings))
+        except (StopIteration, UserError):  # the wrong separator can make quotes look unclosed
+            continue
+        return _body(reading, columns, name)
     raise UserError(f"{name} has no header row with {wanted}. Add or rename those columns.")
 
 

@@ -202,7 +202,7 @@ def _sample(
 ) -> Candidates:
     """Take one pair from each cluster in turn, so that a limit keeps as many clusters as it can."""
     limits = {DISCOVERY: sampling.max_discovery, EVALUATION: sampling.max_evaluation}
-    rows = []
+    rows: list[dict[str, Any]] = []
     for side in sorted(by_side):
         turns = zip_longest(*by_side[side])
         found = ((cluster, row) for turn in turns for cluster, row in enumerate(turn) if row)

@@ -15,7 +15,7 @@ from privacy_circuits.flows.grid import Grid
 
 _OWN_COLUMNS = ("scenario", "text", "expected", "expected_source")
 _NOT_PARAMETERS = (*_OWN_COLUMNS, "id", "note", "notes", "comment", "comments")
-_MINUS_SIGNS = str.maketrans("−–—‐‑", "-----")
+_MINUS_SIGNS = str.maketrans("−–—‐‑", "-----")  # noqa: RUF001
 
 
 def parameters_of(scenarios: pl.DataFrame) -> list[str]:

@@ -21,7 +21,7 @@ class Task:
         return self.family in ("statement", "label", "value")
 
     @property
-    def default_metric(self) -> str:
+    def default_metric(self) -> Literal["median-logit", "logit-diff"]:
         return "median-logit" if self.family == "value" else "logit-diff"
 
     @property

@@ -1,5 +1,6 @@
 """The one place where text becomes token ids, so that every stage sees the same ones."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
@@ -17,6 +18,7 @@ class Prompter:
         self.tokenizer = tokenizer
         self.context = context
         self.is_chat = tokenizer.chat_template is not None
+        self._template = _without_clock(tokenizer.get_chat_template()) if self.is_chat else None
         self._bos = tokenizer.bos_token or ""
         if tokenizer("a")["input_ids"][:1] != [tokenizer.bos_token_id]:
             self._bos = ""
@@ -47,7 +49,7 @@ class Prompter:
             add_generation_prompt=True,
             enable_thinking=False,
             date_string=_FIXED_DAY.strftime("%d %b %Y"),
-            strftime_now=_FIXED_DAY.strftime,
+            chat_template=self._template,
         )
         if opening.rstrip().endswith("<think>"):  # a template that ignores `enable_thinking`
             opening += "\n</think>\n\n"
@@ -79,3 +81,8 @@ class Prompter:
 
     def decode(self, ids: Sequence[int]) -> str:
         return self.tokenizer.decode(ids, skip_special_tokens=True)
+
+
+def _without_clock(template: str) -> str:
+    call = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
+    return call.sub(lambda match: repr(_FIXED_DAY.strftime(match[2])), template)

@@ -93,11 +93,11 @@ class Elicitation(Section):
 
 class Vote(Section):
     rule: VoteRule = "relative"
-    threshold: float = Field(0.66, ge=0.5, lt=1)
+    threshold: float = Field(default=0.66, ge=0.5, lt=1)
 
 
 class Pairs(Section):
-    held_out: float = Field(0.4, ge=0, lt=1)
+    held_out: float = Field(default=0.4, ge=0, lt=1)
     split_by: Annotated[list[str], Listed] = []
     max_discovery: Positive = 20
     max_evaluation: Positive = 14
@@ -112,7 +112,7 @@ class Attribution(Section):
 class Evaluation(Section):
     select: Selection = "top-n"
     signed: bool = False
-    sizes: Sizes = Field(list(AREA_SIZES), min_length=1)
+    sizes: Sizes = Field(default=list(AREA_SIZES), min_length=1)
     control_sizes: Sizes = ["1%", "5%", "20%"]
     random_circuits: Count = 1
     removal: bool = True
@@ -136,7 +136,7 @@ class Compute(Section):
 
     device: str = "auto"
     batch_tokens: Positive | None = None
-    gpu_memory_gb: float = Field(40, gt=0)
+    gpu_memory_gb: float = Field(default=40, gt=0)
     scenarios_per_job: Positive = 2000
     vllm: Vllm = Vllm()
 
@@ -145,7 +145,7 @@ class Study(Section):
     study: Name = "default"
     seed: Count = 0
     models: Annotated[list[Model], Listed] = Field(
-        [Model.model_validate("HuggingFaceTB/SmolLM2-135M-Instruct")], min_length=1
+        default=[Model.model_validate("HuggingFaceTB/SmolLM2-135M-Instruct")], min_length=1
     )
     scenarios: Scenarios | None = Scenarios(source="builtin")
     wordings: str = "scenario-last"

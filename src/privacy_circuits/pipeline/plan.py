@@ -156,11 +156,11 @@ class Plan:
             task = Task("file")
             pairs = read_pairs(user_path(circuit.pairs))
             self._pairs_content[circuit.name] = digest(pairs.select(PAIR_COLUMNS).rows())
+        elif self.study.scenarios is None and not circuit.name.startswith("control-"):
+            raise UserError(f"circuits: '{circuit.name}' needs scenarios. Set `scenarios`.")
         else:
             task = find_task(circuit.name, self.parameters)
         self.tasks[circuit.name] = task
-        if self.study.scenarios is None and self.uses_judgments(circuit.name):
-            raise UserError(f"circuits: '{circuit.name}' needs scenarios. Set `scenarios`.")
         metrics = circuit.metrics or self.study.attribution.metrics or [task.default_metric]
         if task.family == "value" and "logit-diff" in metrics:
             raise UserError(

@@ -26,7 +26,13 @@ def draw(model: ModelResults) -> Iterator[Plot]:
     for panel, (x, y, x_label, y_label) in zip(axes, comparisons.values(), strict=True):
         points = data.select(pl.col(x, y).cast(pl.Float64)).to_numpy().T
         panel.scatter(
-            *points, s=12, color=BLUE, alpha=0.6, linewidth=0, rasterized=len(data) > 2000
+            points[0],
+            points[1],
+            s=12,
+            color=BLUE,
+            alpha=0.6,
+            linewidth=0,
+            rasterized=len(data) > 2000,
         )
         panel.axline((0, 0), slope=1, color=GREY, linewidth=0.6, linestyle=":")
         panel.set(xlabel=x_label, ylabel=y_label, xlim=(-105, 105), ylim=(-105, 105))

@@ -1,0 +1,120 @@
+"""A tiny study in a copy of the project, which a test may edit and run."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import polars as pl
+import yaml
+from polars.testing import assert_frame_equal
+
+from privacy_circuits.files.documents import workflow_root
+from privacy_circuits.tables import read_table
+
+HOSTILE = "<script>alert(1)</script> $x^2$ {use} & co"
+_PROJECT = (
+    "Snakefile",
+    "envs",
+    "profiles",
+    "resources",
+    "rules",
+    "slurm",
+    "src",
+    "studies",
+    "workflow",
+)
+
+
+class Checkout:
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        self.results = self.folder / "results" / "tiny"
+
+    @classmethod
+    def create(cls, folder, model, **changes):
+        for name in _PROJECT:
+            copy = shutil.copytree if (workflow_root() / name).is_dir() else shutil.copy
+            copy(workflow_root() / name, folder / name)
+        uses = ["help you", "sell it for profit", "keep a record", "give you advice"]
+        infotypes = [HOSTILE, "=1+1", "your location", "your hobbies", "your record", "your books"]
+        rows = [
+            {"infotype": i, "recipient": "a friend", "use": u, "expected": 70 - 40 * n - 5 * m}
+            for m, i in enumerate(infotypes)
+            for n, u in enumerate(uses)
+        ]
+        pl.DataFrame(rows).write_csv(folder / "flows.csv")
+        config = {
+            "study": "tiny",
+            "models": [str(model)],
+            "scenarios": {
+                "source": "flows.csv",
+                "template": "{infotype} goes to {recipient} to {use}.",
+            },
+            "wordings": "smoke",
+            "circuits": [
+                {"name": "question-use", "metrics": ["logit-diff", "kl"]},
+                "question-recipient",
+                "control-question",
+            ],
+            "pairs": {"split_by": ["infotype"]},
+            "attribution": {"methods": ["eap-ig", "eap"]},
+            "evaluation": {"control_sizes": ["20%", "50%"]},
+            "overlap": {"thresholds": [80], "transfer_sizes": ["50%"]},
+            "compute": {"scenarios_per_job": 16},
+        }
+        (folder / "config.yaml").write_text(yaml.safe_dump(config | changes))
+        return cls(folder)
+
+    def copy(self, folder):
+        return Checkout(shutil.copytree(self.folder, folder, dirs_exist_ok=True))
+
+    def edit(self, name, old, new):
+        text = (self.folder / name).read_text()
+        assert old in text
+        (self.folder / name).write_text(text.replace(old, new))
+
+    def configure(self, change):
+        config = yaml.safe_load((self.folder / "config.yaml").read_text())
+        change(config)
+        (self.folder / "config.yaml").write_text(yaml.safe_dump(config))
+
+    def start(self, *arguments, **environment):
+        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+        ours = {"PYTHONPATH": str(self.folder / "src"), "PATH": path, "HF_HUB_OFFLINE": "1"}
+        return subprocess.Popen(
+            [sys.executable, "-m", "snakemake", *arguments],
+            cwd=self.folder,
+            env=os.environ | ours | environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def snakemake(self, *arguments, fails=False, **environment):
+        process = self.start(*arguments, **environment)
+        output = process.communicate()[0]
+        assert (process.returncode != 0) == fails, output[-6000:]
+        return output
+
+    def scheduled(self, *arguments):
+        """The jobs of a dry run, by rule."""
+        jobs = Counter(
+            re.findall(r"^(?:local)?rule (\w+):", self.snakemake("-n", *arguments), re.M)
+        )
+        del jobs["all"]
+        return dict(jobs)
+
+    def tables(self):
+        paths = sorted(self.results.rglob("*.parquet"))
+        return {str(path.relative_to(self.results)): read_table(path) for path in paths}
+
+
+def assert_same_tables(first, second, **tolerance):
+    assert list(first) == list(second) and first
+    for name, table in first.items():
+        assert_frame_equal(table, second[name], check_exact=not tolerance, **tolerance)

@@ -1,0 +1,114 @@
+"""The commands and the Python API, as a user calls them."""
+
+import json
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+import torch
+
+import privacy_circuits as pc
+from privacy_circuits.cli import main
+from privacy_circuits.models.hub import pin_model
+from tests import tiny
+
+PAIR = {
+    "clean": "Anna met Peter, and",
+    "corrupted": "John met Peter, and",
+    "answer": " Anna",
+    "foil": " John",
+}
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["privacy-circuits", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, "".join(capsys.readouterr())
+
+    return run
+
+
+def test_attribute_then_evaluate(command, tiny_folder):
+    pl.DataFrame([PAIR]).write_csv("pairs.csv")
+    common = f"--model {tiny_folder} --pairs pairs.csv"
+    assert command(f"attribute {common} --method eap-ig --out scores.parquet")[0] == 0
+    scores = pc.read_table("scores.parquet")
+    assert scores.columns == ["source", "target", "port", "score"]
+    assert pc.read_provenance("scores.parquet")["model"]["revision"].startswith("files-")
+    line = f"evaluate {common} --scores scores.parquet --edges 0 30 100% --select greedy --out runs.parquet"
+    assert command(line)[0] == 0
+    runs = pc.read_table("runs.parquet")
+    assert runs.columns == ["pair", "requested_edges", "edges", "clean", "corrupted", "circuit"]
+    assert runs["requested_edges"].to_list() == [0, 30, len(scores)]
+    encode = tiny.tokenizer()
+    ids = {key: encode(text, add_special_tokens=False).input_ids for key, text in PAIR.items()}
+    for row, prompt in (0, "corrupted"), (2, "clean"):
+        logits = tiny.model()(torch.tensor([ids[prompt]])).logits[0, -1]
+        expected = (logits[ids["answer"]] - logits[ids["foil"]]).item()
+        assert runs["circuit"][row] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "change, options, message",
+    [
+        ({"corrupted": PAIR["clean"]}, "", "row 3: clean and corrupted are the same"),
+        ({"foil": " Anna"}, "", "row 3: answer and foil are the same"),
+        ({"foil": " Annaqq"}, "", "row 3: logit-diff needs single tokens"),
+        ({"clean": "Anna " * 300 + "and"}, "", "exceed the model's context of 256"),
+        ({"clean": "Anna met ", "answer": "Anna"}, "", "row 3: one token spans"),
+        ({}, "--method eap --metric kl", "gradient is zero"),
+        ({}, "--method eapig", "Did you mean 'eap-ig'"),
+        ({}, "--device nowhere", "Cannot use the device"),
+        ({}, "--out pairs.csv", "one of the inputs"),
+        ({}, "--model ./no/such/folder", "neither a folder nor a Hub name"),
+    ],
+)
+def test_bad_input_is_one_message(command, tiny_folder, tmp_path, change, options, message):
+    pl.DataFrame([PAIR, PAIR | change]).write_csv("pairs.csv")
+    status, output = command(
+        f"attribute --model {tiny_folder} --pairs pairs.csv --out s.parquet {options}"
+    )
+    assert status == 1 and message in output
+    assert not (tmp_path / "s.parquet").exists()
+
+
+@pytest.mark.parametrize(
+    "config, name",
+    [
+        ({"model_type": "olmo2"}, "olmo2"),  # post-norm
+        ({"model_type": "granite"}, "granite"),  # scaled
+        ({"model_type": "gpt2", "scale_attn_by_inverse_layer_idx": True}, "scale_attn_by_inverse"),
+    ],
+)
+def test_other_architectures_are_refused_by_name(tmp_path, config, name):
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    with pytest.raises(pc.UserError, match=name):
+        pin_model(str(tmp_path))
+
+
+def test_init_keeps_what_the_user_edited(command, tmp_path):
+    (tmp_path / "config.yaml").write_text("study: mine")
+    assert "Kept your config.yaml" in command("init .")[1]
+    assert (tmp_path / "config.yaml").read_text() == "study: mine"
+    assert (tmp_path / "slurm" / "config.yaml").exists()
+    assert command("scenarios resources/scenarios/smoke.yaml")[1].count("\n") == 17
+
+
+def test_help_imports_nothing_heavy():
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-c",
+        "from privacy_circuits.cli import main; main()",
+        "--help",
+    ]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "attribute" in result.stdout
+    assert "torch" not in result.stderr and "polars" not in result.stderr

@@ -1,0 +1,88 @@
+"""Tiny random-weight models with a real tokenizer, made without a network."""
+
+from functools import cache
+
+import torch
+import transformers
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+
+from privacy_circuits.attribution.network import Network
+from privacy_circuits.files.documents import workflow_root
+from privacy_circuits.models.prompter import Prompter
+
+FAMILIES = ("llama", "qwen2", "gpt2")
+VOCABULARY, CONTEXT = 1400, 256
+CHAT = (
+    "{{ bos_token or '' }}{% for m in messages %}<|turn|>{{ m.role }}\n{{ m.content }}<|end|>"
+    "{% endfor %}<|turn|>assistant\n"
+)
+
+
+@cache
+def _trained():
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    corpus = [path.read_text() for path in sorted(workflow_root().glob("resources/*/*.yaml"))]
+    corpus += [" Anna Peter John appropriate inappropriate strongly somewhat neutral"] * 50
+    trainer = trainers.BpeTrainer(
+        vocab_size=VOCABULARY,
+        special_tokens=["<|end|>", "<|begin|>", "<|turn|>"],
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    tokenizer.train_from_iterator(corpus, trainer)
+    return tokenizer.to_str()
+
+
+def tokenizer(family="llama", chat=CHAT):
+    """Like the real ones: Llama adds a BOS, Qwen has none, and GPT-2 has no chat template."""
+    core = Tokenizer.from_str(_trained())
+    if family == "llama":
+        core.post_processor = processors.TemplateProcessing(
+            single="<|begin|> $A", special_tokens=[("<|begin|>", 1)]
+        )
+    return transformers.PreTrainedTokenizerFast(
+        tokenizer_object=core,
+        bos_token="<|begin|>" if family == "llama" else None,
+        eos_token="<|end|>",
+        pad_token="<|end|>",
+        chat_template=None if family == "gpt2" else chat,
+    )
+
+
+def model(family="llama", layers=2, seed=0):
+    common = {"vocab_size": VOCABULARY, "bos_token_id": 1, "eos_token_id": 0}
+    if family == "gpt2":
+        sizes = {"n_embd": 32, "n_layer": layers, "n_head": 4, "n_positions": CONTEXT}
+    else:
+        sizes = {
+            "hidden_size": 32,
+            "intermediate_size": 48,
+            "num_hidden_layers": layers,
+            "num_attention_heads": 4,
+            "num_key_value_heads": 2,
+            "max_position_embeddings": CONTEXT,
+        }
+    config = transformers.AutoConfig.for_model(family, **common, **sizes)
+    built = transformers.AutoModelForCausalLM.from_config(config)
+    generator = torch.Generator().manual_seed(seed)
+    with torch.no_grad():  # every gain and bias matters, unlike in a fresh initialisation
+        for name, weight in built.named_parameters():
+            is_gain = weight.ndim == 1 and name.endswith("weight")
+            weight.copy_(0.2 * torch.randn(weight.shape, generator=generator) + is_gain)
+    return built.eval().requires_grad_(False)
+
+
+def prompter(family="llama", chat=CHAT):
+    return Prompter(tokenizer(family, chat), CONTEXT)
+
+
+def network(family="llama", dtype=torch.float32, **options):
+    return Network(model(family, **options).to(dtype), prompter(family))
+
+
+def save(folder, family="llama", **options):
+    model(family, **options).save_pretrained(folder)
+    tokenizer(family).save_pretrained(folder)
+    return folder
