@@ -29,7 +29,9 @@ def measure(name: str, job: str, dtype: str, layers: int | None, pairs: int, tok
     )
 
 
-def main(dtype: str = "bfloat16", layers: int | None = None, pairs: int = 16, tokens: int = 128) -> None:
+def main(
+    dtype: str = "bfloat16", layers: int | None = None, pairs: int = 16, tokens: int = 128
+) -> None:
     if not (torch.cuda.is_available() or layers):
         raise SystemExit("There is no GPU. To try this script on a CPU: --layers 1 --dtype float32")
     print(f"{dtype}, {pairs} pairs of {tokens} tokens, {hardware()}")

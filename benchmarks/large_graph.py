@@ -19,7 +19,10 @@ from privacy_circuits.report.figures.top_edges import SHOWN, draw_edges
 def main() -> None:
     graph, rng = Graph(32, 32), np.random.default_rng(0)
     sizes = [20_000, 50_000, 100_000, 200_000]
-    tasks = {f"task {n}": pl.DataFrame(rng.normal(size=(graph.n_edges, 3)), list("abc")) for n in range(4)}
+    tasks = {
+        f"task {n}": pl.DataFrame(rng.normal(size=(graph.n_edges, 3)), list("abc"))
+        for n in range(4)
+    }
     table, scores = graph.edge_table().hstack(tasks["task 0"]), tasks["task 0"]["a"].to_numpy()
     largest = select(graph, scores, sizes[-1:])[0]
 

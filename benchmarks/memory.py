@@ -69,7 +69,9 @@ def main(
             )
     for name, config in CONFIGS.items():
         memory = Memory(Shape.from_config(config, name), "bfloat16")
-        peaks = (f"{job} {predicted(memory, job, tokens) / GB:.1f} GB" for job in ("scoring", "patching"))
+        peaks = (
+            f"{job} {predicted(memory, job, tokens) / GB:.1f} GB" for job in ("scoring", "patching")
+        )
         print(f"Predicted for the whole {name} in bfloat16: {', '.join(peaks)}")
 
 

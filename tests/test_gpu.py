@@ -18,17 +18,25 @@ pytestmark = pytest.mark.gpu
 @pytest.mark.parametrize("family", tiny.FAMILIES)
 @pytest.mark.parametrize("dtype, tolerance", [("float32", 1e-3), ("bfloat16", 0.1)])
 def test_scores_and_patched_runs(tmp_path, family, dtype, tolerance):
-    networks = load_network(tiny.save(tmp_path, family), dtype=dtype, device="cuda"), tiny.network(family)
+    networks = (
+        load_network(tiny.save(tmp_path, family), dtype=dtype, device="cuda"),
+        tiny.network(family),
+    )
     assert networks[0].device.type == "cuda"
     assert error(*(Scorer(network, PAIRS, EAP_IG).total(PAIRS) for network in networks)) < tolerance
     circuit = np.random.default_rng(0).random(networks[0].graph.n_edges) < 0.7
-    assert error(*(run_circuits(n, PAIRS, [circuit], "logit-diff").circuit for n in networks)) < tolerance
+    assert (
+        error(*(run_circuits(n, PAIRS, [circuit], "logit-diff").circuit for n in networks))
+        < tolerance
+    )
 
 
 @pytest.mark.parametrize("family", tiny.FAMILIES)
 def test_elicitation(family):
     _, on_cpu, _, requests = setting(family)
     on_gpu = TransformersBackend(tiny.model(family).to(torch.device("cuda")), None, {0}, 100)
-    assert np.array(on_gpu.score(requests)) == pytest.approx(np.array(on_cpu.score(requests)), abs=1e-3)
+    assert np.array(on_gpu.score(requests)) == pytest.approx(
+        np.array(on_cpu.score(requests)), abs=1e-3
+    )
     for choices in None, WORDINGS.continuations:
         assert on_gpu.generate(requests, 4, choices) == on_cpu.generate(requests, 4, choices)

@@ -25,7 +25,10 @@ def test_a_cluster_gives_the_same_tables_as_a_local_run(finished, tiny_folder, t
     checkout.snakemake("--profile", "slurm", "--retries=0", *impatient)
     assert_same_tables(finished.tables(), checkout.tables(), rel_tol=1e-4, abs_tol=1e-5)
 
-    jobs = {re.search(r"Comment=rule_(\w+?)(_wildcards|\s)", job)[1]: job for job in scontrol("job").splitlines()}
+    jobs = {
+        re.search(r"Comment=rule_(\w+?)(_wildcards|\s)", job)[1]: job
+        for job in scontrol("job").splitlines()
+    }
     assert {"elicit", "score", "judge", "report"} <= set(jobs)
     assert not {"model", "scenarios"} & set(jobs)  # downloads stay on the login node
     for rule, job in jobs.items():

@@ -30,7 +30,10 @@ def ask(backend, pinned, vllm, *askings):
     prompter, compute = Prompter.load(pinned.folder(), 512), Compute(vllm=vllm).model_dump()
     memory = Memory(pinned.shape, "float32")
     with open_backend(backend, pinned.folder(), memory, prompter, 512, compute) as opened:
-        return [Elicitation(prompter, WORDINGS, **options).run(opened, rows) for options, rows in askings]
+        return [
+            Elicitation(prompter, WORDINGS, **options).run(opened, rows)
+            for options, rows in askings
+        ]
 
 
 def test_the_smoke_study_through_vllm(tmp_path, vllm):
@@ -40,10 +43,16 @@ def test_the_smoke_study_through_vllm(tmp_path, vllm):
         print("elicitation: {backend: vllm}", f"compute: {dict(vllm=vllm)}", sep="\n", file=config)
     checkout.snakemake("-c2", "--configfile", "studies/smoke.yaml")
     (path,) = tmp_path.glob("results/smoke/models/*/responses/0.parquet")
-    assert [step["backend"]["name"] for step in read_provenance(path)["steps"].values() if "backend" in step] == ["vllm"]
+    assert [
+        step["backend"]["name"]
+        for step in read_provenance(path)["steps"].values()
+        if "backend" in step
+    ] == ["vllm"]
     (expected,), actual = ask("transformers", pinned, vllm, ({}, SCENARIOS)), read_table(path)
     assert actual["token_ids"].equals(expected["token_ids"])  # the worker checks what vLLM echoes
-    difference = np.abs(np.array(actual["logprobs"].to_list()) - expected["logprobs"].to_list()).max()
+    difference = np.abs(
+        np.array(actual["logprobs"].to_list()) - expected["logprobs"].to_list()
+    ).max()
     print(f"Largest difference in an option's log-probability: {difference:.1e}")
     assert difference < 1e-3
 
