@@ -63,8 +63,8 @@ def main(
         for job in ("scoring", "patching"):
             expected, peak = in_fresh_process(measure, model, dtype, job, tokens)
             print(
-                f"{model:38} {job:9} predicted {expected / GB:5.2f} GB, measured {peak / GB:5.2f} GB "
-                f"({expected / peak - 1:+.0%})",
+                f"{model:38} {job:9} predicted {expected / GB:5.2f} GB, "
+                f"measured {peak / GB:5.2f} GB ({expected / peak - 1:+.0%})",
                 flush=True,
             )
     for name, config in CONFIGS.items():

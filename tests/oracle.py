@@ -6,59 +6,87 @@ It uses transformers' own modules on whole prompts, and none of the engine's ari
 import copy
 
 import torch
-from transformers.models.llama.modeling_llama import apply_rotary_pos_emb
+from transformers.models.gpt_neox.modeling_gpt_neox import apply_rotary_pos_emb
 
 
 class Oracle:
     def __init__(self, model):
-        self.model = copy.deepcopy(model).double()
-        self.base, self.gpt2 = self.model.base_model, model.config.model_type == "gpt2"
-        self.heads = model.config.num_attention_heads
-        self.d_head = model.config.hidden_size // self.heads
+        self.model, self.config = copy.deepcopy(model).double(), model.config
+        self.base, self.family = self.model.base_model, model.config.model_type
+        self.gpt2, self.neox = self.family == "gpt2", self.family == "gpt_neox"
+        self.gemma, self.heads = "gemma" in self.family, model.config.num_attention_heads
+        self.d_head = getattr(self.config, "head_dim", 0) or self.config.hidden_size // self.heads
 
     def embed(self, ids):
         embedded = self.model.get_input_embeddings()(torch.tensor(ids))
         return embedded + self.base.wpe.weight[: len(ids)] if self.gpt2 else embedded
 
     def run(self, embedded, on_edge=lambda edge, output: output):
-        """The logits and every node's output. `on_edge` is the hook of each (source, target, port)."""
+        """The logits and each node's output. `on_edge` hooks each (source, target, port)."""
         outputs, biases = {"input": embedded}, 0
 
-        def read(target, port, sources):
-            return biases + sum(on_edge((name, target, port), outputs[name]) for name in sources)
+        def read(target, port):
+            return biases + sum(on_edge((name, target, port), z) for name, z in outputs.items())
 
         for index, block in enumerate(self.base.h if self.gpt2 else self.base.layers):
-            earlier = list(outputs)
-            for head in range(self.heads):
-                name = f"a{index}.h{head}"
-                outputs[name] = self._head(block, head, [read(name, p, earlier) for p in "qkv"])
-            if self.gpt2:
-                biases = biases + block.attn.c_proj.bias
-            norm = block.ln_2 if self.gpt2 else block.post_attention_layernorm
-            outputs[f"m{index}"] = block.mlp(_norm(norm, read(f"m{index}", "", list(outputs))))
-        final = _norm(
-            self.base.ln_f if self.gpt2 else self.base.norm, read("logits", "", list(outputs))
-        )
-        return self.model.lm_head(final), outputs
+            names = [f"a{index}.h{head}" for head in range(self.heads)]
+            heads = [
+                self._head(index, block, head, [read(name, port) for port in "qkv"])
+                for head, name in enumerate(names)
+            ]
+            if self.gemma:  # each head's share of the normalised sum
+                heads = [self._norm(block.post_attention_layernorm, z, sum(heads)) for z in heads]
+            beside = read(f"m{index}", "") if self.neox else None
+            outputs |= dict(zip(names, heads, strict=True))
+            if self.gpt2 or self.neox:
+                biases = biases + (block.attn.c_proj if self.gpt2 else block.attention.dense).bias
+            outputs[f"m{index}"] = self._mlp(block, beside if self.neox else read(f"m{index}", ""))
+        last = "ln_f" if self.gpt2 else "final_layer_norm" if self.neox else "norm"
+        final = self._norm(getattr(self.base, last), read("logits", ""))
+        logits = self.model.get_output_embeddings()(final)
+        return _capped(logits, getattr(self.config, "final_logit_softcapping", None)), outputs
 
-    def _head(self, block, head, inputs):
+    def _mlp(self, block, stream):
+        if self.gemma:
+            output = block.mlp(self._norm(block.pre_feedforward_layernorm, stream))
+            return self._norm(block.post_feedforward_layernorm, output)
+        norm = block.ln_2 if self.gpt2 else block.post_attention_layernorm
+        return block.mlp(self._norm(norm, stream))
+
+    def _head(self, index, block, head, inputs):
         own = slice(head * self.d_head, (head + 1) * self.d_head)
+        normed = [self._norm(block.ln_1 if self.gpt2 else block.input_layernorm, x) for x in inputs]
         if self.gpt2:
-            joint = [block.attn.c_attn(block.ln_1(x)).chunk(3, -1) for x in inputs]
-            q, k, v = (joint[port][port][:, own] for port in range(3))
+            q, k, v = (block.attn.c_attn(x).chunk(3, -1)[n][:, own] for n, x in enumerate(normed))
             out = block.attn.c_proj.weight[own]
+        elif self.neox:
+            joint = (block.attention.query_key_value(x).chunk(self.heads, -1)[head] for x in normed)
+            q, k, v = (x.chunk(3, -1)[n] for n, x in enumerate(joint))
+            out = block.attention.dense.weight[:, own].T
         else:
             attention = block.self_attn
             group = head // attention.num_key_value_groups
             shared = slice(group * self.d_head, (group + 1) * self.d_head)
-            q, k, v = (_norm(block.input_layernorm, x) for x in inputs)
-            q, k = attention.q_proj(q)[:, own], attention.k_proj(k)[:, shared]
-            v = attention.v_proj(v)[:, shared]
-            angles = self.base.rotary_emb(q, torch.arange(len(q))[None])
+            q, k = attention.q_proj(normed[0])[:, own], attention.k_proj(normed[1])[:, shared]
+            v, out = attention.v_proj(normed[2])[:, shared], attention.o_proj.weight[:, own].T
+            if hasattr(attention, "q_norm"):
+                q, k = self._norm(attention.q_norm, q), self._norm(attention.k_norm, k)
+        if not self.gpt2:
+            kind = [self.config.layer_types[index]] if self.family == "gemma3_text" else []
+            angles = self.base.rotary_emb(q, torch.arange(len(q))[None], *kind)
             q, k = (x[0, 0] for x in apply_rotary_pos_emb(q[None, None], k[None, None], *angles))
-            out = attention.o_proj.weight[:, own].T
+        scores = q @ k.T / getattr(self.config, "query_pre_attn_scalar", self.d_head) ** 0.5
+        scores = _capped(scores, getattr(self.config, "attn_logit_softcapping", None))
         future = torch.ones(len(q), len(q), dtype=torch.bool).triu(1)
-        return (q @ k.T / self.d_head**0.5).masked_fill(future, -torch.inf).softmax(-1) @ v @ out
+        return scores.masked_fill(future, -torch.inf).softmax(-1) @ v @ out
+
+    def _norm(self, module, stream, whole=None):
+        if isinstance(module, torch.nn.LayerNorm):
+            return module(stream)
+        # transformers' RMSNorm would drop to float32, which is too coarse for finite differences.
+        mean_square = (stream if whole is None else whole).square().mean(-1, keepdim=True)
+        gain = module.weight + self.gemma
+        return gain * stream / (mean_square + self.config.rms_norm_eps).sqrt()
 
     def metric(self, name, pair, logits_after):
         """`logits_after(tokens)` runs the prompt with those tokens appended."""
@@ -92,7 +120,7 @@ class Oracle:
         return self.metric(metric, pair, logits_after).item()
 
     def nudged(self, pair, nudges, point=1.0, metric="logit-diff"):
-        """The metric at a point of the path, with nudge × (clean − corrupted) added on each edge."""
+        """The metric at a point of the path, with nudge × (clean − corrupted) on each edge."""
 
         def logits_after(extra):
             clean, corrupted = self._aligned(pair, extra)
@@ -112,9 +140,5 @@ class Oracle:
         return nudges.grad.numpy()
 
 
-def _norm(module, stream):
-    if isinstance(module, torch.nn.LayerNorm):
-        return module(stream)
-    # transformers' RMSNorm would drop to float32, which is too coarse for finite differences.
-    mean_square = stream.square().mean(-1, keepdim=True)
-    return module.weight * stream / (mean_square + module.variance_epsilon).sqrt()
+def _capped(values, cap):
+    return cap * (values / cap).tanh() if cap else values

@@ -41,7 +41,8 @@ def test_attribute_then_evaluate(command, tiny_folder):
     scores = pc.read_table("scores.parquet")
     assert scores.columns == ["source", "target", "port", "score"]
     assert pc.read_provenance("scores.parquet")["model"]["revision"].startswith("files-")
-    line = f"evaluate {common} --scores scores.parquet --edges 0 30 100% --select greedy --out runs.parquet"
+    line = f"evaluate {common} --scores scores.parquet --edges 0 30 100% --select greedy"
+    line += " --out runs.parquet"
     assert command(line)[0] == 0
     runs = pc.read_table("runs.parquet")
     assert runs.columns == ["pair", "requested_edges", "edges", "clean", "corrupted", "circuit"]

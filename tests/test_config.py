@@ -76,7 +76,8 @@ def test_cluster_requests_follow_the_models_size(tmp_path):
 
 def test_jobs_on_one_machine_get_their_own_gpus(tmp_path):
     script = (
-        "import os, sys; from privacy_circuits.pipeline.gpus import claim_gpus; claim_gpus(1, 'auto');"
+        "import os, sys; from privacy_circuits.pipeline.gpus import claim_gpus;"
+        "claim_gpus(1, 'auto');"
         "print(os.environ['CUDA_VISIBLE_DEVICES'], flush=True); sys.stdin.read()"
     )
 

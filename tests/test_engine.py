@@ -82,7 +82,7 @@ def test_scores_equal_finite_differences(case):
     network, oracle, edges = case
     scores = Scorer(network, PAIRS[:1], [Variant("eap", "logit-diff")]).total(PAIRS[:1])[0]
     chosen = [("input", "a0.h1", "q"), ("a0.h2", "a1.h3", "k"), ("m0", "a1.h0", "v")]
-    for edge in [*chosen, ("a1.h1", "m1", ""), ("m1", "logits", "")]:
+    for edge in [*chosen, ("a0.h1", "m1", ""), ("m1", "logits", "")]:
         up, down = (oracle.nudged(PAIRS[0], {edge: step}).item() for step in (1e-5, -1e-5))
         assert scores[edges.index(edge)] == pytest.approx((up - down) / 2e-5, rel=2e-3, abs=1e-6)
 
@@ -128,10 +128,11 @@ def test_patched_runs_equal_the_oracle(case, metric, batch_tokens):
     graph, rng = network.graph, np.random.default_rng(0)
     pairs = PAIRS[:2] if metric == "logit-diff" else PHRASES
     circuits = [rng.random(graph.n_edges) < 0.7, random_circuit(graph, np.ones(12), rng)]
+    circuits.append(~circuits[0] & (rng.random(graph.n_edges) < 0.5))  # sparse, and not pruned
     assert 0 < graph.nodes_of(circuits[1]).sum() < graph.n_sources - 1  # some nodes are skipped
     if metric == "logit-diff":
         single = [("m0", "a1.h1", port) for port in "qkv"] + [
-            ("a0.h0", "m0", ""),
+            ("a0.h0", "m1", ""),
             ("m0", "logits", ""),
         ]
         circuits += [~mask_of(graph, edges.index(edge)) for edge in single]

@@ -40,7 +40,7 @@ def test_the_smoke_study_through_vllm(tmp_path, vllm):
     source = Study().models[0].source
     checkout, pinned = Checkout.create(tmp_path, source), pin_model(source)
     with (tmp_path / "studies/smoke.yaml").open("a") as config:
-        print("elicitation: {backend: vllm}", f"compute: {dict(vllm=vllm)}", sep="\n", file=config)
+        print("elicitation: {backend: vllm}", f"compute: { {'vllm': vllm} }", sep="\n", file=config)
     checkout.snakemake("-c2", "--configfile", "studies/smoke.yaml")
     (path,) = tmp_path.glob("results/smoke/models/*/responses/0.parquet")
     assert [

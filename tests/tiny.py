@@ -8,9 +8,26 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, 
 
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.files.documents import workflow_root
+from privacy_circuits.models import shape
 from privacy_circuits.models.prompter import Prompter
 
-FAMILIES = ("llama", "qwen2", "gpt2")
+FAMILIES = shape.FAMILIES
+# What makes each family special, set so that it matters in a model this small.
+SPECIAL = {
+    "qwen3": {"head_dim": 12},
+    "gemma2": {
+        "head_dim": 12,
+        "query_pre_attn_scalar": 5,
+        "attn_logit_softcapping": 2.0,
+        "final_logit_softcapping": 3.0,
+    },
+    "gemma3_text": {
+        "head_dim": 12,
+        "query_pre_attn_scalar": 5,
+        "layer_types": ["sliding_attention", "full_attention"],
+    },
+    "gpt_neox": {"rotary_pct": 0.5},
+}
 VOCABULARY, CONTEXT = 1400, 256
 CHAT = (
     "{{ bos_token or '' }}{% for m in messages %}<|turn|>{{ m.role }}\n{{ m.content }}<|end|>"
@@ -64,12 +81,15 @@ def model(family="llama", layers=2, seed=0):
             "num_key_value_heads": 2,
             "max_position_embeddings": CONTEXT,
         }
-    config = transformers.AutoConfig.for_model(family, **common, **sizes)
-    built = transformers.AutoModelForCausalLM.from_config(config)
+    if family == "gpt_neox":
+        del sizes["num_key_value_heads"]
+    config = transformers.AutoConfig.for_model(family, **common, **sizes, **SPECIAL.get(family, {}))
+    attention = "eager" if family == "gemma2" else "sdpa"
+    built = transformers.AutoModelForCausalLM.from_config(config, attn_implementation=attention)
     generator = torch.Generator().manual_seed(seed)
     with torch.no_grad():  # every gain and bias matters, unlike in a fresh initialisation
         for name, weight in built.named_parameters():
-            is_gain = weight.ndim == 1 and name.endswith("weight")
+            is_gain = weight.ndim == 1 and name.endswith("weight") and "gemma" not in family
             weight.copy_(0.2 * torch.randn(weight.shape, generator=generator) + is_gain)
     return built.eval().requires_grad_(False)
 

@@ -46,7 +46,7 @@ def init(folder: Path) -> None:
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def run(context: typer.Context) -> None:
-    """Run the study in this folder. Other arguments go to Snakemake, such as -n or --profile slurm."""
+    """Run the study in this folder. Other arguments, such as -n, go to Snakemake."""
     from privacy_circuits.pipeline.launcher import run_snakemake
 
     run_snakemake(context.args)

@@ -64,8 +64,8 @@ def tokenize_pairs(
             raise UserError(f"{origin}: the answer and the foil have the same tokens. Change one.")
         if "logit-diff" in metrics and not pair.single_token:
             raise UserError(
-                f"{origin}: logit-diff needs single tokens, but {labels[0]!r} has {len(answer)} and "
-                f"{labels[1]!r} has {len(foil)}. Check for a missing leading space, or use the "
+                f"{origin}: logit-diff needs single tokens, but {labels[0]!r} has {len(answer)} "
+                f"and {labels[1]!r} has {len(foil)}. Check for a missing leading space, or use the "
                 "metric logprob-diff, median-logit or max-logit."
             )
         tokenized.append(pair)

@@ -66,7 +66,7 @@ def score_task(
     shards: Shards,
     batch_tokens: int | None,
 ) -> pl.DataFrame:
-    """Every edge's mean score under each variant, and under the first for each half of the pairs."""
+    """Every edge's mean score under each variant, and under the first for each half."""
     discovery = on_side(pairs, DISCOVERY)
     tokenized = tokenize_pairs(network.prompter, discovery, {v.metric for v in variants})
     scorer = Scorer(network, tokenized, variants, steps, batch_tokens)

@@ -35,14 +35,16 @@ def measure(network: Network, metric: str, stream: Tensor, labels: Labels, clean
     else:
         normed = network.final_norm.in_float32(stream[:, last])
         logits = torch.einsum("bpd,plnd->bpln", normed, network.unembedding[labels.tokens].float())
-        per_label = (_median if metric == "median-logit" else _maximum)(logits, labels.present)
+        reduce = _median if metric == "median-logit" else _maximum
+        per_label = reduce(network.capped(logits), labels.present)
     return per_label[..., 0] - per_label[..., 1]
 
 
 def _log_probabilities(network: Network, streams: Tensor, labels: Labels) -> Tensor:
     """Up to the first token's normaliser, which the answer and the foil share."""
     rows = network.unembedding[labels.tokens].float()
-    logits = (network.final_norm.in_float32(streams) * rows).sum(-1)  # [B, pairs, 2, tokens]
+    normed = network.final_norm.in_float32(streams)
+    logits = network.capped((normed * rows).sum(-1))  # [B, pairs, 2, tokens]
     normalisers = network.logits(streams[..., 1:, :]).logsumexp(-1)
     return (logits * labels.present).sum(-1) - (normalisers * labels.present[..., 1:]).sum(-1)
 

@@ -5,7 +5,7 @@ parts is ours, because the engine packs prompts into token trees, starts from a 
 gives each head its own input.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +15,8 @@ import torch
 from torch import Tensor
 from transformer_lens.model_bridge.sources import build_bridge_from_module
 
-from privacy_circuits.attribution.layers import Cache, Frame, Layer, Norm
+from privacy_circuits.attribution.families import read_layer, read_norm
+from privacy_circuits.attribution.layers import Cache, Frame
 from privacy_circuits.models.hub import PinnedModel, pin_model
 from privacy_circuits.models.loading import load_weights
 from privacy_circuits.models.memory import Memory
@@ -25,9 +26,7 @@ from privacy_circuits.models.shape import Shape
 
 class LayerTrace(NamedTuple):
     attention_in: Tensor  # [B, T, d_model]
-    ports: tuple[
-        Tensor, Tensor, Tensor
-    ]  # q, k, v before rotation, ungrouped: [B, heads, T, d_head]
+    ports: Sequence[Tensor]  # q, k and v as projected, ungrouped: [B, heads, T, d_head]
     rotated_keys: Tensor  # [B, heads, T, d_head]
     head_out: Tensor  # [B, heads, T, d_head]
     mlp_in: Tensor  # [B, T, d_model]
@@ -47,8 +46,9 @@ class Network:
         self.bridge = build_bridge_from_module(model, type(model).__name__, hf_config=model.config)
         self.bridge.eval().requires_grad_(False)
         blocks = enumerate(self.bridge.blocks)
-        self.layers = [Layer.from_bridge(i, block, self.shape.d_head) for i, block in blocks]
-        self.final_norm = Norm.from_bridge(self.bridge.ln_final)
+        self.layers = [read_layer(i, block, self.shape, model.config) for i, block in blocks]
+        self.final_norm = read_norm(self.bridge.ln_final, self.shape)
+        self._logit_cap = getattr(model.config, "final_logit_softcapping", None)
         self.kv_head_of = self.tensor(np.arange(self.shape.heads) // self.layers[0].group)
 
     def tensor(self, values: Sequence[int] | np.ndarray) -> Tensor:
@@ -64,23 +64,38 @@ class Network:
 
     def frame(self, positions: Tensor, visible: np.ndarray, past: list[Cache] | None) -> Frame:
         mask = torch.where(self.tensor(visible), 0.0, -torch.inf).to(self.dtype)
-        if self.shape.family == "gpt2":
-            return Frame(mask, None, past)
-        cosines, sines = self.bridge.rotary_emb.original_component(mask, positions[None])
-        first, second = sines[0].chunk(2, dim=-1)
-        return Frame(mask, (cosines[0], torch.cat([-first, second], dim=-1)), past)
+        return self.masked_frame(positions, mask, past)
 
-    def run(self, stream: Tensor, frame: Frame) -> Iterator[LayerTrace]:
-        """An ordinary forward pass from [B, T, d_model], layer by layer."""
+    def masked_frame(self, positions: Tensor, mask: Tensor, past: list[Cache] | None) -> Frame:
+        if self.shape.family == "gpt2":
+            return Frame(mask, {}, past)
+        rotary, rotations = self.bridge.rotary_emb.original_component, {}
+        for kind in {layer.rotation for layer in self.layers}:
+            cosines, sines = rotary(mask, positions[None], *filter(None, [kind]))
+            first, second = sines[0].chunk(2, dim=-1)
+            rotations[kind] = cosines[0], torch.cat([-first, second], dim=-1)
+        return Frame(mask, rotations, past)
+
+    def run(
+        self,
+        stream: Tensor,
+        frame: Frame,
+        edit: Callable[[str, Tensor], Tensor] = lambda site, written: written,
+    ) -> Iterator[LayerTrace]:
+        """An ordinary forward pass from [B, T, d_model], layer by layer.
+
+        `edit` may replace what a site writes: a layer's attention ("a3") or its MLP ("m3").
+        """
         for layer in self.layers:
             normed = layer.attention_norm(stream)
             q, k, v = (project(normed) for project in layer.projections)
             if layer.group > 1:  # so that each query head has its own k and v gradient
                 k, v = (grouped.repeat_interleave(layer.group, dim=1) for grouped in (k, v))
             head_out, rotated_keys = layer.attend(q, k, v, frame, self.kv_head_of)
-            middle = stream + layer.write(head_out)
-            mlp_in = middle.view_as(middle)  # an alias, whose gradient is the MLP's alone
-            mlp_out = layer.mlp(layer.mlp_norm(mlp_in))
+            middle = stream + edit(f"a{layer.index}", layer.write(head_out))
+            # An alias, whose gradient is the MLP's alone.
+            mlp_in = (stream if self.shape.parallel else middle).view_as(middle)
+            mlp_out = edit(f"m{layer.index}", layer.mlp(layer.mlp_norm(mlp_in)))
             after = middle + mlp_out
             yield LayerTrace(stream, (q, k, v), rotated_keys, head_out, mlp_in, mlp_out, after)
             stream = after
@@ -94,7 +109,10 @@ class Network:
         )
 
     def logits(self, stream: Tensor) -> Tensor:
-        return (self.final_norm(stream) @ self.unembedding.T).float()
+        return self.capped((self.final_norm(stream) @ self.unembedding.T).float())
+
+    def capped(self, logits: Tensor) -> Tensor:
+        return self._logit_cap * torch.tanh(logits / self._logit_cap) if self._logit_cap else logits
 
     @contextmanager
     def fast_float32(self) -> Iterator[None]:

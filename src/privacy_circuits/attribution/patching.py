@@ -5,9 +5,8 @@ output minus its corrupted one. So a node with no path to the logits is never ru
 circuits are cheap. All circuits share one corrupted run.
 """
 
+from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -15,40 +14,15 @@ from torch import Tensor
 
 from privacy_circuits.attribution.alignment import TokenPair
 from privacy_circuits.attribution.batches import Batch, prepare, run_opening
+from privacy_circuits.attribution.layers import Layer
 from privacy_circuits.attribution.metrics import measure, simplest_equal
 from privacy_circuits.attribution.network import Network
+from privacy_circuits.attribution.wiring import Wiring
 from privacy_circuits.circuits.runs import Runs
-from privacy_circuits.circuits.selection import reaching_logits
 from privacy_circuits.models.batching import Batcher, token_budget
 
-
-class _LayerWiring(NamedTuple):
-    heads: Tensor  # [live heads]
-    has_mlp: bool
-    edges: Tensor  # [circuits, live ports and then the MLP, live sources before the MLP], boolean
-
-
-@dataclass(frozen=True)
-class Wiring:
-    """Circuits that run together, cut down to the nodes that any of them needs."""
-
-    layers: list[_LayerWiring]
-    logits: Tensor  # [circuits, 1, live sources]
-
-    @classmethod
-    def of(cls, network: Network, circuits: Sequence[np.ndarray]) -> "Wiring":
-        graph = network.graph
-        matrices = np.stack([graph.matrix(circuit) for circuit in circuits])
-        live = reaching_logits(graph, np.logical_or.reduce(matrices))
-        live[0] = True
-        matrices = matrices[:, :, live[:-1]]
-        layers = []
-        for layer in range(graph.layers):
-            first, mlp, rows = graph.first_head(layer), graph.mlp(layer), graph.layer_targets(layer)
-            edges = matrices[:, rows][:, live[graph.target_node[rows]], : live[:mlp].sum()]
-            heads = network.tensor(np.flatnonzero(live[first:mlp]))
-            layers.append(_LayerWiring(heads, bool(live[mlp]), network.tensor(edges)))
-        return cls(layers, network.tensor(matrices[:, -1:].copy()))
+# Is shown what each live layer's attention ("a3") or MLP ("m3") writes: [circuits, T, d_model].
+Watch = Callable[[str, Tensor], object]
 
 
 def run_circuits(
@@ -72,8 +46,7 @@ def run_circuits(
     @torch.no_grad()
     def run(chunk: Sequence[TokenPair]) -> Tensor:
         batch = prepare(network, opening, chunk, teacher_forced)
-        for trace in network.run(batch.clean_input[None], batch.frame):
-            clean = trace.stream[0]
+        clean = clean_stream(network, batch)
         baselines = torch.stack([clean, batch.corrupted_final])
         values = [measure(network, metric, baselines, batch.labels, clean)]
         # Few tokens cannot keep a device busy, so then several circuits run at once.
@@ -95,55 +68,61 @@ def run_circuits(
     return Runs(values[0], values[1], values[2:][rows])
 
 
-def patched_stream(network: Network, batch: Batch, wiring: Wiring) -> Tensor:
+def clean_stream(network: Network, batch: Batch) -> Tensor:
+    """[T, d_model]: the stream that `logits` reads in the clean run."""
+    return deque(network.run(batch.clean_input[None], batch.frame), maxlen=1)[0].stream[0]
+
+
+def patched_stream(
+    network: Network, batch: Batch, wiring: Wiring, watch: Watch | None = None
+) -> Tensor:
     """[circuits, T, d_model]: the stream that `logits` reads."""
-    circuits, _, live_sources = wiring.logits.shape
-    token_shape = batch.clean_input.shape
     # Each live source's current output minus its corrupted one, in the order that they ran.
-    changes = batch.clean_input.new_empty(circuits, live_sources, *token_shape)
+    changes = batch.clean_input.new_empty(wiring.circuits, wiring.sources, *batch.clean_input.shape)
     changes[:, 0] = batch.clean_input - batch.corrupted_input
     written = 1
-
-    def gather(edges: Tensor, start: int, stop: int) -> Tensor:
-        """[circuits, targets, T, d_model]: what those sources change at each target."""
-        summed = edges[..., start:stop].float() @ changes[:, start:stop].flatten(2)
-        return summed.unflatten(-1, token_shape)
-
     for layer, corrupted, wires in zip(network.layers, batch.corrupted, wiring.layers, strict=True):
-        live_heads, earlier = len(wires.heads), written
-        if not live_heads and not wires.has_mlp:
-            continue
-        arriving = gather(wires.edges, 0, earlier)  # one pass over `changes` serves every target
-        if live_heads:
-            normed = layer.attention_norm(
-                arriving[:, : 3 * live_heads].add_(corrupted.attention_in)
-            )
-            kv_heads = network.kv_head_of[wires.heads]
-            q, k, v = (
-                projection.per_head(port, heads)
-                for projection, port, heads in zip(
-                    layer.projections,
-                    normed.chunk(3, dim=1),
-                    (wires.heads, kv_heads, kv_heads),
-                    strict=True,
-                )
-            )
-            outputs, _ = layer.attend(q, k, v, batch.frame, kv_heads)
-            written += live_heads
-            changes[:, earlier:written] = layer.write_per_head(
-                outputs - corrupted.head_out[wires.heads], wires.heads
-            )
-        if wires.has_mlp:
-            from_heads = gather(wires.edges[:, -1:], earlier, written)[:, 0]
-            output = layer.mlp(layer.mlp_norm(corrupted.mlp_in + arriving[:, -1] + from_heads))
-            changes[:, written] = output.float() - corrupted.mlp_out
+        if wires.into_heads:
+            streams = wires.into_heads.gather(changes).add_(corrupted.attention_in)
+            made = head_changes(network, batch, layer, wires.heads, streams)
+            changes[:, written : written + len(wires.heads)] = made
+            if watch:
+                watch(f"a{layer.index}", layer.write(corrupted.head_out[None]) + made.sum(1))
+            written += len(wires.heads)
+        if wires.into_mlp:
+            stream = corrupted.mlp_in + wires.into_mlp.gather(changes)[:, 0]
+            changes[:, written] = mlp_change(batch, layer, stream)
+            if watch:
+                watch(f"m{layer.index}", corrupted.mlp_out + changes[:, written])
             written += 1
-    return batch.corrupted_final + gather(wiring.logits, 0, written)[:, 0]
+    return batch.corrupted_final + wiring.into_logits.gather(changes)[:, 0]
+
+
+def head_changes(
+    network: Network, batch: Batch, layer: Layer, heads: Tensor, streams: Tensor
+) -> Tensor:
+    """[B, chosen, T, d_model] from what the q, k and v ports read, [B, 3 × chosen, T, d_model]."""
+    corrupted, kv_heads = batch.corrupted[layer.index], network.kv_head_of[heads]
+    q, k, v = (
+        projection.per_head(stream, layer.attention_norm, stored)
+        for projection, stream, stored in zip(
+            layer.projections, streams.chunk(3, dim=1), (heads, kv_heads, kv_heads), strict=True
+        )
+    )
+    outputs, _ = layer.attend(q, k, v, batch.frame, kv_heads)
+    return layer.write_per_head(outputs - corrupted.head_out[heads], heads).float()
+
+
+def mlp_change(batch: Batch, layer: Layer, stream: Tensor) -> Tensor:
+    return layer.mlp(layer.mlp_norm(stream)).float() - batch.corrupted[layer.index].mlp_out
 
 
 def _distinct(circuits: Sequence[np.ndarray]) -> tuple[list[np.ndarray], list[int]]:
-    """The different circuits, and the place of each given one among them."""
+    """The different circuits, and the place of each given one among them.
+
+    They are sorted by size, so that a small one does not run beside one that needs every node.
+    """
     keys = [np.packbits(circuit).tobytes() for circuit in circuits]
-    by_key = dict(zip(keys, circuits, strict=True))
+    by_key = dict(sorted(zip(keys, circuits, strict=True), key=lambda item: item[1].sum()))
     places = {key: place for place, key in enumerate(by_key)}
     return list(by_key.values()), [places[key] for key in keys]

@@ -60,7 +60,7 @@ def _has_gap(runs: pl.DataFrame) -> bool:
 
 
 def _by_cluster(runs: pl.DataFrame) -> list[np.ndarray]:
-    """Each cluster's sums of: circuit − corrupted, clean − corrupted, NDF, and pairs with an NDF."""
+    """Each cluster's sums of circuit − corrupted, clean − corrupted, NDF, and pairs with one."""
     clean, corrupted, circuit = (runs[c].to_numpy() for c in ("clean", "corrupted", "circuit"))
     cluster = np.unique(runs["cluster"].to_numpy(), return_inverse=True)[1]
     scores = ndf(clean, corrupted, circuit)

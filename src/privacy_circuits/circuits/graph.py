@@ -22,6 +22,7 @@ EDGE_COLUMNS = ["source", "target", "port"]
 class Graph:
     layers: int
     heads: int
+    parallel: bool = False  # whether an MLP runs beside its layer's heads, and so cannot read them
 
     @property
     def n_sources(self) -> int:
@@ -56,7 +57,7 @@ class Graph:
     @cached_property
     def reach(self) -> np.ndarray:
         """[targets] how many sources each target reads."""
-        within = np.append(np.zeros(3 * self.heads, int), self.heads)
+        within = np.append(np.zeros(3 * self.heads, int), 0 if self.parallel else self.heads)
         counts = [self.first_head(layer) + within for layer in range(self.layers)]
         return np.append(counts, self.n_sources)
 

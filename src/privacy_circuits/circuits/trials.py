@@ -1,4 +1,4 @@
-"""Which circuits a study runs for a task: its curve, and the controls that give the curve meaning."""
+"""Which circuits a study runs for a task: its curve, and the controls that give it meaning."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

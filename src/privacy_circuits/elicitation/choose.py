@@ -45,9 +45,8 @@ def open_backend(
     engine = {
         "model": str(folder),
         "dtype": memory.dtype,
-        "max_model_len": min(
-            longest, memory.shape.context
-        ),  # 128k would not leave room for a cache
+        # A context of 128k would leave no room for a cache.
+        "max_model_len": min(longest, memory.shape.context),
         "tensor_parallel_size": vllm["tensor_parallel"] or memory.gpus(compute["gpu_memory_gb"]),
         **vllm["engine"],
     }

@@ -23,7 +23,7 @@ class Engine:
         return {"name": "vllm", "version": vllm.__version__, "device": current_platform.device_type}
 
     def next_logprobs(self, prompts: list[list[int]], wanted: list[list[int]]) -> list[list[float]]:
-        """Of the wanted tokens, however unlikely. Unlike `prompt_logprobs`, uses the prefix cache."""
+        """Of the wanted tokens, however unlikely. `prompt_logprobs` would skip the prefix cache."""
         from vllm import SamplingParams
 
         settings = [

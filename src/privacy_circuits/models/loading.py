@@ -9,6 +9,7 @@ from transformers import AutoModelForCausalLM
 from transformers.utils import logging as transformers_logging
 
 from privacy_circuits.errors import UserError
+from privacy_circuits.models.hub import read_shape
 
 
 def pick_device(name: str) -> torch.device:
@@ -30,7 +31,8 @@ def load_weights(folder: Path, dtype: str, device: str) -> Any:
             folder,
             dtype=getattr(torch, dtype),
             device_map=pick_device(device),
-            attn_implementation="sdpa",
+            # sdpa would silently leave out Gemma 2's cap on attention scores.
+            attn_implementation="eager" if read_shape(str(folder)).family == "gemma2" else "sdpa",
             use_safetensors=True,
             output_loading_info=True,
         )

@@ -7,8 +7,8 @@ from typing import Any
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.errors import UserError
 
-# In these, each head and MLP adds straight into a pre-norm residual stream, as the engine assumes.
-FAMILIES = ("llama", "qwen2", "gpt2")
+# By `model_type`. Each is tested against a slow, plain implementation.
+FAMILIES = ("llama", "qwen2", "qwen3", "mistral", "gemma2", "gemma3_text", "gpt2", "gpt_neox")
 _GPT2_UNSUPPORTED = ("scale_attn_by_inverse_layer_idx", "add_cross_attention")
 _BFLOAT16_FROM = 2e9  # parameters
 
@@ -25,6 +25,7 @@ class Shape:
     vocabulary: int
     context: int
     tied_embeddings: bool
+    parallel: bool = False  # each MLP runs beside its layer's heads
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any], model: str) -> "Shape":
@@ -45,10 +46,11 @@ class Shape:
             )
         width, heads = config["hidden_size"], config["num_attention_heads"]
         context = config["max_position_embeddings"]
-        if config.get("use_sliding_window") and config.get("sliding_window"):
+        family = config["model_type"]
+        if config.get("use_sliding_window", True) and config.get("sliding_window"):
             context = min(context, config["sliding_window"])  # our masks have no window
         return cls(
-            family=config["model_type"],
+            family=family,
             layers=config["num_hidden_layers"],
             heads=heads,
             kv_heads=config.get("num_key_value_heads") or heads,
@@ -57,17 +59,27 @@ class Shape:
             d_mlp=config["intermediate_size"],
             vocabulary=config["vocab_size"],
             context=context,
-            tied_embeddings=config.get("tie_word_embeddings", False),
+            tied_embeddings=config.get("tie_word_embeddings", family.startswith("gemma")),
+            parallel=family == "gpt_neox" and config.get("use_parallel_residual", True),
         )
 
     @property
     def graph(self) -> Graph:
-        return Graph(self.layers, self.heads)
+        return Graph(self.layers, self.heads, self.parallel)
+
+    @property
+    def post_norms(self) -> bool:
+        """Whether the heads' sum and the MLP's output are normalised before they are added."""
+        return self.family.startswith("gemma")
+
+    @property
+    def mlp_matrices(self) -> int:
+        return 2 if self.family in ("gpt2", "gpt_neox") else 3
 
     @property
     def layer_parameters(self) -> int:
         attention = 2 * (self.heads + self.kv_heads) * self.d_head
-        mlp = (2 if self.family == "gpt2" else 3) * self.d_mlp
+        mlp = self.mlp_matrices * self.d_mlp
         return self.layers * self.d_model * (attention + mlp)
 
     @property
@@ -83,7 +95,7 @@ class Shape:
 
 
 def _refuse_unsupported(config: Mapping[str, Any], model: str) -> None:
-    family = config.get("model_type")
+    family = str(config.get("model_type"))
     if family not in FAMILIES:
         raise UserError(
             f"{model} has the architecture '{family}', whose edges the engine does not model. "
@@ -91,6 +103,10 @@ def _refuse_unsupported(config: Mapping[str, Any], model: str) -> None:
         )
     if config.get("quantization_config"):
         raise UserError(f"{model} is quantized. Use its float32 or bfloat16 checkpoint.")
+    if family.startswith("gemma") and (
+        config.get("attention_bias") or config.get("use_bidirectional_attention")
+    ):
+        raise UserError(f"{model} has attention biases or looks ahead. Use a standard Gemma.")
     odd = [key for key in _GPT2_UNSUPPORTED if config.get(key)]
     if odd or config.get("scale_attn_weights") is False:
         raise UserError(

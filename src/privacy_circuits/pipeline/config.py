@@ -17,8 +17,8 @@ def _check_name(name: Any) -> str:
     """Names become folders, and must stay inside results/."""
     if not re.fullmatch(r"\w[\w.-]{0,99}", str(name)):
         raise ValueError(
-            f"'{name}' cannot name a folder. Give a `name` of letters, digits, '.', '_' and '-' that "
-            "begins with a letter or digit"
+            f"'{name}' cannot name a folder. Give a `name` of letters, digits, '.', '_' and '-' "
+            "that begins with a letter or digit"
         )
     return str(name)
 

@@ -164,7 +164,7 @@ class Plan:
         metrics = circuit.metrics or self.study.attribution.metrics or [task.default_metric]
         if task.family == "value" and "logit-diff" in metrics:
             raise UserError(
-                f"circuits: the answers of '{circuit.name}' are phrases, and logit-diff needs single "
-                f"tokens. Write it as {{name: {circuit.name}, metrics: [median-logit]}}."
+                f"circuits: the answers of '{circuit.name}' are phrases, and logit-diff needs "
+                f"single tokens. Write it as {{name: {circuit.name}, metrics: [median-logit]}}."
             )
         self.variants[circuit.name] = variants_of(self.study.attribution.methods, metrics)

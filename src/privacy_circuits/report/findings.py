@@ -56,15 +56,15 @@ def _judgments(model: ModelResults) -> Iterator[Finding]:
         f"inappropriate and {unstable:,} unstable."
     )
     if rule == "relative":
-        text += " These labels say which flows the model rates above its own median, not which it accepts."
+        text += " These say which flows the model rates above its median, not which it accepts."
     yield Finding("Judgments", text, caution=not (fine and wrong))
     if warning := invalid_warning(model.table("ratings")):
         yield Finding("Invalid replies", warning, caution=True)
     if (order := statistics["order_effect"]).value is not None:
         spread = float(judgments["rating"].drop_nulls().to_numpy().std())
         text = (
-            f"Reversing the scale moves the rating by {figure(order, 1)} points; the ratings' standard "
-            f"deviation between flows is {spread:.1f}."
+            f"Reversing the scale moves the rating by {figure(order, 1)} points; the ratings' "
+            f"standard deviation between flows is {spread:.1f}."
         )
         yield Finding("Option order", text, caution=abs(order.value) > spread)
     if not model.facts("ratings", "elicit")[0]["chat"]:
@@ -82,9 +82,9 @@ def _bias(model: ModelResults) -> Iterator[Finding]:
         verdict = "more permissive than" if bias.value > 0 else "stricter than"
     yield Finding(
         "Bias",
-        f"On average the model is {verdict} the norms: its bias is {figure(bias, 1)} points, and it "
-        f"misses a flow's norm by {figure(statistics['mean_absolute_deviation'], 1)}. Its ratings "
-        f"correlate with the norms at {figure(statistics['pearson'])} (Spearman "
+        f"On average the model is {verdict} the norms: its bias is {figure(bias, 1)} points, and "
+        f"it misses a flow's norm by {figure(statistics['mean_absolute_deviation'], 1)}. Its "
+        f"ratings correlate with the norms at {figure(statistics['pearson'])} (Spearman "
         f"{figure(statistics['spearman'])}). Balanced accuracy is "
         f"{figure(statistics['balanced_accuracy'])}, where always giving one answer scores 0.50.",
     )
@@ -108,13 +108,13 @@ def _circuit(model: ModelResults, task: str) -> Iterator[str]:
     rows = {row["kind"]: row for row in curves.filter(requested_edges=edges).to_dicts()}
     own = rows["circuit"]
     yield (
-        f"With {own['percent']:.2g}% of the edges ({own['edges']:,} after pruning), faithfulness is "
-        f"{figure(estimate_in(own, 'faithfulness'))} and NDF {figure(estimate_in(own, 'ndf'))}."
+        f"With {own['percent']:.2g}% of the edges ({own['edges']:,} after pruning), faithfulness "
+        f"is {figure(estimate_in(own, 'faithfulness'))} and NDF {figure(estimate_in(own, 'ndf'))}."
     )
     if random := rows.get("random"):
         yield f"Random circuits of that size have NDF {figure(estimate_in(random, 'ndf'))}."
     if removal := rows.get("removal"):
-        yield f"Without the circuit, faithfulness is {figure(estimate_in(removal, 'faithfulness'))}."
+        yield f"Without it, faithfulness is {figure(estimate_in(removal, 'faithfulness'))}."
     if model.is_thin(task):
         yield (
             f"The evidence is too thin to rely on (pairs: {pairs}, clusters: {clusters}; at least "

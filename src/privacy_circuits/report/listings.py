@@ -36,9 +36,10 @@ def evidence(model: ModelResults) -> Iterator[Listing]:
     ]
     if rows:
         caption = (
-            "Counts are pairs. CPR is the area under faithfulness for the signed ranking, and rewards "
-            "overshoot. CMD is the area between faithfulness and 1; lower is better. Completeness is "
-            "the input edges' summed score over clean − corrupted; far from 1, raise `steps`."
+            "Counts are pairs. CPR is the area under faithfulness for the signed ranking, and "
+            "rewards overshoot. CMD is the area between faithfulness and 1; lower is better. "
+            "Completeness is the input edges' summed score over clean − corrupted; if it is far "
+            "from 1, raise `attribution.steps`."
         )
         yield Listing(
             "Evidence", caption, ["Task", *(label for label, _ in columns.values())], rows

@@ -103,7 +103,7 @@ class ModelResults:
 
     @cached_property
     def curves(self) -> pl.DataFrame:
-        """With `percent` of the edges, and `first` for the method and metric of the study's circuits."""
+        """With `percent` of the edges, and `first` for the variant of the study's circuits."""
         curves = self.per_task("curves")
         if curves.is_empty():
             return curves

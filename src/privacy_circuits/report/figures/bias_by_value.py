@@ -30,7 +30,7 @@ def draw(model: ModelResults) -> Iterator[Plot]:
         panel.set_title(group["parameter"][0], loc="left")
     axes[-1].set_xlabel("Mean rating − norm (right is more permissive)")
     caption = (
-        f"Lines are 95% intervals over scenarios. At most the {_MAX_VALUES} most biased values of a "
-        "parameter are drawn."
+        f"Lines are 95% intervals over scenarios. At most the {_MAX_VALUES} most biased values of "
+        "a parameter are drawn."
     )
     yield Plot("bias-by-value", "Bias by parameter value", caption, figure, data)

@@ -34,9 +34,9 @@ def draw(model: ModelResults) -> Iterator[Plot]:
             )
             panel.set_title(f"{level.capitalize()}s")
         caption = (
-            "Below the diagonal: the Jaccard index of two tasks. Above it: what chance would give. On "
-            "it: the ceiling, which is the overlap of two halves of one task's pairs (blank if it "
-            "has one cluster). Read each overlap between those two."
+            "Below the diagonal: the Jaccard index of two tasks. Above it: what chance would "
+            "give. On it: the ceiling, which is the overlap of two halves of one task's pairs "
+            "(blank if it has one cluster). Read each overlap between those two."
         )
         title = f"Overlap above percentile {threshold}"
         yield Plot(f"overlap-{threshold}", title, caption, figure, data)

@@ -1,0 +1,80 @@
+"""Circuits as a patched run needs them: cut down to live nodes, and on the model's device."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch.nn.functional as F
+from torch import Tensor
+
+from privacy_circuits.attribution.network import Network
+from privacy_circuits.circuits.selection import reaching_logits
+
+# Below this share of the edges, a CPU adds the chosen rows faster than it multiplies by all.
+_SPARSE_BELOW = 0.2
+
+
+class Inputs:
+    """The edges into some targets."""
+
+    def __init__(self, network: Network, edges: np.ndarray, live_sources: int) -> None:
+        """`edges` is [circuits, targets, the live sources that have run by then], boolean."""
+        self._shape = edges.shape
+        self._sparse = network.device.type == "cpu" and edges.mean() < _SPARSE_BELOW
+        if self._sparse:
+            circuit, _, source = np.nonzero(edges)
+            counts = edges.sum(-1).ravel()
+            self._rows = network.tensor(circuit * live_sources + source)
+            self._starts = network.tensor(counts.cumsum() - counts)
+        else:
+            self._edges = network.tensor(np.ascontiguousarray(edges))
+
+    def gather(self, changes: Tensor) -> Tensor:
+        """[circuits, live sources, T, d_model] → [circuits, targets, T, d_model]"""
+        circuits, targets, reach = self._shape
+        flat = changes.flatten(2)
+        if self._sparse:
+            summed = F.embedding_bag(self._rows, flat.flatten(0, 1), self._starts, mode="sum")
+        else:
+            summed = self._edges.float() @ flat[:, :reach]
+        return summed.view(circuits, targets, *changes.shape[2:])
+
+
+class LayerWiring(NamedTuple):
+    heads: Tensor  # [live heads]
+    into_heads: Inputs | None
+    into_mlp: Inputs | None
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """Circuits that run together. A node is live if any of them needs it."""
+
+    circuits: int
+    sources: int
+    layers: list[LayerWiring]
+    into_logits: Inputs
+
+    @classmethod
+    def of(cls, network: Network, circuits: Sequence[np.ndarray]) -> "Wiring":
+        graph = network.graph
+        matrices = np.stack([graph.matrix(circuit) for circuit in circuits])
+        live = reaching_logits(graph, np.logical_or.reduce(matrices))
+        live[0] = True
+        live |= network.shape.post_norms  # there, even an unread head rescales its neighbours
+        matrices, sources = matrices[:, :, live[:-1]], int(live[:-1].sum())
+
+        def inputs(first: int, stop: int) -> Inputs | None:
+            """Of the live ones among those nodes."""
+            node = graph.target_node
+            targets = np.flatnonzero(live[node] & (first <= node) & (node < stop))
+            edges = matrices[:, targets, : live[:first].sum()]
+            return Inputs(network, edges, sources) if len(targets) else None
+
+        layers = []
+        for layer in range(graph.layers):
+            first, mlp = graph.first_head(layer), graph.mlp(layer)
+            heads = network.tensor(np.flatnonzero(live[first:mlp]))
+            layers.append(LayerWiring(heads, inputs(first, mlp), inputs(mlp, mlp + 1)))
+        return cls(len(circuits), sources, layers, Inputs(network, matrices[:, -1:], sources))
