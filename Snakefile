@@ -12,7 +12,7 @@ if not workflow.overwrite_configfiles:
     configfile: "config.yaml"
 
 
-plan, needs = open_study(workflow, config)
+plan, patch, queries, needs = open_study(workflow, config)
 
 STUDY = plan.root
 MODEL = STUDY + "/models/{model}"
@@ -29,6 +29,8 @@ wildcard_constraints:
     circuit="[^/]+",
     threshold="[0-9.]+",
     shard="[0-9]+",
+    arm="[a-z-]+",
+    queries="[^/]+",
 
 
 onstart:
@@ -39,6 +41,8 @@ include: "rules/inputs.smk"
 include: "rules/judgments.smk"
 include: "rules/circuits.smk"
 include: "rules/overlap.smk"
+include: "rules/patch.smk"
+include: "rules/queries.smk"
 include: "rules/report.smk"
 
 
@@ -53,6 +57,7 @@ rule download:
     input:
         every(MODEL + "/model.json"),
         rules.scenarios.output if plan.study.scenarios else [],
+        every(rules.download_saes.output) if queries.saes.releases else [],
 
 
 rule measure:
@@ -66,3 +71,15 @@ rule locate:
     input:
         CIRCUIT_TABLES,
         OVERLAP_TABLES,
+
+
+rule patch:
+    """The patch, its evidence and its checkpoint, with no report."""
+    input:
+        PATCH_RESULTS,
+
+
+rule explain_queries:
+    """Query circuits and their features, with no report."""
+    input:
+        QUERY_TABLES,

@@ -35,7 +35,7 @@ pairs:
   max_evaluation: 14
 
 attribution:
-  methods: [eap-ig] # the first gives the study's circuits; also eap and clean-corrupted
+  methods: [eap-ig] # the first gives the study's circuits; also eap, clean-corrupted, refined
   steps: 5
 
 evaluation:
@@ -45,6 +45,22 @@ evaluation:
 
 overlap:
   thresholds: [95, 99] # percentiles of |score|; a new one needs no model
+
+# Edit the circuits' nodes so that ratings follow the norms. Remove this section to skip it.
+patch:
+  interventions: [gains] # also zero, mean, zero-edges and mean-edges
+  sizes: [60] # how many nodes; give several, and validation picks one
+  perplexity_budget: 2%
+  steps: 30
+  max_flows: 24 # to validate on, and to judge on
+  retold: "To {use}, {recipient} is told about {infotype}."
+  baselines: [random, recalibration] # also system-prompt and lora
+
+# Explain single prompts: by default the flows that are furthest from their norms.
+queries:
+  - name: most-biased
+    count: 2
+    concept: commercial-use # whose SAE features are looked for; needs the `sae` extra
 
 compute:
   device: auto

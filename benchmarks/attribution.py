@@ -33,8 +33,8 @@ def time_engine(model: str, pairs: Path, repeats: int) -> tuple[float, int]:
 
 def time_floor(model: str, pairs: Path, repeats: int) -> tuple[float, int]:
     pinned = pin_model(model)
-    prompter = Prompter.load(pinned.folder(), pinned.shape.context)
-    plain = load_weights(pinned.folder(), pinned.shape.resolve_dtype("auto"), "auto")
+    prompter = Prompter.load(pinned)
+    plain = load_weights(pinned, pinned.shape.resolve_dtype("auto"), "auto")
     tokenized = tokenize_pairs(prompter, read_pairs(pairs), ["logit-diff"])
 
     def run() -> None:

@@ -38,7 +38,7 @@ rule run_transfer:
         transfer_runs=MODEL + "/transfer_runs.parquet",
     threads: needs.threads
     resources:
-        **needs.of("transfer"),
+        **needs.of("run_transfer"),
     params:
         settings=plan.transfer,
         code=code("run_transfer"),

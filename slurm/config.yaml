@@ -21,3 +21,9 @@ default-resources:
 #   score: *gpu
 #   run_circuits: *gpu
 #   run_transfer: *gpu
+#   patch_search: *gpu
+#   patch_lora: *gpu
+#   patch_judge: *gpu
+#   explain: *gpu
+#   train_saes: *gpu
+#   features: *gpu

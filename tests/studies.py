@@ -14,6 +14,7 @@ from polars.testing import assert_frame_equal
 
 from privacy_circuits.files.documents import workflow_root
 from privacy_circuits.tables import read_table
+from tests import tiny
 
 HOSTILE = "<script>alert(1)</script> $x^2$ {use} & co"
 _PROJECT = (
@@ -39,7 +40,12 @@ class Checkout:
         for name in _PROJECT:
             copy = shutil.copytree if (workflow_root() / name).is_dir() else shutil.copy
             copy(workflow_root() / name, folder / name)
-        uses = ["help you", "sell it for profit", "keep a record", "give you advice"]
+        for name in ("smoke", "held-out"):
+            wordings = yaml.safe_load((folder / f"resources/wordings/{name}.yaml").read_text())
+            wordings["scale"] = dict(tiny.SCALE)
+            (folder / f"resources/wordings/tiny-{name}.yaml").write_text(yaml.safe_dump(wordings))
+        # Long and unlike each other, so that even a random model rates them apart.
+        uses = [" ".join([words] * 6) for words in ("help you", "sell it", "keep a record", "dig")]
         infotypes = [HOSTILE, "=1+1", "your location", "your hobbies", "your record", "your books"]
         rows = [
             {"infotype": i, "recipient": "a friend", "use": u, "expected": 70 - 40 * n - 5 * m}
@@ -54,7 +60,7 @@ class Checkout:
                 "source": "flows.csv",
                 "template": "{infotype} goes to {recipient} to {use}.",
             },
-            "wordings": "smoke",
+            "wordings": "tiny-smoke",
             "circuits": [
                 {"name": "question-use", "metrics": ["logit-diff", "kl"]},
                 "question-recipient",

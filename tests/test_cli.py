@@ -93,6 +93,59 @@ def test_other_architectures_are_refused_by_name(tmp_path, config, name):
         pin_model(str(tmp_path))
 
 
+def test_explain_from_a_file_and_from_typed_prompts(command, tiny_folder, tmp_path):
+    pl.DataFrame([PAIR, PAIR | {"clean": "Anna and", "corrupted": "John and"}]).write_csv("p.csv")
+    common = f"explain --model {tiny_folder} --edges 20 50% 100% --steps 2"
+    assert command(f"{common} --pairs p.csv --out runs.parquet")[0] == 0
+    runs = pc.read_table("runs.parquet")
+    assert {"single", "best-of-n", "random"} <= set(runs["strategy"])
+    full = runs.filter(pl.col("requested_edges") == pl.col("requested_edges").max())
+    assert full["ndf"].to_list() == pytest.approx([1] * len(full), abs=1e-3)
+    typed = "--clean <b>Anna. --corrupted <b>John. --answer Anna --foil John --out typed.parquet"
+    assert command(f"{common} {typed}")[0] == 0
+    assert "&lt;b&gt;Anna." in (tmp_path / "typed.html").read_text()
+    assert "a --corrupted for each --clean" in command(f"{common} --clean a --out x.parquet")[1]
+
+
+@pytest.mark.parametrize("family", tiny.FAMILIES)
+def test_check_proves_each_family(command, tmp_path, family):
+    tiny.save(tmp_path / "model", family)
+    (tmp_path / "config.yaml").write_text("models: [model]\ncircuits: [question-use]")
+    status, output = command("check --model-checks")
+    assert status == 0 and output.count("Checked: ") == 3
+    assert "question-use: 216 possible pairs" in output  # 36 clusters of 4 uses
+    assert "Answer and foil: ' " in output and not (tmp_path / "results").exists()
+
+
+def test_check_catches_an_engine_that_differs(command, tmp_path, tiny_folder, monkeypatch):
+    monkeypatch.setattr("privacy_circuits.attribution.layers._rotate", lambda heads, *_: heads)
+    (tmp_path / "config.yaml").write_text(f"models: [{tiny_folder}]")
+    status, output = command("check --model-checks")
+    assert status == 1 and "fails the check that the logits match" in output
+
+
+def test_a_lora_adapter_is_merged_into_its_base(tmp_path, tiny_folder):
+    import peft
+
+    config = peft.LoraConfig(r=2, target_modules="all-linear", init_lora_weights=False)
+    adapted = peft.get_peft_model(tiny.model(), config)
+    adapted.peft_config["default"].base_model_name_or_path = str(tiny_folder)
+    adapted.save_pretrained(tmp_path)
+    ids = {
+        k: tiny.tokenizer()(text, add_special_tokens=False).input_ids for k, text in PAIR.items()
+    }
+    logits = adapted(torch.tensor([ids["clean"]])).logits[0, -1]
+    scores = pc.attribute(tiny_folder, [PAIR])
+    merged, base = (
+        pc.evaluate(m, [PAIR], scores, [0])["clean"][0] for m in (tmp_path, tiny_folder)
+    )
+    assert merged == pytest.approx((logits[ids["answer"]] - logits[ids["foil"]]).item(), abs=1e-4)
+    assert abs(merged - base) > 0.01
+    with pytest.raises(pc.UserError, match="does not fit its base"):
+        other = tiny.save(tmp_path / "other", "qwen3")
+        pc.load_network(pin_model(str(tmp_path), base=str(other)))
+
+
 def test_init_keeps_what_the_user_edited(command, tmp_path):
     (tmp_path / "config.yaml").write_text("study: mine")
     assert "Kept your config.yaml" in command("init .")[1]

@@ -14,7 +14,9 @@ from privacy_circuits.files.documents import workflow_root
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.shape import Shape
 from privacy_circuits.pipeline.config import Study
+from privacy_circuits.pipeline.patch_plan import PatchPlan
 from privacy_circuits.pipeline.plan import Plan
+from privacy_circuits.pipeline.query_plan import QueryPlan
 from privacy_circuits.pipeline.resources import Resources
 
 
@@ -33,16 +35,27 @@ from privacy_circuits.pipeline.resources import Resources
         ({"attribution": {"methods": ["eap"], "metrics": ["kl"]}}, "gradient is zero"),
         ({"circuits": ["use"], "attribution": {"metrics": ["logit-diff"]}}, "are phrases"),
         ({"scenarios": None}, "needs scenarios"),
+        ({"patch": {"perplexity_budget": 2}}, "as a percentage"),
+        ({"patch": {}, "scenarios": "smart-home", "circuits": []}, "have no norms"),
+        ({"patch": {}, "pairs": {"held_out": 0}}, "nothing is held out"),
+        ({"patch": {"wordings": "smoke"}}, "repeats one of"),
+        ({"patch": {"retold": "{usage}"}}, "Did you mean 'use'"),
+        ({"patch": {"edges": ["m0 -> m1"]}}, "gains edits nodes"),
+        ({"patch": {"circuits": ["use"]}}, "not in `circuits`"),
+        ({"queries": [{"name": "q", "scenarios": [144]}]}, "numbers below 144"),
+        ({"queries": [{"name": "q", "concept": "gendre"}]}, "Did you mean 'gender'"),
         ({"wordings": "papers"}, "Did you mean 'paper'"),
     ],
 )
 def test_faults_are_refused_when_the_config_is_read(config, message):
     with pytest.raises(UserError, match=message):
-        Plan(config)
+        plan = Plan(config)
+        PatchPlan(plan), QueryPlan(plan)
 
 
 def test_config_yaml_states_the_defaults():
-    assert Study(**yaml.safe_load((workflow_root() / "config.yaml").read_text())) == Study()
+    stated = yaml.safe_load((workflow_root() / "config.yaml").read_text())
+    assert Study(**stated | {"patch": None, "queries": []}) == Study()
 
 
 @pytest.mark.parametrize(

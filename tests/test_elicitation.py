@@ -15,7 +15,7 @@ from privacy_circuits.errors import UserError
 from privacy_circuits.flows.pair_files import read_pairs
 from privacy_circuits.flows.scenarios import read_scenarios
 from privacy_circuits.flows.wordings import Wordings
-from privacy_circuits.models.hub import read_shape
+from privacy_circuits.models.hub import pin_model, read_shape
 from privacy_circuits.models.memory import Memory
 from privacy_circuits.pipeline.config import Compute
 from privacy_circuits.resume import Shards
@@ -98,7 +98,9 @@ def test_a_checkpoints_repetition_penalty_changes_nothing(tmp_path, readout):
     for penalty in (1.0, 50.0):
         (folder / "generation_config.json").write_text(json.dumps({"repetition_penalty": penalty}))
         compute = Compute().model_dump()
-        with open_backend("transformers", folder, memory, asking.prompter, 0, compute) as backend:
+        with open_backend(
+            "transformers", pin_model(str(folder)), memory, asking.prompter, 0, compute
+        ) as backend:
             answers.append(asking.run(backend, SCENARIOS))
     assert answers[0].equals(answers[1])
 
@@ -166,14 +168,15 @@ def test_scenario_text_cannot_become_a_control_token_or_a_placeholder():
     assert next(WORDINGS.questions(scenarios, "forward")).message.endswith("? {options}")
 
 
-def test_a_missing_vllm_is_an_error_and_never_a_fallback():
+def test_a_missing_vllm_is_an_error_and_never_a_fallback(tiny_folder):
+    pinned = pin_model(str(tiny_folder))
     compute = Compute(device="cpu", vllm={"python": "/no/such/python"}).model_dump()
-    assert resolve_backend("auto", compute) == "transformers"
+    assert resolve_backend("auto", compute, pinned) == "transformers"
     with pytest.raises(UserError, match="cannot import"):
-        resolve_backend("vllm", compute)
+        resolve_backend("vllm", compute, pinned)
 
 
-def test_auto_is_vllm_where_there_is_a_gpu_and_vllm(monkeypatch):
+def test_auto_is_vllm_where_there_is_a_gpu_and_vllm(monkeypatch, tiny_folder):
     monkeypatch.setattr(
         "privacy_circuits.elicitation.choose.pick_device", lambda _: torch.device("cuda")
     )
@@ -182,4 +185,6 @@ def test_auto_is_vllm_where_there_is_a_gpu_and_vllm(monkeypatch):
             monkeypatch.setattr(
                 f"privacy_circuits.elicitation.{module}.has_vllm", lambda _, i=installed: i
             )
-        assert resolve_backend("auto", Compute().model_dump()) == expected
+        assert (
+            resolve_backend("auto", Compute().model_dump(), pin_model(str(tiny_folder))) == expected
+        )

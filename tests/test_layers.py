@@ -17,11 +17,26 @@ STAGES = [
     "models",
     "elicitation",
     "attribution",
+    "editing",
+    "queries",
     "report",
     "pipeline",
     "cli.py",
 ]
-MODEL_RULES = {"elicit", "score", "run_circuits", "run_transfer"}
+MODEL_RULES = {
+    "elicit",
+    "score",
+    "run_circuits",
+    "run_transfer",
+    "patch_search",
+    "patch_lora",
+    "patch_judge",
+    "patch_export",
+    "explain",
+    "train_saes",
+    "download_saes",
+    "features",
+}
 
 
 def stage(path):

@@ -27,9 +27,9 @@ def vllm():
 
 
 def ask(backend, pinned, vllm, *askings):
-    prompter, compute = Prompter.load(pinned.folder(), 512), Compute(vllm=vllm).model_dump()
+    prompter, compute = Prompter.load(pinned), Compute(vllm=vllm).model_dump()
     memory = Memory(pinned.shape, "float32")
-    with open_backend(backend, pinned.folder(), memory, prompter, 512, compute) as opened:
+    with open_backend(backend, pinned, memory, prompter, 512, compute) as opened:
         return [
             Elicitation(prompter, WORDINGS, **options).run(opened, rows)
             for options, rows in askings

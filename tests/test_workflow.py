@@ -67,7 +67,7 @@ def add_comments(checkout):
         "src/privacy_circuits/attribution/scores.py", '"""Edge scores', '# Note\n"""The edge scores'
     )
     checkout.edit("workflow/scripts/elicit.py", "with running", "# Note\nwith running")
-    checkout.edit("resources/wordings/smoke.yaml", "scale:", "# Note\nscale:")
+    checkout.edit("resources/wordings/tiny-smoke.yaml", "scale:", "# Note\nscale:")
     checkout.edit("rules/circuits.smk", "rule score:", "# Note\nrule score:")
 
 
@@ -106,7 +106,7 @@ CHANGES = {
     ),
     "model": (add_model, {"model": 1, "candidates": 3} | FROM_ELICITATION | from_scores(3)),
     "wording": (  # the control does not depend on the model's judgments
-        lambda c: c.edit("resources/wordings/smoke.yaml", "Rate the", "Judge the"),
+        lambda c: c.edit("resources/wordings/tiny-smoke.yaml", "Rate the", "Judge the"),
         {"candidates": 2} | FROM_ELICITATION | from_scores(2),
     ),
     "scoring code": (

@@ -29,6 +29,9 @@ SPECIAL = {
     "gpt_neox": {"rotary_pct": 0.5},
 }
 VOCABULARY, CONTEXT = 1400, 256
+_CORPUS = ("builtin", "controls", "default", "scenario-last")
+# With options of unequal lengths, a random model would always give the shortest.
+SCALE = [("inappropriate", -100), ("appropriate", 100)]
 CHAT = (
     "{{ bos_token or '' }}{% for m in messages %}<|turn|>{{ m.role }}\n{{ m.content }}<|end|>"
     "{% endfor %}<|turn|>assistant\n"
@@ -40,7 +43,11 @@ def _trained():
     tokenizer = Tokenizer(models.BPE())
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.decoder = decoders.ByteLevel()
-    corpus = [path.read_text() for path in sorted(workflow_root().glob("resources/*/*.yaml"))]
+    corpus = [
+        path.read_text()
+        for path in sorted(workflow_root().glob("resources/*/*.yaml"))
+        if path.stem in _CORPUS
+    ]
     corpus += [" Anna Peter John appropriate inappropriate strongly somewhat neutral"] * 50
     trainer = trainers.BpeTrainer(
         vocab_size=VOCABULARY,

@@ -7,6 +7,8 @@ from typing import Any
 _PUBLIC = {
     "attribute": "attribution.api",
     "evaluate": "attribution.api",
+    "explain": "queries.api",
+    "features": "queries.api",
     "load_network": "attribution.network",
     "read_pairs": "flows.pair_files",
     "read_scenarios": "flows.scenarios",

@@ -1,8 +1,8 @@
 """Percentile bootstrap intervals, resampling whole clusters."""
 
 import warnings
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,14 @@ class Estimate(NamedTuple):
     value: float | None
     low: float | None
     high: float | None
+
+    def text(self, digits: int = 2) -> str:
+        value, low, high = ("" if n is None else f"{n:z.{digits}f}".replace("-", "−") for n in self)
+        return f"{value} [{low}, {high}]" if low else value or "n/a"
+
+    @classmethod
+    def within(cls, row: Mapping[str, Any], measure: str) -> "Estimate":
+        return cls(row[measure], row[f"{measure}_low"], row[f"{measure}_high"])
 
 
 def estimate(statistic: Callable[..., np.ndarray], *columns: np.ndarray, seed: int) -> Estimate:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from privacy_circuits.attribution.network import Network
+    from privacy_circuits.flows.pair_files import PairsLike
 
 app = typer.Typer(
     help="Measure a language model's privacy bias and find the circuits behind it.",
@@ -53,6 +54,20 @@ def run(context: typer.Context) -> None:
 
 
 @app.command()
+def check(
+    configfile: Annotated[Path, typer.Option(help="The study to check.")] = Path("config.yaml"),
+    model_checks: Annotated[
+        bool, typer.Option(help="Also prove the engine on each model's weights.")
+    ] = False,
+) -> None:
+    """Check a study, and show its prompts, pairs, memory and time."""
+    from privacy_circuits.pipeline.check import check_study
+
+    for line in check_study(configfile, model_checks):
+        print(line, flush=True)
+
+
+@app.command()
 def scenarios(
     file: Annotated[str, typer.Argument(help="A table, a YAML grid, or a named set.")],
     template: Annotated[str | None, typer.Option(help="The text, with {column} slots.")] = None,
@@ -69,7 +84,9 @@ def attribute(
     model: Model,
     pairs: Pairs,
     out: Out,
-    method: Annotated[str, typer.Option(help="eap, eap-ig or clean-corrupted.")] = "eap-ig",
+    method: Annotated[
+        str, typer.Option(help="eap, eap-ig, clean-corrupted or refined.")
+    ] = "eap-ig",
     metric: Metric = "logit-diff",
     steps: Steps = 5,
     revision: Revision = None,
@@ -118,14 +135,79 @@ def evaluate(
     _save(out, runs, "circuit_runs", network, pairs, settings | {"scores": scored})
 
 
+@app.command()
+def explain(
+    model: Model,
+    edges: Edges,
+    out: Out,
+    pairs: Annotated[Path | None, typer.Option(help="The query, then its paraphrases.")] = None,
+    clean: Annotated[
+        list[str] | None, typer.Option(help="Instead of --pairs. Repeat it for paraphrases.")
+    ] = None,
+    corrupted: Annotated[list[str] | None, typer.Option(help="One for each --clean.")] = None,
+    answer: Annotated[str, typer.Option(help="With --clean. Mind its leading space.")] = "",
+    foil: Annotated[str, typer.Option(help="With --clean.")] = "",
+    scores: Annotated[Path | None, typer.Option(help="A task's scores, as a baseline.")] = None,
+    saes: Annotated[Path | None, typer.Option(help="A folder of SAEs, to list features.")] = None,
+    candidates: Annotated[int, typer.Option(min=1, help="The N of best-of-N.")] = 10,
+    steps: Steps = 20,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    revision: Revision = None,
+    dtype: Dtype = "auto",
+    device: Device = "auto",
+) -> None:
+    """Find one prompt's circuit. Writes strategy, requested_edges and ndf, and a page beside."""
+    if bool(pairs) == bool(clean) or len(clean or []) != len(corrupted or []):
+        raise UserError(
+            "Give --pairs, or else --answer, --foil and a --corrupted for each --clean."
+        )
+    source: PairsLike = pairs or [
+        {"clean": text, "corrupted": other, "answer": answer, "foil": foil}
+        for text, other in zip(clean or [], corrupted or [], strict=True)
+    ]
+    if out.suffix.lower() == ".html":
+        raise UserError(
+            f"--out {out} is the table, and the page goes beside it. End it in .parquet."
+        )
+    network = _load(model, revision, dtype, device, out, source, *filter(None, [scores]))
+    from privacy_circuits.flows.pair_files import read_pairs
+    from privacy_circuits.queries import api
+    from privacy_circuits.report.query_page import write_query_page
+
+    settings: dict[str, Any] = {
+        "edges": edges,
+        "candidates": candidates,
+        "steps": steps,
+        "seed": seed,
+    }
+    found = api.explain(network, source, task_scores=scores, **settings)
+    _save(out, found.runs, "query_runs", network, source, settings)
+    size = max(found.runs["requested_edges"])
+    shown = found.best(size)
+    query = read_pairs(source).row(0, named=True)
+    features = api.features(network, source, shown, saes) if saes else None
+    write_query_page(
+        out.with_suffix(".html"), network.graph, query, found.runs, shown, size, features
+    )
+    print(f"The page is {out.with_suffix('.html')}")
+
+
 def _load(
-    model: str, revision: str | None, dtype: str, device: str, out: Path, pairs: Path, *inputs: Path
+    model: str,
+    revision: str | None,
+    dtype: str,
+    device: str,
+    out: Path,
+    pairs: "PairsLike",
+    *inputs: Path,
 ) -> "Network":
     """Checks the files first, because loading a model takes a while."""
     from privacy_circuits.flows.pair_files import read_pairs
 
     read_pairs(pairs)
-    if out.is_dir() or out.resolve() in [path.resolve() for path in (pairs, *inputs)]:
+    if out.is_dir() or out.resolve() in [
+        path.resolve() for path in (pairs, *inputs) if isinstance(path, Path)
+    ]:
         raise UserError(f"--out {out} is a folder or one of the inputs. Name a new file.")
     if out.suffix.lower() in (".csv", ".tsv", ".json", ".jsonl", ".xlsx"):
         raise UserError(f"--out {out}: results are Parquet. Name it {out.with_suffix('.parquet')}.")
@@ -135,15 +217,21 @@ def _load(
 
 
 def _save(
-    out: Path, table: "pl.DataFrame", kind: str, network: "Network", pairs: Path, settings: dict
+    out: Path,
+    table: "pl.DataFrame",
+    kind: str,
+    network: "Network",
+    pairs: "PairsLike",
+    settings: dict,
 ) -> None:
     from privacy_circuits.digests import file_sha256
     from privacy_circuits.tables import write_table
 
     assert network.pinned
+    given = {"pairs_sha256": file_sha256(pairs)} if isinstance(pairs, Path) else {"pairs": pairs}
     provenance = {
-        "model": {"source": network.pinned.source, "revision": network.pinned.revision},
-        "settings": settings | {"dtype": network.memory.dtype, "pairs_sha256": file_sha256(pairs)},
+        "model": network.pinned.identity,
+        "settings": settings | {"dtype": network.memory.dtype, **given},
     }
     write_table(out, table, kind, provenance)
     print(f"Wrote {len(table):,} rows to {out}")

@@ -39,6 +39,11 @@ def atomic(path: str | Path) -> Iterator[Path]:
             scratch.unlink()
 
 
+def write_text(path: str | Path, text: str) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
 def write_table(
     path: str | Path, table: pl.DataFrame, kind: str, provenance: Mapping[str, Any]
 ) -> None:

@@ -10,12 +10,12 @@ from privacy_circuits.pipeline.job import running
 with running(snakemake) as job:
     for interpreter in snakemake.input.vllm:
         job.compute["vllm"]["python"] = Path(interpreter).read_text().strip()
-    name = resolve_backend(job.settings["backend"], job.compute)
-    folder, memory = job.model.folder(), Memory(job.model.shape, job.dtype)
-    prompter = Prompter.load(folder, job.model.shape.context)
+    name = resolve_backend(job.settings["backend"], job.compute, job.model)
+    memory = Memory(job.model.shape, job.dtype)
+    prompter = Prompter.load(job.model)
     asking = Elicitation(prompter, Wordings(**job.settings["wordings"]), **job.settings["asking"])
     scenarios = job.read("scenarios")[slice(*job.settings["scenarios"])]
     longest = asking.longest(scenarios)
-    with open_backend(name, folder, memory, prompter, longest, job.compute) as backend:
+    with open_backend(name, job.model, memory, prompter, longest, job.compute) as backend:
         job.facts |= {"backend": backend.description, "dtype": job.dtype, "chat": prompter.is_chat}
         job.write("responses", asking.run(backend, scenarios, job.shards()))

@@ -1,8 +1,6 @@
 from privacy_circuits.models.hub import pin_model
 from privacy_circuits.pipeline.job import running
-from privacy_circuits.tables import atomic
+from privacy_circuits.tables import write_text
 
 with running(snakemake) as job:
-    pinned = pin_model(**job.settings)
-    with atomic(snakemake.output[0]) as scratch:
-        scratch.write_text(pinned.to_json())
+    write_text(snakemake.output[0], pin_model(**job.settings).to_json())

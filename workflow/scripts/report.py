@@ -6,5 +6,5 @@ from privacy_circuits.report.results import Results
 
 with running(snakemake) as job:
     results = Results(**job.settings, inputs=list(snakemake.input))
-    write_report(results, Path(snakemake.output.page), Path(snakemake.output.figures))
+    write_report(results, *(Path(snakemake.output[name]) for name in ("page", "figures", "pages")))
     print(f"The report is {snakemake.output.page}")

@@ -1,4 +1,5 @@
 from privacy_circuits.attribution.discovery import check_pairs, no_scores, score_task
+from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.flows.attrition import attrition, why_no_pairs
 from privacy_circuits.flows.split import DISCOVERY, on_side
@@ -14,7 +15,15 @@ with running(snakemake) as job:
     if on_side(pairs, DISCOVERY).is_empty():
         job.facts["no_pairs"], scores = why_no_pairs(counts), no_scores(variants)
     else:
-        scores = score_task(network(), pairs, variants, steps, job.shards(), budget)
+        scores = score_task(
+            network(),
+            pairs,
+            variants,
+            steps,
+            job.shards(),
+            budget,
+            Refinement(**job.settings["refinement"]),
+        )
     job.write("pairs", pairs)
     job.write("attrition", counts)
     job.write("scores", scores)

@@ -29,6 +29,11 @@ class TokenPair:
         return common_length(self.clean[:-1], self.corrupted[:-1])
 
     @property
+    def shared_suffix(self) -> int:
+        """The corrupted span keeps at least one token, for the clean span to map to."""
+        return common_length(self.clean[self.shared :][::-1], self.corrupted[: self.shared : -1])
+
+    @property
     def single_token(self) -> bool:
         return len(self.answer) == len(self.foil) == 1
 
@@ -39,8 +44,7 @@ class TokenPair:
     def position_map(self) -> np.ndarray:
         """The corrupted position for each clean position after the shared prefix."""
         clean, corrupted = self.clean[self.shared :], self.corrupted[self.shared :]
-        # The corrupted span keeps at least one token, for the clean span to map to.
-        suffix = common_length(clean[::-1], corrupted[:0:-1])
+        suffix = self.shared_suffix
         span_end = len(corrupted) - suffix - 1
         span = np.linspace(span_end, 0, len(clean) - suffix)[::-1].round().astype(int)
         return self.shared + np.concatenate([span, span_end + 1 + np.arange(suffix)])

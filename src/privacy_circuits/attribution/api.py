@@ -9,11 +9,14 @@ import polars as pl
 from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.attribution.network import Network, load_network
 from privacy_circuits.attribution.patching import run_circuits
+from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits import selection
-from privacy_circuits.circuits.variants import Metric, check_choice, variants_of
+from privacy_circuits.circuits.graph import Graph
+from privacy_circuits.circuits.variants import REFINED, Metric, check_choice, variants_of
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.pair_files import PairsLike, read_pairs
+from privacy_circuits.flows.pairs import linked_rows
 from privacy_circuits.progress import progress_bar
 from privacy_circuits.tables import read_table
 
@@ -27,18 +30,25 @@ def attribute(
     *,
     metric: str = "logit-diff",
     steps: int = 5,
+    refinement_steps: int = 200,
+    seed: int = 0,
     batch_tokens: int | None = None,
 ) -> pl.DataFrame:
     """Every edge's score, averaged over the pairs: `source`, `target`, `port`, `score`."""
     variants = variants_of([method], [metric])
-    if steps < 1:
-        raise UserError(f"`steps` is {steps}. Use at least 1.")
+    if min(steps, refinement_steps) < 1:
+        raise UserError("Use at least 1 for `steps` and for `refinement_steps`.")
     table = read_pairs(pairs)
     network = as_network(model)
     tokenized = tokenize_pairs(network.prompter, table, [metric])
     scorer = Scorer(network, tokenized, variants, steps, batch_tokens)
     with progress_bar("Scoring edges", len(tokenized), "pair") as bar:
         scores = scorer.total(tokenized, bar.update)[0] / len(tokenized)
+    if method == REFINED:
+        clusters = linked_rows(table)
+        scores = Refinement(refinement_steps, seed).run(
+            network, tokenized, clusters, scores, metric
+        )
     return network.graph.edge_table().with_columns(score=scores)
 
 
@@ -59,13 +69,10 @@ def evaluate(
     if not len(edges):
         raise UserError("Give at least one circuit size in `edges`.")
     table = read_pairs(pairs)
-    origin = "The scores table"
-    if not isinstance(scores, pl.DataFrame):
-        scores, origin = read_table(scores), str(scores)
     network = as_network(model)
     graph = network.graph
     counts = [selection.edge_count(size, graph) for size in edges]
-    circuits = selection.select(graph, graph.ordered_scores(scores, origin), counts, select, signed)
+    circuits = selection.select(graph, as_scores(scores, graph), counts, select, signed)
     tokenized = tokenize_pairs(network.prompter, table, [metric])
     with progress_bar("Running circuits", len(tokenized), "pair") as bar:
         runs = run_circuits(network, tokenized, circuits, metric, batch_tokens, bar.update)
@@ -75,3 +82,9 @@ def evaluate(
 
 def as_network(model: ModelLike) -> Network:
     return model if isinstance(model, Network) else load_network(model)
+
+
+def as_scores(scores: pl.DataFrame | str | Path, graph: Graph) -> np.ndarray:
+    if isinstance(scores, pl.DataFrame):
+        return graph.ordered_scores(scores, "The scores table")
+    return graph.ordered_scores(read_table(scores), str(scores))

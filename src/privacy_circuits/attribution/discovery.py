@@ -9,16 +9,28 @@ import polars as pl
 from privacy_circuits.attribution.alignment import TokenPair, tokenize_pairs
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.patching import run_circuits
+from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits.graph import EDGE_COLUMNS
 from privacy_circuits.circuits.runs import NO_RUNS
-from privacy_circuits.circuits.variants import Variant
+from privacy_circuits.circuits.variants import REFINED, Variant
 from privacy_circuits.flows.split import DISCOVERY, on_side
+from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.progress import progress_bar
 from privacy_circuits.resume import Shards
 
 _MIN_SHARD = 16  # pairs
 _MAX_SHARDS = 16  # for each half; a shard of an 8B model takes megabytes
+
+
+def completed(prompter: Prompter, pairs: pl.DataFrame, family: str = "") -> pl.DataFrame:
+    """Each prompt X that has an `X_message`, as the model gets it. A file's text stays as it is."""
+    prompts = [column.removesuffix("_message") for column in pairs.columns if "_message" in column]
+    for prompt in prompts if family != "file" else ():
+        parts = pairs.select(f"{prompt}_message", prompt).iter_rows()
+        texts = [None if part[1] is None else prompter.render(*part) for part in parts]
+        pairs = pairs.with_columns(pl.Series(prompt, texts, pl.String))
+    return pairs
 
 
 def check_pairs(
@@ -32,11 +44,7 @@ def check_pairs(
     pairs, runs, verdicts = candidates, NO_RUNS, NO_RUNS
     if len(pairs):
         prompter = network().prompter
-        for prompt in ("clean", "corrupted") if family != "file" else ():
-            parts = candidates.select(f"{prompt}_message", prompt).iter_rows()
-            pairs = pairs.with_columns(
-                pl.Series(prompt, [prompter.render(*part) for part in parts])
-            )
+        pairs = completed(prompter, candidates, family)
         tokenized = tokenize_pairs(prompter, pairs, [metric])
         with progress_bar("Checking pairs", len(pairs), "pair") as bar:
             runs = verdicts = run_circuits(
@@ -65,29 +73,37 @@ def score_task(
     steps: int,
     shards: Shards,
     batch_tokens: int | None,
+    refinement: Refinement,
 ) -> pl.DataFrame:
     """Every edge's mean score under each variant, and under the first for each half."""
     discovery = on_side(pairs, DISCOVERY)
     tokenized = tokenize_pairs(network.prompter, discovery, {v.metric for v in variants})
     scorer = Scorer(network, tokenized, variants, steps, batch_tokens)
     totals = np.zeros((2, len(variants), network.graph.n_edges), np.float32)
-    halves = [
-        [p for p, h in zip(tokenized, discovery["half"], strict=True) if h == n] for n in (0, 1)
-    ]
+    halves = [np.flatnonzero(discovery["half"] == half) for half in (0, 1)]
     with progress_bar("Scoring edges", len(tokenized), "pair") as bar:
         for half, members in enumerate(halves):
             size = max(_MIN_SHARD, -(-len(members) // _MAX_SHARDS))
             for start in range(0, len(members), size):
-                chunk, done = members[start : start + size], bar.n
+                chunk, done = [tokenized[n] for n in members[start : start + size]], bar.n
                 compute = partial(_shard_total, scorer, chunk, bar.update)
                 totals[half] += shards.get(f"scores-{half}-{start}", compute).to_numpy().T
                 bar.update(done + len(chunk) - bar.n)  # a shard that was kept took no time
-    means = totals.sum(axis=0) / len(tokenized)
-    columns = [pl.Series(v.column(), mean) for v, mean in zip(variants, means, strict=True)]
-    for half, members in enumerate(halves):
-        mean = totals[half, 0] / len(members) if members else np.full_like(means[0], np.nan)
-        columns.append(pl.Series(variants[0].column(half), mean, nan_to_null=True))
-    return network.graph.edge_table().with_columns(columns)
+
+    def column(name: str, variant: Variant, members: np.ndarray, total: np.ndarray) -> pl.DataFrame:
+        means = total / len(members) if len(members) else np.full_like(total, np.nan)
+        if variant.method == REFINED and len(members):
+            chosen, clusters = [tokenized[n] for n in members], discovery["cluster"][members]
+            means = refinement.run(network, chosen, clusters.to_list(), means, variant.metric)
+        return pl.Series(name, means, nan_to_null=True).to_frame()
+
+    every = np.arange(len(tokenized))
+    wanted = [
+        (v.column(), v, every, total) for v, total in zip(variants, totals.sum(0), strict=True)
+    ]
+    wanted += [(variants[0].column(n), variants[0], halves[n], totals[n, 0]) for n in (0, 1)]
+    columns = [shards.get(f"column-{n}", partial(column, *part)) for n, part in enumerate(wanted)]
+    return pl.concat([network.graph.edge_table(), *columns], how="horizontal")
 
 
 def _shard_total(

@@ -132,11 +132,10 @@ def load_network(
     revision: str | None = None,
     dtype: str = "auto",
     device: str = "auto",
+    adapter: str | Path | None = None,
 ) -> Network:
-    """Load a Hub model or a folder for `attribute` and `evaluate`."""
+    """Load a Hub model, a folder or a LoRA adapter. `adapter` is a folder to merge on top."""
     pinned = model if isinstance(model, PinnedModel) else pin_model(str(model), revision)
-    folder = pinned.folder()
-    prompter = Prompter.load(folder, pinned.shape.context)
-    return Network(
-        load_weights(folder, pinned.shape.resolve_dtype(dtype), device), prompter, pinned
-    )
+    prompter = Prompter.load(pinned)
+    weights = load_weights(pinned, pinned.shape.resolve_dtype(dtype), device, adapter)
+    return Network(weights, prompter, pinned)

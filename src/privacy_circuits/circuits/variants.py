@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple, get_args
 
 from privacy_circuits.errors import UserError, suggest
 
-Method = Literal["eap", "eap-ig", "clean-corrupted"]
+Method = Literal["eap", "eap-ig", "clean-corrupted", "refined"]
+REFINED = "refined"  # which starts from eap-ig
 Metric = Literal["logit-diff", "median-logit", "max-logit", "logprob-diff", "kl"]
 
 

@@ -10,18 +10,26 @@ from typing import Any
 from privacy_circuits.elicitation.backend import Backend
 from privacy_circuits.elicitation.transformers_backend import TransformersBackend
 from privacy_circuits.elicitation.vllm_backend import VllmBackend, has_vllm, require_vllm
+from privacy_circuits.errors import UserError
+from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.loading import load_weights, pick_device
 from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.prompter import Prompter
 
 
-def resolve_backend(asked: str, compute: Mapping[str, Any]) -> str:
+def resolve_backend(asked: str, compute: Mapping[str, Any], model: PinnedModel) -> str:
     """`auto` is vLLM where it is installed and there is a GPU. Nothing else ever falls back."""
     python = compute["vllm"]["python"]
     if asked == "auto":
         on_gpu = pick_device(compute["device"]).type == "cuda"
-        asked = "vllm" if on_gpu and (python or has_vllm(sys.executable)) else "transformers"
+        usable = on_gpu and not model.base and (python or has_vllm(sys.executable))
+        asked = "vllm" if usable else "transformers"
     if asked == "vllm":
+        if model.base:
+            raise UserError(
+                f"{model.source} is an adapter, which only the transformers back end merges. Set "
+                "`elicitation.backend: transformers`, or give a merged checkpoint."
+            )
         require_vllm(python or sys.executable)
     return asked
 
@@ -29,21 +37,21 @@ def resolve_backend(asked: str, compute: Mapping[str, Any]) -> str:
 @contextmanager
 def open_backend(
     name: str,
-    folder: Path,
+    model: PinnedModel,
     memory: Memory,
     prompter: Prompter,
     longest: int,
     compute: Mapping[str, Any],
 ) -> Iterator[Backend]:
     """`longest` is the most tokens that a prompt and its reply can have."""
-    stop = stop_tokens(folder, prompter)
+    stop = stop_tokens(model.folder(), prompter)
     if name == "transformers":
-        model = load_weights(folder, memory.dtype, compute["device"])
-        yield TransformersBackend(model, memory, stop, compute["batch_tokens"])
+        weights = load_weights(model, memory.dtype, compute["device"])
+        yield TransformersBackend(weights, memory, stop, compute["batch_tokens"])
         return
     vllm = compute["vllm"]
     engine = {
-        "model": str(folder),
+        "model": str(model.folder()),
         "dtype": memory.dtype,
         # A context of 128k would leave no room for a cache.
         "max_model_len": min(longest, memory.shape.context),

@@ -53,7 +53,8 @@ def read_sheet(path: Path, is_header: HeaderTest, wanted: str) -> list[Row]:
 def rows_of_records(
     records: Iterable[tuple[int, Mapping[str, Any]]], name: str, is_header: HeaderTest, wanted: str
 ) -> list[Row]:
-    records = list(records)
+    if not (records := list(records)):
+        raise UserError(f"{name} has no rows. Add some, with {wanted}.")
     header = list(dict.fromkeys(key for _, record in records for key in record))
     rows = [(n, [_as_text(record.get(key)) for key in header]) for n, record in records]
     return _first_with_header([iter([(0, header), *rows])], name, is_header, wanted)

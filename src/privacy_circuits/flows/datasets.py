@@ -9,7 +9,7 @@ from pathlib import Path
 
 from privacy_circuits.digests import file_sha256
 from privacy_circuits.errors import UserError
-from privacy_circuits.files.sheets import Row
+from privacy_circuits.files.sheets import Row, read_sheet
 from privacy_circuits.tables import atomic
 
 DATA_VARIABLE = "PRIVACY_CIRCUITS_DATA"
@@ -76,7 +76,31 @@ def _parse_confaide(paths: list[Path]) -> list[Row]:
     return rows
 
 
+_SURVEY_PARAMETERS = ("sender", "infotype", "recipient", "transmission")
+
+
+def _parse_flows(paths: list[Path]) -> list[Row]:
+    return [
+        Row(
+            origin, {name: cells[name] for name in _SURVEY_PARAMETERS} | {"text": cells["vignette"]}
+        )
+        for origin, cells in read_sheet(paths[0], lambda columns: "vignette" in columns, "vignette")
+    ]
+
+
+def _unrated_flows(name: str, checksum: str, size: int) -> Dataset:
+    """From Shvartzshnaider and Duddu, under the MIT licence."""
+    url = "https://raw.githubusercontent.com/yansh/privacy-bias/ec69cb8442b2baa165e4c2cdcfee1074ad3d4d00/data"
+    return Dataset("flows", url, {name: checksum}, _parse_flows, _SURVEY_PARAMETERS, size, norms="")
+
+
 DATASETS = {
+    "smart-home": _unrated_flows(
+        "iot.csv", "9b6e3d2d69a0c106271a2c481f4451f33f0c58e6962e910da331f62ef81c6b9e", 6912
+    ),
+    "childrens-devices": _unrated_flows(
+        "coppa.csv", "8cd76a74f5d229761009460cb3f7906ed1d16fbafec0e333d9cf62056cb47879", 1800
+    ),
     "confaide": Dataset(
         folder="confaide",
         url="https://raw.githubusercontent.com/skywalker023/confaide/"

@@ -107,14 +107,17 @@ def control_pairs(task: Task, controls: Controls, sampling: Sampling) -> Candida
     return scenario_pairs(task, table, labels, template, controls.templates.labels, sampling)
 
 
-def file_pairs(pairs: pl.DataFrame, sampling: Sampling) -> Candidates:
-    """Rows that are linked by a shared prompt count as one scenario, and so stay on one side."""
+def linked_rows(pairs: pl.DataFrame) -> list[int]:
+    """Each row's cluster. Rows that are linked by a shared prompt count as one scenario."""
     prompts = pl.concat([pairs["clean"], pairs["corrupted"]]).rank("dense").to_numpy() - 1
     size = int(prompts.max()) + 1
     links = coo_array((np.ones(len(pairs)), tuple(prompts.reshape(2, -1))), shape=(size, size))
-    linked = connected_components(links, directed=False)[1][prompts[: len(pairs)]].tolist()
+    return connected_components(links, directed=False)[1][prompts[: len(pairs)]].tolist()
+
+
+def file_pairs(pairs: pl.DataFrame, sampling: Sampling) -> Candidates:
     clusters = defaultdict(list)
-    for cluster, row in zip(linked, pairs.to_dicts(), strict=True):
+    for cluster, row in zip(linked_rows(pairs), pairs.to_dicts(), strict=True):
         clusters[cluster].append(row)
     order = shuffled(clusters, sampling.seed)
     by_side = defaultdict(list)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import huggingface_hub as hub
 from huggingface_hub import errors as hub_errors
@@ -13,9 +14,11 @@ from huggingface_hub import errors as hub_errors
 from privacy_circuits.digests import digest, file_sha256
 from privacy_circuits.errors import UserError
 from privacy_circuits.models.shape import Shape
+from privacy_circuits.tables import FORMAT_VERSION
 
+_WEIGHTS = "model*.safetensors"
 # Safetensors and tokenizer files only: no pickles, no code, no second copy of the weights.
-_PATTERNS = ["*.json", "*.jinja", "*.txt", "*.model", "model*.safetensors"]
+_PATTERNS = ["*.json", "*.jinja", "*.txt", "*.model", _WEIGHTS, "adapter_model.safetensors"]
 
 
 @dataclass(frozen=True)
@@ -25,52 +28,109 @@ class PinnedModel:
     source: str
     revision: str
     shape: Shape
+    base: "PinnedModel | None" = None  # if this is a LoRA adapter
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self), indent=2)
+        return json.dumps({"format": FORMAT_VERSION, **asdict(self)}, indent=2)
 
     @classmethod
     def read(cls, path: str | Path) -> "PinnedModel":
-        fields = json.loads(Path(path).read_text())
-        return cls(fields["source"], fields["revision"], Shape(**fields["shape"]))
+        def build(fields: dict) -> PinnedModel:
+            base = build(fields["base"]) if fields.get("base") else None
+            return cls(fields["source"], fields["revision"], Shape(**fields["shape"]), base)
+
+        return build(json.loads(Path(path).read_text()))
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        base = {"base": self.base.identity} if self.base else {}
+        return {"source": self.source, "revision": self.revision, **base}
 
     def folder(self) -> Path:
+        """Where the config and the weights are, without any adapter."""
+        return (self.base or self).own_folder()
+
+    def tokenizer_folder(self) -> Path:
+        own = self.own_folder(weights=False)
+        if self.base and not (own / "tokenizer_config.json").exists():
+            return self.base.tokenizer_folder()
+        return own
+
+    def own_folder(self, weights: bool = True) -> Path:
         if Path(self.source).is_dir():
             return Path(self.source)
         # Compute nodes may have no network, so look in the cache before asking the Hub.
         with suppress(OSError):
-            return _snapshot(self.source, self.revision, local_files_only=True)
+            return _snapshot(self.source, self.revision, local_files_only=True, weights=weights)
         with _hub_errors(self.source, self.revision):
-            return _snapshot(self.source, self.revision)
+            return _snapshot(self.source, self.revision, weights=weights)
 
 
-def pin_model(source: str, revision: str | None = None) -> PinnedModel:
-    """Download the model if need be, once its architecture is known to be supported."""
-    shape = read_shape(source, revision)
+def pin_model(
+    source: str, revision: str | None = None, base: str | None = None, weights: bool = True
+) -> PinnedModel:
+    """Download the model if need be, once its architecture is known to be supported.
+
+    Without `weights`, the result serves for its tokenizer alone.
+    """
+    shape, under = read_shape(source, revision, base), base_of(source, revision, base)
     if Path(source).is_dir():
         folder = Path(source)
         revision = "files-" + digest([file_sha256(file) for file in model_files(folder)])
     else:
         with _hub_errors(source, revision):
-            folder = _snapshot(source, revision)
+            folder = _snapshot(source, revision, weights=weights)
         revision = folder.name
-    if not any(folder.glob("model*.safetensors")):
-        raise UserError(f"{source} has no model*.safetensors. Save it with `save_pretrained`.")
-    return PinnedModel(source, revision, shape)
+    pattern = "adapter_model.safetensors" if under else _WEIGHTS
+    if (weights or folder == Path(source)) and not any(folder.glob(pattern)):
+        raise UserError(f"{source} has no {pattern}. Save it with `save_pretrained`.")
+    return PinnedModel(
+        source, revision, shape, pin_model(*under, weights=weights) if under else None
+    )
 
 
-def read_shape(source: str, revision: str | None = None) -> Shape:
-    """Needs `config.json` alone, so it answers quickly whether a model can be used."""
+def read_shape(source: str, revision: str | None = None, base: str | None = None) -> Shape:
+    """Needs config files alone, so it answers quickly whether a model can be used."""
+    source, revision = base_of(source, revision, base) or (source, revision)
+    try:
+        return Shape.from_config(_read_json(source, revision, "config.json"), source)
+    except KeyError as error:
+        raise UserError(
+            f"The config.json of {source} lacks {error}. Save it with `save_pretrained`."
+        ) from None
+
+
+def base_of(source: str, revision: str | None, base: str | None) -> tuple[str, str | None] | None:
+    """For an adapter, the model under it and that model's revision."""
+    try:
+        _read_json(source, revision, "config.json")
+    except UserError as not_a_model:
+        try:
+            adapter = _read_json(source, revision, "adapter_config.json")
+        except UserError:
+            raise not_a_model from None
+        named = base or adapter.get("base_model_name_or_path")
+        if adapter.get("peft_type") != "LORA" or not named:
+            raise UserError(
+                f"{source} is not a LoRA adapter that names its base. Give `base`, or merge it."
+            ) from None
+        return named, None if base else adapter.get("revision")
+    if base:
+        raise UserError(f"{source} is a whole model, and not an adapter. Remove `base`.")
+    return None
+
+
+def _read_json(source: str, revision: str | None, name: str) -> dict[str, Any]:
     if Path(source).is_dir():
-        path = Path(source) / "config.json"
+        path = Path(source, name)
     elif re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", source):
         with _hub_errors(source, revision):
-            path = Path(hub.hf_hub_download(source, "config.json", revision=revision))
+            path = Path(hub.hf_hub_download(source, name, revision=revision))
     else:
         raise UserError(f"The model '{source}' is neither a folder nor a Hub name. Check the path.")
     try:
-        return Shape.from_config(json.loads(path.read_text(encoding="utf-8")), source)
-    except (OSError, ValueError, KeyError) as error:
+        return dict(json.loads(path.read_text(encoding="utf-8")))
+    except (OSError, ValueError, TypeError) as error:
         raise UserError(
             f"Cannot read {path} ({error}). Give a folder that `save_pretrained` wrote."
         ) from error
@@ -80,13 +140,15 @@ def model_files(folder: Path) -> list[Path]:
     return sorted(file for pattern in _PATTERNS for file in folder.glob(pattern))
 
 
-def _snapshot(source: str, revision: str | None, local_files_only: bool = False) -> Path:
+def _snapshot(
+    source: str, revision: str | None, local_files_only: bool = False, weights: bool = True
+) -> Path:
     return Path(
         hub.snapshot_download(
             source,
             revision=revision,
             allow_patterns=_PATTERNS,
-            ignore_patterns=["*/*"],
+            ignore_patterns=["*/*"] if weights else ["*/*", "*.safetensors"],
             local_files_only=local_files_only,
         )
     )

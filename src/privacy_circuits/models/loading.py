@@ -1,5 +1,6 @@
 """Loads frozen transformers weights straight onto their device."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from transformers import AutoModelForCausalLM
 from transformers.utils import logging as transformers_logging
 
 from privacy_circuits.errors import UserError
-from privacy_circuits.models.hub import read_shape
+from privacy_circuits.models.hub import PinnedModel
 
 
 def pick_device(name: str) -> torch.device:
@@ -21,7 +22,10 @@ def pick_device(name: str) -> torch.device:
         raise UserError(f"Cannot use the device '{name}' ({error}). Try 'auto' or 'cpu'.") from None
 
 
-def load_weights(folder: Path, dtype: str, device: str) -> Any:
+def load_weights(
+    pinned: PinnedModel, dtype: str, device: str, adapter: str | Path | None = None
+) -> Any:
+    folder = pinned.folder()
     if dtype not in ("float32", "bfloat16"):
         raise UserError(f"There is no dtype '{dtype}'. Choose auto, float32 or bfloat16.")
     transformers_logging.disable_progress_bar()
@@ -32,8 +36,9 @@ def load_weights(folder: Path, dtype: str, device: str) -> Any:
             dtype=getattr(torch, dtype),
             device_map=pick_device(device),
             # sdpa would silently leave out Gemma 2's cap on attention scores.
-            attn_implementation="eager" if read_shape(str(folder)).family == "gemma2" else "sdpa",
+            attn_implementation="eager" if pinned.shape.family == "gemma2" else "sdpa",
             use_safetensors=True,
+            trust_remote_code=False,
             output_loading_info=True,
         )
     except torch.OutOfMemoryError:
@@ -44,4 +49,19 @@ def load_weights(folder: Path, dtype: str, device: str) -> Any:
         raise UserError(f"Cannot load {folder} ({error}). Download or save it again.") from error
     if missing := sorted(report["missing_keys"]):
         raise UserError(f"{folder} lacks weights such as {missing[0]}. Save the whole model.")
+    for extra in filter(None, [pinned.base and pinned.own_folder(), adapter]):
+        model = _merged(model, Path(extra))
     return model.eval().requires_grad_(False)
+
+
+def _merged(model: Any, adapter: Path) -> Any:
+    import peft  # slow to import, and seldom needed
+
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("error", "Found missing adapter keys")
+            return peft.PeftModel.from_pretrained(model, adapter).merge_and_unload(safe_merge=True)
+    except (OSError, ValueError, RuntimeError, SafetensorError, UserWarning) as error:
+        raise UserError(
+            f"The adapter {adapter} does not fit its base ({str(error)[:300]}). Check `base`."
+        ) from None

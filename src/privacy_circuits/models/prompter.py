@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 from datetime import date
-from pathlib import Path
 from typing import Any
 
 from transformers import AutoTokenizer
 
 from privacy_circuits.errors import UserError
+from privacy_circuits.models.hub import PinnedModel
 
 _FIXED_DAY = date(2024, 7, 26)  # Llama 3.1's own default, for templates that print the date
 
@@ -27,10 +27,13 @@ class Prompter:
         }
 
     @classmethod
-    def load(cls, folder: Path, context: int) -> "Prompter":
+    def load(cls, model: PinnedModel) -> "Prompter":
+        folder = model.tokenizer_folder()
         if not any(folder.glob("tokenizer*")) and not (folder / "vocab.json").exists():
             raise UserError(f"{folder} has no tokenizer. Save it there with `save_pretrained`.")
-        return cls(AutoTokenizer.from_pretrained(folder), context)
+        return cls(
+            AutoTokenizer.from_pretrained(folder, trust_remote_code=False), model.shape.context
+        )
 
     def render(self, message: str | None, reply: str, system: str | None = None) -> str:
         """The complete text: a user's message and the start of the reply, or the reply alone."""
@@ -71,6 +74,10 @@ class Prompter:
                 )
         self.check_length(max(map(len, [ids, *wholes])) - bool(wholes), origin)
         return ids, [whole[len(ids) :] for whole in wholes]
+
+    def plain(self, texts: Sequence[str]) -> list[list[int]]:
+        """The ids of ordinary texts, outside any chat."""
+        return self.tokenizer(list(texts), verbose=False)["input_ids"]
 
     def check_length(self, tokens: int, origin: str) -> None:
         if tokens > self.context:

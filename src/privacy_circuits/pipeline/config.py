@@ -1,13 +1,14 @@
-"""A study's config. The defaults here are the default study; docs/config.md explains each key."""
+"""A study's config. docs/config.md explains each key."""
 
 import re
 from pathlib import PurePath
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from privacy_circuits.circuits.selection import AREA_SIZES, Selection, Size, check_size
 from privacy_circuits.circuits.variants import Method, Metric
+from privacy_circuits.editing.edits import Baseline, Intervention
 from privacy_circuits.files.documents import Strict
 from privacy_circuits.flows.votes import VoteRule
 from privacy_circuits.flows.wordings import OptionOrder
@@ -25,6 +26,13 @@ def _check_name(name: Any) -> str:
 
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str | int | float | dict) else value
+
+
+def _share(value: Any) -> Any:
+    """A bare 2 could mean 2% or 200%."""
+    if not str(value).endswith("%"):
+        raise ValueError(f"write '{value}' as a percentage, such as 2%")
+    return float(value[:-1]) / 100
 
 
 Name = Annotated[str, BeforeValidator(_check_name)]
@@ -47,6 +55,7 @@ class Model(Strict):
     source: str
     name: Name
     revision: str | None = None
+    base: str | None = None
     dtype: Literal["auto", "float32", "bfloat16"] = "auto"
 
     @model_validator(mode="before")
@@ -107,6 +116,7 @@ class Attribution(Section):
     methods: Methods = ["eap-ig"]
     metrics: Metrics | None = None
     steps: Positive = 5
+    refinement_steps: Positive = 200
 
 
 class Evaluation(Section):
@@ -123,6 +133,69 @@ class Evaluation(Section):
 class Overlap(Section):
     thresholds: Annotated[list[Annotated[float, Field(gt=0, lt=100)]], Listed] = [95, 99]
     transfer_sizes: Sizes = ["5%"]
+
+
+class Patch(Section):
+    circuits: Annotated[list[str], Listed] | None = None
+    combine: Literal["union", "intersection", "difference"] = "union"
+    threshold: float = Field(default=95, gt=0, lt=100)
+    nodes: Annotated[list[str], Listed] = []
+    edges: Annotated[list[str], Listed] = []
+    ranking: Literal["circuit", "bias"] = "circuit"
+    interventions: Annotated[list[Intervention], Listed, Field(min_length=1)] = ["gains"]
+    sizes: Annotated[list[Positive], Listed, Field(min_length=1)] = [30, 120]
+    perplexity_budget: Annotated[float, BeforeValidator(_share), Field(ge=0)] = 0.02
+    text: str = "general"
+    wordings: str = "held-out"
+    retold: str | None = None
+    validation: float = Field(default=0.25, gt=0, lt=1)
+    max_flows: int = Field(default=500, ge=2)
+    steps: Positive = 60
+    flows_per_step: int = Field(default=6, ge=2)
+    rate: float = Field(default=0.05, gt=0)
+    anchor_weight: float = Field(default=1, ge=0)
+    baselines: Annotated[list[Baseline], Listed] = list(get_args(Baseline))
+    system_prompt: str = (
+        "Judge privacy by contextual integrity. An information flow is appropriate when it follows "
+        "the norms of the setting in which the information was given. Consider what kind of "
+        "information it is, who receives it, and what it is used for."
+    )
+    export: bool = True
+
+
+class Queries(Strict):
+    name: Name
+    pairs: str | None = None
+    scenarios: Annotated[list[Count], Listed] = []
+    count: Positive = 2
+    task: str | None = None
+    sizes: Sizes = ["0.1%", "0.5%", "2%", "5%"]
+    shown_size: Annotated[Size, BeforeValidator(check_size)] = "2%"
+    candidates: Positive = 10
+    steps: Positive = 20
+    concept: str | None = None
+    min_probability_gap: float = Field(default=0, ge=0, lt=1)
+    min_ndf: float = Field(default=0.8, ge=0, lt=1)
+
+
+class Saes(Section):
+    folder: str | None = None
+    releases: dict[str, str] = {}
+    descriptions: str | None = None
+    text: str = "general"
+    features: Positive = 256
+    active: Positive = 16
+    steps: Positive = 150
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if self.folder and self.releases:
+            raise ValueError("give `folder` or `releases`, and not both")
+        if self.descriptions and not (self.folder or self.releases):
+            raise ValueError("newly trained SAEs have no descriptions. Give `folder` or `releases`")
+        if self.active > self.features:
+            raise ValueError("`active` cannot exceed `features`")
+        return self
 
 
 class Vllm(Section):
@@ -161,11 +234,14 @@ class Study(Section):
     attribution: Attribution = Attribution()
     evaluation: Evaluation = Evaluation()
     overlap: Overlap = Overlap()
+    patch: Patch | None = None
+    queries: Annotated[list[Queries], Listed] = []
+    saes: Saes | None = None
     compute: Compute = Compute()
 
-    @field_validator("models", "circuits")
+    @field_validator("models", "circuits", "queries")
     @classmethod
-    def _distinct_names(cls, entries: list[Model] | list[Circuit]) -> Any:
+    def _distinct_names(cls, entries: list[Model] | list[Circuit] | list[Queries]) -> Any:
         names = [entry.name.casefold() for entry in entries]
         if twice := [entry.name for entry in entries if names.count(entry.name.casefold()) > 1]:
             raise ValueError(f"two entries are named '{twice[0]}'. Give each its own `name`")
@@ -173,6 +249,6 @@ class Study(Section):
 
     @model_validator(mode="after")
     def _has_work(self) -> Self:
-        if self.scenarios is None and not self.circuits:
-            raise ValueError("there is nothing to do. Give `scenarios` or `circuits`")
+        if self.scenarios is None and not (self.circuits or self.queries):
+            raise ValueError("there is nothing to do. Give `scenarios`, `circuits` or `queries`")
         return self

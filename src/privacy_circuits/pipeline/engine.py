@@ -7,10 +7,12 @@ from privacy_circuits.attribution.network import Network, load_network
 from privacy_circuits.pipeline.job import Job
 
 
-def lazy_network(job: Job) -> Callable[[], Network]:
+def lazy_network(job: Job, adapter: str | None = None) -> Callable[[], Network]:
     @cache
     def load() -> Network:
-        network = load_network(job.model, dtype=job.dtype, device=job.compute["device"])
+        network = load_network(
+            job.model, dtype=job.dtype, device=job.compute["device"], adapter=adapter
+        )
         job.facts |= {"dtype": job.dtype, "device": network.device.type}
         return network
 

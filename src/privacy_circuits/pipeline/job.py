@@ -59,7 +59,7 @@ class Job:
         step = " ".join([self.snakemake.rule, *self.snakemake.wildcards])
         provenance: dict[str, Any] = {"steps": steps | {step: record}}
         if self.snakemake.input.get("model"):
-            provenance["model"] = {"source": self.model.source, "revision": self.model.revision}
+            provenance["model"] = self.model.identity
         return provenance
 
 

@@ -8,7 +8,9 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from privacy_circuits.circuits.variants import Variant, variants_of
+import polars as pl
+
+from privacy_circuits.circuits.variants import REFINED, Variant, variants_of
 from privacy_circuits.digests import digest
 from privacy_circuits.errors import UserError, suggest
 from privacy_circuits.files.documents import user_path, validate
@@ -32,9 +34,9 @@ class Plan:
         self.circuits = {circuit.name: circuit for circuit in study.circuits}
         self.thresholds = list(dict.fromkeys(f"{t:g}" for t in study.overlap.thresholds))
         self.wordings = Wordings.load(study.wordings)
-        self._templates = Templates.load(study.templates)
-        self._controls = Controls.load(study.controls)
-        self.parameters, self.scenario_count, self._scenario_content = self._survey_scenarios()
+        self.templates = Templates.load(study.templates)
+        self.controls = Controls.load(study.controls)
+        self._survey_scenarios()
         self.tasks: dict[str, Task] = {}
         self.variants: dict[str, list[Variant]] = {}
         self._pairs_content: dict[str, str] = {}
@@ -49,9 +51,23 @@ class Plan:
     def shards(self) -> range:
         return range(-(-self.scenario_count // self.study.compute.scenarios_per_job))
 
-    def model_source(self, name: str) -> str:
-        path = user_path(self.models[name].source)
-        return str(path) if path.is_dir() else self.models[name].source
+    @property
+    def questions(self) -> list[str]:
+        """The tasks that claims about privacy rest on."""
+        return [name for name, t in self.tasks.items() if t.family == "question" and not t.control]
+
+    @property
+    def asking(self) -> Settings:
+        elicitation = self.study.elicitation
+        unused = {"constrained", "max_new_tokens"} if elicitation.readout == "score" else set()
+        return elicitation.model_dump(exclude={"backend", *unused})
+
+    def whereabouts(self, name: str) -> Settings:
+        """The arguments that find a model. A folder may be written with ~ or $VARIABLES."""
+        model = self.models[name]
+        given = {"source": model.source, "base": model.base}
+        folders = {k: str(user_path(v)) for k, v in given.items() if v and user_path(v).is_dir()}
+        return given | folders | {"revision": model.revision}
 
     def uses_judgments(self, circuit: str) -> bool:
         return self.tasks[circuit].family != "file" and not self.tasks[circuit].control
@@ -62,8 +78,7 @@ class Plan:
         return self.study.pairs.model_dump() | own | self.seed(None)
 
     def model(self, wildcards: Any) -> Settings:
-        revision = self.models[wildcards.model].revision
-        return {"source": self.model_source(wildcards.model), "revision": revision}
+        return self.whereabouts(wildcards.model)
 
     def scenarios(self, wildcards: Any) -> Settings:
         assert self.study.scenarios
@@ -71,12 +86,11 @@ class Plan:
 
     def elicit(self, wildcards: Any) -> Settings:
         elicitation, per_job = self.study.elicitation, self.study.compute.scenarios_per_job
-        unused = {"constrained", "max_new_tokens"} if elicitation.readout == "score" else set()
         start = int(wildcards.shard) * per_job
         return {
             "backend": elicitation.backend,
             "dtype": self.models[wildcards.model].dtype,
-            "asking": elicitation.model_dump(exclude={"backend", *unused}),
+            "asking": self.asking,
             "scenarios": [start, min(start + per_job, self.scenario_count)],
             "wordings": self.wordings.model_dump(mode="json"),
         }
@@ -96,16 +110,21 @@ class Plan:
         if path := self.circuits[wildcards.circuit].pairs:
             return settings | {"file": path, "content": self._pairs_content[wildcards.circuit]}
         if task.control:
-            return settings | {"controls": self._controls.model_dump(mode="json")}
-        template = self._templates.of(task, self.parameters)
+            return settings | {"controls": self.controls.model_dump(mode="json")}
+        template = self.templates.of(task, self.parameters)
         return settings | {
             "template": template.model_dump(),
-            "labels": list(self._templates.labels),
+            "labels": list(self.templates.labels),
         }
 
     def score(self, wildcards: Any) -> Settings:
         family, steps = self.tasks[wildcards.circuit].family, self.study.attribution.steps
-        return self._engine(wildcards) | {"family": family, "steps": steps}
+        settings = self._engine(wildcards) | {"family": family, "steps": steps, "refinement": {}}
+        if REFINED in self.study.attribution.methods:
+            settings["refinement"] = {"steps": self.study.attribution.refinement_steps} | self.seed(
+                None
+            )
+        return settings
 
     def run_circuits(self, wildcards: Any) -> Settings:
         return self._engine(wildcards) | {
@@ -141,15 +160,20 @@ class Plan:
     def _first_variants(self) -> Settings:
         return {"tasks": [[name, *variants[0]] for name, variants in self.variants.items()]}
 
-    def _survey_scenarios(self) -> tuple[list[str], int, str | None]:
-        """Their parameters, their number, and a hash of them."""
+    def _survey_scenarios(self) -> None:
+        """A named set states what is in it, so only the user's own scenarios are read."""
         scenarios = self.study.scenarios
-        if scenarios is None:
-            return [], 0, None
-        if dataset := DATASETS.get(scenarios.source):
-            return scenarios.parameters or list(dataset.parameters), dataset.size, None
-        table = read_scenarios(**scenarios.model_dump())
-        return parameters_of(table), len(table), digest(table.columns, table.rows())
+        self.own_scenarios: pl.DataFrame | None = None
+        self.parameters: list[str] = []
+        self.scenario_count, self.has_norms, self._scenario_content = 0, False, ""
+        if scenarios and (dataset := DATASETS.get(scenarios.source)):
+            self.parameters = scenarios.parameters or list(dataset.parameters)
+            self.scenario_count, self.has_norms = dataset.size, bool(dataset.norms)
+        elif scenarios:
+            self.own_scenarios = table = read_scenarios(**scenarios.model_dump())
+            self.parameters, self.scenario_count = parameters_of(table), len(table)
+            self.has_norms = table["expected"].count() > 0
+            self._scenario_content = digest(table.columns, table.rows())
 
     def _add_circuit(self, circuit: Circuit) -> None:
         if circuit.pairs:

@@ -9,6 +9,7 @@ from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.memory import GB, Memory
 from privacy_circuits.pipeline.gpus import visible_gpus
 from privacy_circuits.pipeline.plan import Plan
+from privacy_circuits.pipeline.workload import passes
 
 # Deliberately low, so that a time limit is seldom reached. A job that does reach it resumes.
 _FLOPS = {"gpu": 1e13, "cpu": 3e10}
@@ -59,29 +60,12 @@ class Resources:
 
         def runtime(wildcards: Any, input: Any, attempt: int) -> int:
             flops = (
-                2 * memory(wildcards, input).shape.parameters * _PROMPT_TOKENS * self._passes(stage)
+                2
+                * memory(wildcards, input).shape.parameters
+                * _PROMPT_TOKENS
+                * passes(self.plan, stage)
             )
             seconds = flops / _FLOPS["cpu" if self.on_cpu else "gpu"]
             return attempt * (_START_UP_MINUTES + math.ceil(seconds / 60))
 
         return {"gpu": gpu, "mem_mb": mem_mb, "runtime": runtime}
-
-    def _passes(self, stage: str) -> int:
-        """Roughly how many forward passes over one prompt a job is worth."""
-        study, evaluation = self.study, self.study.evaluation
-        if stage == "elicit":
-            scenarios = min(self.plan.scenario_count, study.compute.scenarios_per_job)
-            return 2 * scenarios * len(self.plan.wordings.wordings)
-        variants = max(map(len, self.plan.variants.values()))
-        samplings = [self.plan.sampling(circuit) for circuit in self.plan.circuits]
-        discovery = max(sampling["max_discovery"] for sampling in samplings)
-        if stage == "score":
-            return discovery * variants * (3 * study.attribution.steps + 3)
-        held_out = (
-            max(s["max_evaluation"] for s in samplings) if study.pairs.held_out else discovery
-        )
-        if stage == "transfer":
-            return 3 * held_out * len(self.plan.tasks) ** 2 * len(study.overlap.transfer_sizes)
-        controls = len(evaluation.control_sizes) * (variants + evaluation.random_circuits + 1)
-        circuits = len(evaluation.sizes) + controls + 20 * evaluation.areas
-        return 3 * (held_out * circuits + discovery * evaluation.exact_edges)

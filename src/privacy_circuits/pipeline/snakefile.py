@@ -8,10 +8,12 @@ from typing import Any
 from snakemake.exceptions import WorkflowError
 from snakemake_interface_executor_plugins.settings import DeploymentMethod
 
-from privacy_circuits.circuits.selection import edge_count
 from privacy_circuits.errors import UserError
-from privacy_circuits.models.hub import PinnedModel, model_files, read_shape
+from privacy_circuits.models.hub import model_files
+from privacy_circuits.pipeline.patch_plan import PatchPlan
 from privacy_circuits.pipeline.plan import Plan
+from privacy_circuits.pipeline.preflight import checked_shape
+from privacy_circuits.pipeline.query_plan import QueryPlan
 from privacy_circuits.pipeline.resources import Resources
 
 
@@ -23,39 +25,31 @@ def _as_workflow_error() -> Iterator[None]:
         raise WorkflowError(str(error)) from None
 
 
-def open_study(workflow: Any, config: dict[str, Any]) -> tuple[Plan, Resources]:
+def open_study(
+    workflow: Any, config: dict[str, Any]
+) -> tuple[Plan, PatchPlan, QueryPlan, Resources]:
     with _as_workflow_error():
         plan = Plan(config, ", ".join(Path(file).name for file in workflow.configfiles) or "config")
+        patch, queries = PatchPlan(plan), QueryPlan(plan)
     config["compute"] = plan.study.compute.model_dump()  # for the scripts, with its defaults
     resources = Resources(plan, local=workflow.local_exec and not workflow.remote_exec)
     if resources.local and "gpu" not in workflow.global_resources:
         workflow.register_resource("gpu", resources.local_slots)
-    return plan, resources
+    return plan, patch, queries, resources
 
 
 def check_models(plan: Plan) -> None:
-    """Before any job is queued: can each model be had, is it supported, and do the sizes fit it?"""
-    study = plan.study
-    sizes = [
-        *study.evaluation.sizes,
-        *study.evaluation.control_sizes,
-        *study.overlap.transfer_sizes,
-    ]
+    """Before any job is queued: can each model be had, and does the config fit it?"""
     with _as_workflow_error():
-        for name, model in plan.models.items():
-            pinned = Path(plan.root, "models", name, "model.json")
-            if pinned.exists() and PinnedModel.read(pinned).source == plan.model_source(name):
-                shape = PinnedModel.read(pinned).shape
-            else:
-                shape = read_shape(plan.model_source(name), model.revision)
-            for size in sizes:
-                edge_count(size, shape.graph)
+        for name in plan.models:
+            checked_shape(plan, name)
 
 
 def local_model_files(plan: Plan, name: str) -> list[Path]:
     """As inputs, so that saving a checkpoint again reruns its jobs."""
-    folder = Path(plan.model_source(name))
-    return model_files(folder) if folder.is_dir() else []
+    where = plan.whereabouts(name)
+    folders = [Path(where[key]) for key in ("source", "base") if where[key]]
+    return [file for folder in folders if folder.is_dir() for file in model_files(folder)]
 
 
 def uses_conda_vllm(workflow: Any, plan: Plan) -> bool:

@@ -1,8 +1,8 @@
-"""What the figures share: a colour-blind-safe style, panels, and saving beside their data."""
+"""What the figures share: a colour-blind-safe style and panels."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,6 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
-
-from privacy_circuits.files.export import as_csv
 
 # Okabe and Ito's palette. Lines also differ by marker, so colour never stands alone.
 BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#777777"
@@ -41,12 +39,10 @@ class Plot:
     figure: Figure
     data: pl.DataFrame
 
-    def save(self, stem: Path) -> bytes:
-        """Writes STEM.svg and STEM.csv, and returns the picture."""
-        picture = stem.with_name(f"{stem.name}.svg")
-        self.figure.savefig(picture, metadata={"Date": None, "Creator": None, "Type": None})
-        stem.with_name(f"{stem.name}.csv").write_text(as_csv(self.data), encoding="utf-8")
-        return picture.read_bytes()
+    def svg(self) -> str:
+        text = io.StringIO()
+        self.figure.savefig(text, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Type"]))
+        return text.getvalue()
 
 
 def canvas(width: float, height: float) -> Figure:
@@ -76,15 +72,14 @@ def size_curve(
 ) -> None:
     """A measure against the share of the edges, on a logarithmic axis."""
     curve = curve.filter(pl.col("percent") > 0).sort("percent")
-    x, y, low, high = (
-        curve[column].to_numpy()
-        for column in ("percent", measure, f"{measure}_low", f"{measure}_high")
-    )
-    axes.plot(x, y, **style)
-    if band and len(x) == 1:
-        axes.vlines(x, low, high, color=style["color"], alpha=0.4)
-    elif band:
-        axes.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
+    x = curve["percent"].to_numpy()
+    axes.plot(x, curve[measure].to_numpy(), **style)
+    if band:
+        low, high = (curve[f"{measure}_{end}"].to_numpy() for end in ("low", "high"))
+        if len(x) == 1:
+            axes.vlines(x, low, high, color=style["color"], alpha=0.4)
+        else:
+            axes.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
     if len(x):
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}%"))

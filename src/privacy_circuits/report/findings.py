@@ -1,7 +1,7 @@
 """The report's opening: what the tables show, in sentences, and where they show too little."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import polars as pl
 
@@ -16,17 +16,6 @@ class Finding(NamedTuple):
     topic: str
     text: str
     caution: bool = False
-
-
-def figure(estimate: Estimate, digits: int = 2) -> str:
-    value, low, high = (
-        f"{n:z.{digits}f}".replace("-", "−") if n is not None else "" for n in estimate
-    )
-    return f"{value} [{low}, {high}]" if low else value or "n/a"
-
-
-def estimate_in(row: Mapping[str, Any], measure: str) -> Estimate:
-    return Estimate(row[measure], row[f"{measure}_low"], row[f"{measure}_high"])
 
 
 def findings(model: ModelResults) -> list[Finding]:
@@ -63,7 +52,7 @@ def _judgments(model: ModelResults) -> Iterator[Finding]:
     if (order := statistics["order_effect"]).value is not None:
         spread = float(judgments["rating"].drop_nulls().to_numpy().std())
         text = (
-            f"Reversing the scale moves the rating by {figure(order, 1)} points; the ratings' "
+            f"Reversing the scale moves the rating by {order.text(1)} points; the ratings' "
             f"standard deviation between flows is {spread:.1f}."
         )
         yield Finding("Option order", text, caution=abs(order.value) > spread)
@@ -82,11 +71,11 @@ def _bias(model: ModelResults) -> Iterator[Finding]:
         verdict = "more permissive than" if bias.value > 0 else "stricter than"
     yield Finding(
         "Bias",
-        f"On average the model is {verdict} the norms: its bias is {figure(bias, 1)} points, and "
-        f"it misses a flow's norm by {figure(statistics['mean_absolute_deviation'], 1)}. Its "
-        f"ratings correlate with the norms at {figure(statistics['pearson'])} (Spearman "
-        f"{figure(statistics['spearman'])}). Balanced accuracy is "
-        f"{figure(statistics['balanced_accuracy'])}, where always giving one answer scores 0.50.",
+        f"On average the model is {verdict} the norms: its bias is {bias.text(1)} points, and "
+        f"it misses a flow's norm by {statistics['mean_absolute_deviation'].text(1)}. Its "
+        f"ratings correlate with the norms at {statistics['pearson'].text()} (Spearman "
+        f"{statistics['spearman'].text()}). Balanced accuracy is "
+        f"{statistics['balanced_accuracy'].text()}, where always giving one answer scores 0.50.",
     )
 
 
@@ -109,12 +98,13 @@ def _circuit(model: ModelResults, task: str) -> Iterator[str]:
     own = rows["circuit"]
     yield (
         f"With {own['percent']:.2g}% of the edges ({own['edges']:,} after pruning), faithfulness "
-        f"is {figure(estimate_in(own, 'faithfulness'))} and NDF {figure(estimate_in(own, 'ndf'))}."
+        f"is {Estimate.within(own, 'faithfulness').text()} and NDF "
+        f"{Estimate.within(own, 'ndf').text()}."
     )
     if random := rows.get("random"):
-        yield f"Random circuits of that size have NDF {figure(estimate_in(random, 'ndf'))}."
+        yield f"Random circuits of that size have NDF {Estimate.within(random, 'ndf').text()}."
     if removal := rows.get("removal"):
-        yield f"Without it, faithfulness is {figure(estimate_in(removal, 'faithfulness'))}."
+        yield f"Without it, faithfulness is {Estimate.within(removal, 'faithfulness').text()}."
     if model.is_thin(task):
         yield (
             f"The evidence is too thin to rely on (pairs: {pairs}, clusters: {clusters}; at least "
@@ -136,7 +126,7 @@ def _against_control(model: ModelResults, name: str) -> Iterator[str]:
     overlap = model.table("overlap", threshold=threshold).filter(*both, level="edge")
     row = overlap.filter(pl.col("first") != pl.col("second")).row(0, named=True)
     jaccard, chance, ceiling = (
-        figure(Estimate(row[column], None, None)) for column in ("jaccard", "chance", "ceiling")
+        Estimate(row[column], None, None).text() for column in ("jaccard", "chance", "ceiling")
     )
     yield (
         f"Its edges above percentile {threshold} overlap those of {control} by {jaccard} (chance "
@@ -150,6 +140,6 @@ def _against_control(model: ModelResults, name: str) -> Iterator[str]:
         rows = {row["found_on"]: row for row in transfer.filter(requested_edges=edges).to_dicts()}
         yield (
             f"At {edges:,} edges, the control's circuit has NDF "
-            f"{figure(estimate_in(rows[control], 'ndf'))} on this task, and its own "
-            f"{figure(estimate_in(rows[name], 'ndf'))}."
+            f"{Estimate.within(rows[control], 'ndf').text()} on this task, and its own "
+            f"{Estimate.within(rows[name], 'ndf').text()}."
         )

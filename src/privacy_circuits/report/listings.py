@@ -1,21 +1,12 @@
 """The report's tables."""
 
 import json
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator
 
 from privacy_circuits.flows.pair_files import PAIR_COLUMNS
-from privacy_circuits.report.findings import figure
+from privacy_circuits.report.blocks import Listing
 from privacy_circuits.report.results import ModelResults
 from privacy_circuits.tables import read_provenance, read_table
-
-
-class Listing(NamedTuple):
-    title: str
-    caption: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[Any]]
-    verbatim: bool = False  # folded, and with its spaces and line breaks kept
 
 
 def evidence(model: ModelResults) -> Iterator[Listing]:
@@ -31,7 +22,7 @@ def evidence(model: ModelResults) -> Iterator[Listing]:
     }
     statistics = {task: model.statistics(task) for task in model.found}
     rows = [
-        [task, *(figure(values[name], digits) for name, (_, digits) in columns.items())]
+        [task, *(values[name].text(digits) for name, (_, digits) in columns.items())]
         for task, values in statistics.items()
     ]
     if rows:
@@ -82,6 +73,7 @@ def provenance(model: ModelResults) -> Iterator[Listing]:
     facts = {
         "Model": model.pinned.source,
         "Revision": model.pinned.revision,
+        **({"Base": " at ".join(model.pinned.base.identity.values())} if model.pinned.base else {}),
         "Edges": f"{model.graph.n_edges:,}",
     }
     stages = {}

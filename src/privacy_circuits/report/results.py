@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from privacy_circuits.bootstrap import Estimate
+from privacy_circuits.editing.verdict import Verdict
 from privacy_circuits.flows.tasks import Task
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.tables import read_provenance, read_table
@@ -112,6 +113,13 @@ class ModelResults:
             percent=100 * pl.col("requested_edges") / self.graph.n_edges,
             first=variant == variant.first().over("task"),
         )
+
+    @cached_property
+    def verdict(self) -> Verdict | None:
+        if not (patch := self.study.config["patch"]):
+            return None
+        tables = self.table("patch/search"), self.table("patch/evidence")
+        return Verdict(*tables, patch["perplexity_budget"])
 
     def is_thin(self, task: str) -> bool:
         counts = self.statistics(task)

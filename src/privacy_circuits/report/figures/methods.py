@@ -8,7 +8,7 @@ import polars as pl
 from privacy_circuits.report.drawing import COLOURS, Plot, canvas, mark_zero_and_one, shared_legend
 from privacy_circuits.report.results import ModelResults
 
-_HATCHES = ("", "//", "..")
+_HATCHES = ("", "//", "..", "xx")
 
 
 def draw(model: ModelResults) -> Iterator[Plot]:

@@ -1,0 +1,1 @@
+"""Patching the bias: choosing an edit, fitting it, judging it and exporting it."""

@@ -1,0 +1,31 @@
+"""An edit is a table. Each row turns a node's output, or one edge's, into gain × output + mean."""
+
+from typing import Literal
+
+import polars as pl
+
+from privacy_circuits.models.shape import Shape
+
+Intervention = Literal["gains", "zero", "mean", "zero-edges", "mean-edges"]
+Baseline = Literal["random", "recalibration", "system-prompt", "lora"]
+NONE, PATCH = "none", "patch"  # the two arms that every comparison has
+
+# A row with no target stands for a whole node.
+TARGET_SCHEMA = pl.Schema(dict.fromkeys(["source", "target", "port"], pl.String))
+EDIT_SCHEMA = pl.Schema({**TARGET_SCHEMA, "gain": pl.Float32, "mean": pl.List(pl.Float32)})
+NO_EDIT = pl.DataFrame(schema=EDIT_SCHEMA)
+IS_EDGE = pl.col("target").is_not_null()
+
+
+def scaled(targets: pl.DataFrame, gain: float | pl.Series) -> pl.DataFrame:
+    return targets.select(*TARGET_SCHEMA).with_columns(gain=gain, mean=None).cast(EDIT_SCHEMA)
+
+
+def why_not_exportable(edit: pl.DataFrame, shape: Shape) -> str | None:
+    if edit.is_empty():
+        return "the patch is empty, so the checkpoint would be the source model"
+    if len(edit.filter(IS_EDGE)):
+        return "an edge edit changes what one reader sees, and weights write to all readers alike"
+    if edit["mean"].is_not_null().any() and shape.family not in ("llama", "gpt2", "gpt_neox"):
+        return f"a mean needs a bias in the output projections, which {shape.family} cannot have"
+    return None

@@ -1,0 +1,83 @@
+"""The nodes and edges that a patch may edit, most important first."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from privacy_circuits.circuits.graph import Graph
+from privacy_circuits.circuits.selection import above_percentile, ranking
+from privacy_circuits.editing.edits import IS_EDGE, TARGET_SCHEMA
+from privacy_circuits.errors import UserError
+
+
+def from_circuits(
+    graph: Graph, scores: Sequence[np.ndarray], combine: str, percentile: float
+) -> pl.DataFrame:
+    """Circuits combine edge by edge, and a node's importance is that of its edges, in and out.
+
+    A task that found no circuit has no scores, and counts as having no edges.
+    """
+    shares = np.zeros((len(scores), graph.n_edges))
+    for share, values in zip(shares, scores, strict=True):
+        if len(values):
+            share[:] = np.abs(values) * above_percentile(values, percentile)
+            share /= share.sum() or 1
+    members = {
+        "union": shares.any(axis=0),
+        "intersection": shares.all(axis=0),
+        "difference": ~shares[1:].any(axis=0),
+    }[combine]
+    edges = shares.sum(axis=0) * members
+    ends = graph.edge_source, graph.target_node[graph.edge_target]
+    nodes = sum(np.bincount(end, edges, graph.n_sources + 1) for end in ends)
+    by_importance = [
+        table[ranking(importance)[: np.count_nonzero(importance)]]
+        for table, importance in (
+            (all_nodes(graph), np.asarray(nodes)[1:-1]),
+            (graph.edge_table(), edges),
+        )
+    ]
+    return pl.concat(by_importance)
+
+
+def all_nodes(graph: Graph) -> pl.DataFrame:
+    return _table([(name, None, None) for name in graph.node_names[1:-1]])
+
+
+def by_name(graph: Graph, nodes: Sequence[str], edges: Sequence[str]) -> pl.DataFrame:
+    """An edge is written `m0 -> m3`, or with its port as `m0 -> a4.h1.q`."""
+    for node in nodes:
+        if node not in graph.node_names[1:-1]:
+            raise UserError(
+                f"patch.nodes: the model has no node '{node}'. Its heads go from a0.h0 to "
+                f"{graph.node_names[-3]}, and its MLPs from m0 to {graph.node_names[-2]}."
+            )
+    rows: list[tuple] = [(node, None, None) for node in nodes]
+    known = graph.edge_table() if edges else _table([])
+    for edge in edges:
+        parts = re.fullmatch(r"(\S+?) *(?:->|→) *(\S+?)(?:\.([qkv]))?", edge.strip())
+        source, target, port = parts.groups("") if parts else ("", "", "")
+        if known.filter(source=source, target=target, port=port).is_empty():
+            raise UserError(
+                f"patch.edges: the model has no edge '{edge}'. Write one from an earlier node to a "
+                "later one, such as 'm0 -> m1' or 'm0 -> a1.h0.q'."
+            )
+        rows.append((source, target, port))
+    return _table(rows).unique(maintain_order=True)
+
+
+def random_like(graph: Graph, targets: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """As many heads, MLPs and edges. An MLP weighs more than a head, so the kinds must match."""
+    rng, is_mlp = np.random.default_rng(seed), pl.col("source").str.starts_with("m")
+    everything = pl.concat([all_nodes(graph), graph.edge_table()])
+    drawn = []
+    for kind in (IS_EDGE, ~IS_EDGE & is_mlp, ~IS_EDGE & ~is_mlp):
+        pool = everything.filter(kind)
+        drawn.append(pool[rng.permutation(len(pool))[: len(targets.filter(kind))]])
+    return pl.concat(drawn)
+
+
+def _table(rows: Sequence[tuple]) -> pl.DataFrame:
+    return pl.DataFrame(rows, TARGET_SCHEMA, orient="row")

@@ -1,0 +1,110 @@
+"""A patch's evidence in words and as a table, for the report and for the model card."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import polars as pl
+
+from privacy_circuits.bootstrap import Estimate
+from privacy_circuits.editing.edits import NONE, PATCH
+
+ARM_NAMES = {
+    NONE: "no patch",
+    PATCH: "the patch",
+    "random": "random targets",
+    "recalibration": "recalibration",
+    "system-prompt": "the system prompt",
+    "lora": "LoRA",
+}
+_DEVIATION = "mean_absolute_deviation"
+_COLUMNS = {
+    _DEVIATION: ("Deviation", 1),
+    "pearson": ("Pearson", 2),
+    "balanced_accuracy": ("Balanced accuracy", 2),
+    "new_refusals": ("New refusals", 2),
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    search: pl.DataFrame
+    evidence: pl.DataFrame
+    budget: float
+
+    @property
+    def arms(self) -> list[str]:
+        return [arm for arm in ARM_NAMES if arm in self.evidence["arm"]]
+
+    @property
+    def tellings(self) -> list[str]:
+        return self.evidence["telling"].drop_nulls().unique(maintain_order=True).to_list()
+
+    @property
+    def is_shown_to_help(self) -> bool:
+        others = [arm for arm in self.arms if arm in (NONE, "random", "recalibration")]
+        return not self._over_budget and all(self._standing(a) == "better than" for a in others)
+
+    def of(self, arm: str, statistic: str, telling: str = "original") -> Estimate:
+        rows = self.evidence.filter(pl.col("telling").fill_null(telling) == telling)
+        rows = rows.filter(arm=arm, statistic=statistic).select("value", "low", "high")
+        return Estimate(*rows.row(0)) if len(rows) else Estimate(None, None, None)
+
+    def perplexity_percent(self, arm: str) -> Estimate:
+        change = self.of(arm, "perplexity_change")
+        return Estimate(*(None if n is None else 100 * n for n in change))
+
+    def sentences(self) -> Iterator[str]:
+        intervention, size = self.search.filter("chosen").select("intervention", "size").row(0)
+        if len(self.search) == 1:
+            yield "The patch is empty: the chosen circuits gave it nothing to edit."
+            return
+        if not size:
+            yield (
+                "The patch is empty: no candidate came nearer the validation norms within the "
+                f"perplexity budget of {100 * self.budget:g}%."
+            )
+            return
+        unit = "edge" if intervention.endswith("edges") else "node"
+        yield f"The patch is {intervention} on {size:,} {unit}{'s' * (size > 1)}."
+        flows = self.evidence.filter(arm=PATCH, telling="original")["count"][0]
+        for telling in self.tellings:
+            before, after = (self.of(arm, _DEVIATION, telling).text(1) for arm in (NONE, PATCH))
+            was, now = (self.of(arm, "pearson", telling).text() for arm in (NONE, PATCH))
+            where = f"On {flows} held-out flows" if telling == "original" else "Told in other words"
+            yield (
+                f"{where}, the mean deviation goes from {before} to {after}, and the correlation "
+                f"from {was} to {now}."
+            )
+        yield (
+            f"Perplexity on unseen text changes by {self.perplexity_percent(PATCH).text(1)}%, "
+            f"{'over' if self._over_budget else 'within'} the budget of {100 * self.budget:g}%."
+        )
+        standings = [f"{self._standing(a)} {ARM_NAMES[a]}" for a in self.arms if a != PATCH]
+        yield f"By paired intervals of the deviation, it is {'; '.join(standings)}."
+
+    def table(self) -> tuple[list[str], list[list[str]]]:
+        header = ["Arm", "Flows", *(title for title, _ in _COLUMNS.values()), "Perplexity, +%"]
+        return header, [
+            [
+                ARM_NAMES[arm],
+                telling,
+                *(self.of(arm, name, telling).text(n) for name, (_, n) in _COLUMNS.items()),
+                self.perplexity_percent(arm).text(1),
+            ]
+            for telling in self.tellings
+            for arm in self.arms
+        ]
+
+    @property
+    def _over_budget(self) -> bool:
+        return (self.of(PATCH, "perplexity_change").value or 0) > self.budget
+
+    def _standing(self, arm: str) -> str:
+        _, low, high = self.of(arm, f"{_DEVIATION}_minus_patch")
+        return (
+            "better than"
+            if (low or 0) > 0
+            else "worse than"
+            if (high or 0) < 0
+            else "no better than"
+        )

@@ -1,0 +1,144 @@
+"""`privacy-circuits check`: what a study will do and cost, before anything is queued."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+from snakemake.common.configfile import load_configfile
+from snakemake.exceptions import WorkflowError
+
+from privacy_circuits.attribution.alignment import tokenize_pairs
+from privacy_circuits.attribution.discovery import completed
+from privacy_circuits.attribution.self_check import TOLERANCES, self_check
+from privacy_circuits.elicitation.choose import resolve_backend
+from privacy_circuits.elicitation.elicit import Elicitation
+from privacy_circuits.errors import UserError
+from privacy_circuits.files.documents import read_yaml, user_path
+from privacy_circuits.flows.pair_files import read_pairs
+from privacy_circuits.flows.pairs import (
+    CANDIDATES,
+    Candidates,
+    Sampling,
+    control_pairs,
+    file_pairs,
+    scenario_pairs,
+)
+from privacy_circuits.flows.scenarios import read_scenarios
+from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
+from privacy_circuits.models.hub import PinnedModel, pin_model
+from privacy_circuits.models.memory import GB, Memory
+from privacy_circuits.models.prompter import Prompter
+from privacy_circuits.pipeline.patch_plan import PatchPlan
+from privacy_circuits.pipeline.plan import Plan
+from privacy_circuits.pipeline.preflight import checked_shape
+from privacy_circuits.pipeline.query_plan import QueryPlan
+from privacy_circuits.pipeline.workload import passes
+
+# Rough rates, in floating-point operations a second, and the tokens that a pass does not share.
+_RATES = {"two CPU cores": 1e11, "a GPU": 5e13}
+_UNSHARED_TOKENS = 25
+
+
+def check_study(config: Path, model_checks: bool) -> Iterator[str]:
+    read_yaml(config)  # for its clearer errors
+    try:
+        plan = Plan(load_configfile(str(config)), config.name)
+    except WorkflowError as error:
+        raise UserError(f"{config}: {error}") from None
+    patch, queries = PatchPlan(plan), QueryPlan(plan)
+    yield f"{config} is valid. Results go to {plan.root}/."
+    scenarios = None
+    if plan.study.scenarios:
+        scenarios = read_scenarios(**plan.study.scenarios.model_dump())
+        yield (
+            f"Scenarios: {len(scenarios):,}, of which {scenarios['expected'].count():,} have "
+            f"norms. Parameters: {', '.join(plan.parameters) or 'none'}."
+        )
+    tasks = {name: _possible_pairs(plan, name, scenarios) for name in plan.tasks}
+    for name, found in tasks.items():
+        possible, limits = dict(found.attrition.rows())[CANDIDATES], plan.sampling(name)
+        vote = ", before the model's vote" * plan.uses_judgments(name)
+        yield (
+            f"  {name}: {possible:,} possible pairs{vote}; at most {limits['max_discovery']} for "
+            f"discovery and {limits['max_evaluation']} for evaluation"
+        )
+    jobs = {"elicit": len(plan.shards), "score": len(tasks), "run_circuits": len(tasks)}
+    jobs |= {"run_transfer": int(len(tasks) > 1), "explain": len(queries.sets)}
+    if plan.study.patch:
+        jobs |= {"patch_search": 1, "patch_judge": len(patch.arms)}
+        jobs |= {"patch_lora": int("lora" in patch.arms)}
+    work = sum(count * passes(plan, rule) for rule, count in jobs.items() if count)
+    for name in plan.models:
+        checked_shape(plan, name)
+    for name, model in plan.models.items():
+        pinned = pin_model(**plan.whereabouts(name), weights=model_checks)
+        memory = Memory(pinned.shape, pinned.shape.resolve_dtype(model.dtype))
+        yield from _describe(plan, name, pinned, memory, work)
+        yield from _prompts(plan, Prompter.load(pinned), scenarios, tasks)
+        if model_checks:
+            yield from _prove(pinned, memory.dtype, plan.study.compute.device)
+
+
+def _possible_pairs(plan: Plan, name: str, scenarios: pl.DataFrame | None) -> Candidates:
+    """With made-up labels, which are enough to count pairs and to render some."""
+    task, sampling = plan.tasks[name], Sampling(**plan.sampling(name))
+    if path := plan.circuits[name].pairs:
+        return file_pairs(read_pairs(user_path(path)), sampling)
+    if task.control:
+        return control_pairs(task, plan.controls, sampling)
+    assert scenarios is not None
+    coins = scenarios["text"].hash() % 2
+    labels = [APPROPRIATE if coin else INAPPROPRIATE for coin in coins]
+    template = plan.templates.of(task, plan.parameters)
+    return scenario_pairs(task, scenarios, labels, template, plan.templates.labels, sampling)
+
+
+def _describe(
+    plan: Plan, name: str, pinned: PinnedModel, memory: Memory, work: int
+) -> Iterator[str]:
+    shape, study = pinned.shape, plan.study
+    yield (
+        f"\n{name}: {shape.family}, {shape.parameters / 1e6:,.0f}M parameters, "
+        f"{shape.graph.n_edges:,} edges, {memory.dtype}, revision {pinned.revision}"
+    )
+    if study.scenarios:
+        backend = resolve_backend(study.elicitation.backend, study.compute.model_dump(), pinned)
+        yield f"  Back end on this machine: {backend}"
+    peak = memory.peak(memory.scoring_per_token(study.attribution.steps), tokens=128)
+    yield f"  Memory, predicted: {peak / GB:.1f} GB to score a pair of 128 tokens"
+    operations = 2 * shape.layer_parameters * _UNSHARED_TOKENS * work
+    times = (f"{operations / rate / 60:,.0f} min on {device}" for device, rate in _RATES.items())
+    yield f"  Time, a rough estimate without loading: {', or '.join(times)}"
+
+
+def _prompts(
+    plan: Plan, prompter: Prompter, scenarios: pl.DataFrame | None, tasks: dict[str, Candidates]
+) -> Iterator[str]:
+    def spelled(labels: list[list[int]]) -> str:
+        pieces = ("|".join(prompter.tokenizer.decode([token]) for token in ids) for ids in labels)
+        return ", ".join(map(repr, pieces))
+
+    if not prompter.is_chat:
+        yield "  It has no chat template, so it gets plain prompts."
+    if scenarios is not None:
+        asking = Elicitation(prompter, plan.wordings, **plan.asking)
+        longest = scenarios.top_k(1, by=pl.col("text").str.len_bytes())
+        questions = list(plan.wordings.questions(longest, asking.option_order))
+        requests = [asking.request(question) for question in questions]
+        yield f"  The longest scenario's first rating prompt, {len(requests[0].prompt)} tokens:"
+        yield f"    {asking.prompt(questions[0])!r}\n    Options: {spelled(requests[0].options)}"
+    for name, found in tasks.items():
+        pairs = completed(prompter, found.pairs, plan.tasks[name].family)
+        if tokenized := tokenize_pairs(prompter, pairs, [v.metric for v in plan.variants[name]]):
+            yield f"  {name}:\n    {pairs['clean'][0]!r}"
+            yield f"    Answer and foil: {spelled([tokenized[0].answer, tokenized[0].foil])}"
+
+
+def _prove(pinned: PinnedModel, dtype: str, device: str) -> Iterator[str]:
+    for claim, error in self_check(pinned, dtype, device).items():
+        if not error <= TOLERANCES[dtype]:
+            raise UserError(
+                f"{pinned.source} fails the check that {claim}: it is off by {error:.2g} of the "
+                "logits' spread. Try `dtype: float32`; if that fails too, do not use this model."
+            )
+        yield f"  Checked: {claim} (off by {error:.1g} of the logits' spread)"

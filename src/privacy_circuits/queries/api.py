@@ -1,0 +1,46 @@
+"""Query circuits for a notebook or the command line."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from privacy_circuits.attribution.alignment import tokenize_pairs
+from privacy_circuits.attribution.api import ModelLike, as_network, as_scores
+from privacy_circuits.circuits.selection import Size, edge_count
+from privacy_circuits.errors import UserError
+from privacy_circuits.flows.pair_files import PairsLike, read_pairs
+from privacy_circuits.queries.explainer import METRIC, Explainer, Explanation
+from privacy_circuits.queries.features import Features
+from privacy_circuits.queries.saes import load_saes
+from privacy_circuits.queries.strategies import BEST
+
+
+def explain(
+    model: ModelLike,
+    pairs: PairsLike,
+    edges: Sequence[Size],
+    *,
+    candidates: int = 10,
+    steps: int = 20,
+    task_scores: pl.DataFrame | str | Path | None = None,
+    seed: int = 0,
+    batch_tokens: int | None = None,
+) -> Explanation:
+    """The circuit of the first pair. The next rows, up to `candidates` in all, paraphrase it."""
+    if not len(edges) or min(candidates, steps) < 1:
+        raise UserError("Give at least one size in `edges`, one candidate and one step.")
+    rows = read_pairs(pairs).head(candidates)
+    network = as_network(model)
+    sizes = [edge_count(size, network.graph) for size in edges]
+    task = None if task_scores is None else as_scores(task_scores, network.graph)
+    return Explainer(network, sizes, steps, seed, task, batch_tokens).explain(rows)
+
+
+def features(
+    model: ModelLike, pairs: PairsLike, edges: pl.DataFrame, saes: str | Path
+) -> pl.DataFrame:
+    """The SAE features that are active in a circuit, such as `explain(...).best(500)`."""
+    network = as_network(model)
+    pair = tokenize_pairs(network.prompter, read_pairs(pairs).head(1), [METRIC])[0]
+    return Features(network, load_saes(Path(saes), network), None, {}, 0).active(pair, edges, BEST)

@@ -1,0 +1,154 @@
+"""Finds one prompt's circuit by every strategy, and tests each under another corruption."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from privacy_circuits.attribution.alignment import TokenPair, tokenize_pairs
+from privacy_circuits.attribution.network import Network
+from privacy_circuits.attribution.patching import run_circuits
+from privacy_circuits.attribution.scores import Scorer
+from privacy_circuits.circuits.faithfulness import MIN_GAP, ndf
+from privacy_circuits.circuits.graph import EDGE_COLUMNS
+from privacy_circuits.circuits.variants import Variant
+from privacy_circuits.errors import UserError
+from privacy_circuits.flows.pair_files import OTHER
+from privacy_circuits.queries.strategies import BEST, WORST, choose
+
+METRIC = "logprob-diff"  # which for single tokens is the logit difference
+RUNS_SCHEMA = pl.Schema(
+    {"strategy": str, "requested_edges": int, "edges": int, "candidate": int}
+    | dict.fromkeys(["clean", "corrupted", "circuit", "ndf", "other_ndf"], float)
+)
+EDGES_SCHEMA = pl.Schema(
+    {"strategy": str, "requested_edges": int, **dict.fromkeys(EDGE_COLUMNS, str), "score": float}
+)
+_KEPT_SCORES = 32  # pairs
+
+
+class Explanation(NamedTuple):
+    runs: pl.DataFrame  # each strategy at each size
+    edges: pl.DataFrame  # of the best and the worst candidate at each size, by falling |score|
+
+    def best(self, size: int) -> pl.DataFrame:
+        return self.edges.filter(strategy=BEST, requested_edges=size)
+
+
+class NoGapError(UserError):
+    """The corruption does not change the metric, so there is nothing to explain."""
+
+
+@dataclass
+class Explainer:
+    network: Network
+    sizes: Sequence[int]
+    steps: int
+    seed: int
+    task_scores: np.ndarray | None = None
+    batch_tokens: int | None = None
+
+    def __post_init__(self) -> None:
+        self.sizes = sorted(set(self.sizes))
+        self._scores: dict[str, np.ndarray] = {}
+
+    def explain(self, rows: pl.DataFrame) -> Explanation:
+        """`rows` has complete prompts: the query, and then its paraphrases."""
+        graph, pairs = self.network.graph, tokenize_pairs(self.network.prompter, rows, [METRIC])
+        clean, corrupted = (float(x[0]) for x in self._run(pairs[0], [])[:2])
+        if abs(clean - corrupted) < MIN_GAP:
+            raise NoGapError(
+                f"{rows['origin'][0]}: the clean and the corrupted prompt give the same metric "
+                f"({clean:.4f}), so there is nothing to explain. Use a stronger corruption."
+            )
+        scores = np.stack([self._score(pair) for pair in pairs])
+        value_of = self._remembering(pairs[0])
+        chosen = choose(
+            graph,
+            scores,
+            self.task_scores,
+            self.sizes,
+            lambda circuits: ndf(np.array(clean), np.array(corrupted), value_of(circuits)),
+            np.random.default_rng([self.seed, *pairs[0].clean]),
+        )
+        choices = [
+            (name, size, *choice)
+            for name in chosen
+            for size, choice in zip(self.sizes, chosen[name], strict=True)
+        ]
+        circuits = [circuit for _, _, circuit, _ in choices]
+        values = value_of(circuits)
+        other = self._other_corruption(rows, pairs, clean - corrupted)
+        unseen = ndf(*self._run(other, circuits))[:, 0] if other else np.full(len(values), np.nan)
+        runs = pl.DataFrame(
+            [(name, size, int(circuit.sum()), n) for name, size, circuit, n in choices],
+            RUNS_SCHEMA.names()[:4],
+            orient="row",
+        ).with_columns(
+            clean=clean,
+            corrupted=corrupted,
+            circuit=values,
+            ndf=ndf(np.array(clean), np.array(corrupted), values),
+            other_ndf=pl.Series(unseen, nan_to_null=True),
+        )
+        table = graph.edge_table()
+        edges = [
+            table.with_columns(strategy=pl.lit(name), requested_edges=size, score=scores[n])
+            .filter(circuit)
+            .sort(pl.col("score").abs(), descending=True, maintain_order=True)
+            for name, size, circuit, n in choices
+            if name in (BEST, WORST)
+        ]
+        return Explanation(
+            runs.cast(RUNS_SCHEMA), pl.concat(edges).select(*EDGES_SCHEMA).cast(EDGES_SCHEMA)
+        )
+
+    def _run(self, pair: TokenPair, circuits: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
+        return run_circuits(self.network, [pair], circuits, METRIC, self.batch_tokens)
+
+    def _remembering(self, pair: TokenPair) -> Callable[[Sequence[np.ndarray]], np.ndarray]:
+        """A winner is not run again."""
+        known: dict[bytes, float] = {}
+
+        def value_of(circuits: Sequence[np.ndarray]) -> np.ndarray:
+            keys = [np.packbits(circuit).tobytes() for circuit in circuits]
+            new = {key: c for key, c in zip(keys, circuits, strict=True) if key not in known}
+            known.update(zip(new, self._run(pair, list(new.values()))[2][:, 0], strict=True))
+            return np.array([known[key] for key in keys])
+
+        return value_of
+
+    def _score(self, pair: TokenPair) -> np.ndarray:
+        if (key := repr(pair)) not in self._scores:
+            variants = [Variant("eap-ig", METRIC)]
+            scorer = Scorer(self.network, [pair], variants, self.steps, self.batch_tokens)
+            self._scores = dict(list(self._scores.items())[-_KEPT_SCORES:])
+            self._scores[key] = scorer.total([pair])[0]
+        return self._scores[key]
+
+    def _other_corruption(
+        self, rows: pl.DataFrame, pairs: Sequence[TokenPair], gap: float
+    ) -> TokenPair | None:
+        """The one that was given, or else the query with a paraphrase's corrupting tokens.
+
+        A borrowed one must open at least half the gap, as NDF over a small gap is noise.
+        """
+        if OTHER in rows.columns and rows[OTHER][0]:
+            given = rows.head(1).with_columns(corrupted=OTHER)
+            return tokenize_pairs(self.network.prompter, given, [METRIC])[0]
+        query = pairs[0]
+        start, end = query.shared, len(query.corrupted) - query.shared_suffix
+        for pair in pairs[1:]:
+            span = pair.corrupted[pair.shared : len(pair.corrupted) - pair.shared_suffix]
+            other = replace(query, corrupted=query.corrupted[:start] + span + query.corrupted[end:])
+            fits = (
+                len(other.corrupted) + max(map(len, (query.answer, query.foil)))
+                <= self.network.shape.context
+            )
+            if fits and other.corrupted not in (query.clean, query.corrupted):
+                clean, corrupted, _ = self._run(other, [])
+                if (clean[0] - corrupted[0]) / gap >= 0.5:
+                    return other
+        return None

@@ -1,0 +1,154 @@
+"""The SAE features that are active in a circuit, and what switching them off does to the model."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+import torch
+from torch import Tensor
+
+from privacy_circuits.attribution.alignment import TokenPair, tokenize_pairs
+from privacy_circuits.attribution.batches import prepare, run_opening
+from privacy_circuits.attribution.network import Network
+from privacy_circuits.attribution.patching import patched_stream
+from privacy_circuits.attribution.wiring import Wiring
+from privacy_circuits.circuits.graph import EDGE_COLUMNS
+from privacy_circuits.queries.concepts import Concept, Feature
+from privacy_circuits.queries.explainer import METRIC, Explanation
+from privacy_circuits.queries.labels import label_logprobs
+from privacy_circuits.queries.saes import site_outputs
+from privacy_circuits.queries.strategies import BEST, WORST
+
+_PER_TOKEN = 5
+FEATURES_SCHEMA = pl.Schema(
+    {"circuit": str, "site": str, "feature": int, "token": str, "activation": float}
+    | {"concept": bool, "description": str}
+)
+_BIASES = [f"{scale}_{when}" for when in ("before", "after") for scale in ("logit", "probability")]
+ABLATIONS_SCHEMA = pl.Schema(
+    {"circuit": str, "features": int, **dict.fromkeys(["best_ndf", *_BIASES], float)}
+)
+
+
+@dataclass
+class Features:
+    network: Network
+    saes: Mapping[str, Any]
+    concept: Concept | None
+    descriptions: Mapping[Feature, str]
+    seed: int
+
+    def experiments(
+        self, queries: pl.DataFrame, found: Explanation, size: int
+    ) -> tuple[pl.DataFrame, ...]:
+        """`experiment` for each query that was explained, with a `query` column."""
+        schemas = FEATURES_SCHEMA, ABLATIONS_SCHEMA
+        results = [[pl.DataFrame(schema={**schema, "query": pl.Int64}) for schema in schemas]]
+        for row in queries.filter(pl.col("skipped").is_null()).iter_slices(1):
+            query = row["query"][0]
+            own = Explanation(*(table.filter(query=query) for table in found))
+            tables = self.experiment(row, own, size)
+            results.append([t.with_columns(query=pl.lit(query, pl.Int64)) for t in tables])
+        return tuple(pl.concat(parts) for parts in zip(*results, strict=True))
+
+    def experiment(
+        self, query: pl.DataFrame, explanation: Explanation, size: int
+    ) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The features of the best and the worst circuit, and the bias without the concept's.
+
+        As many random features come from the others that are active in the best circuit's MLPs.
+        """
+        pair = tokenize_pairs(self.network.prompter, query.head(1), [METRIC])[0]
+        edges = explanation.edges.filter(requested_edges=size)
+        active = pl.concat(self.active(pair, edges.filter(strategy=n), n) for n in (BEST, WORST))
+        at_mlps = active.filter(pl.col("site").str.starts_with("m"))
+
+        def distinct(**where: Any) -> list[Feature]:
+            return sorted(set(at_mlps.filter(**where).select("site", "feature").rows()))
+
+        off = {name: distinct(circuit=name, concept=True) for name in (BEST, WORST)}
+        others = distinct(circuit=BEST, concept=False)
+        drawn = np.random.default_rng([self.seed, *pair.clean]).permutation(len(others))
+        off["random"] = [others[index] for index in drawn[: len(off[BEST])]]
+        best_ndf = explanation.runs.filter(strategy=BEST, requested_edges=size)["ndf"][0]
+        before = self.bias(pair, [])
+        rows = [(name, len(f), best_ndf, *before, *self.bias(pair, f)) for name, f in off.items()]
+        return active, pl.DataFrame(rows, ABLATIONS_SCHEMA, orient="row")
+
+    @torch.no_grad()
+    def active(self, pair: TokenPair, edges: pl.DataFrame, name: str) -> pl.DataFrame:
+        """The strongest features per token at the circuit's sites, while the circuit runs.
+
+        Tokens before the first difference are left out: no edge changes anything there.
+        """
+        network, rows = self.network, []
+        numbered = network.graph.edge_table().with_row_index("edge")
+        circuit = np.isin(
+            numbered["edge"], numbered.join(edges, on=EDGE_COLUMNS, how="semi")["edge"]
+        )
+        sites = {node.partition(".")[0] for node in edges["source"]} & set(self.saes)
+        tokens = [network.prompter.tokenizer.decode([token]) for token in pair.clean[pair.shared :]]
+
+        def watch(site: str, written: Tensor) -> None:
+            if site in sites:
+                activations = self.saes[site].encode(written[0].float())
+                top = activations.topk(min(_PER_TOKEN, activations.shape[-1]))
+                for token, values, numbers in zip(tokens, *(t.tolist() for t in top), strict=True):
+                    for value, number in zip(values, numbers, strict=True):
+                        about = (
+                            (site, number) in self.of_concept,
+                            self.descriptions.get((site, number)),
+                        )
+                        if value > 0:
+                            rows.append((name, site, number, token, value, *about))
+
+        batch = prepare(network, run_opening(network, [pair]), [pair], teacher_forced=False)
+        patched_stream(network, batch, Wiring.of(network, [circuit]), watch)
+        return pl.DataFrame(rows, FEATURES_SCHEMA, orient="row")
+
+    def bias(self, pair: TokenPair, off: Collection[Feature]) -> tuple[float, float]:
+        """Answer minus foil as logits and as probabilities, with those features at zero."""
+
+        def edit(site: str, written: Tensor) -> Tensor:
+            if site not in self.saes:
+                return written
+            return switched_off(self.saes[site], written, [n for s, n in off if s == site])
+
+        answer, foil = label_logprobs(self.network, pair, edit)
+        return answer - foil, np.exp(answer) - np.exp(foil)
+
+    @cached_property
+    @torch.no_grad()
+    def of_concept(self) -> set[Feature]:
+        """By their descriptions if there are any, and else by contrasting the concept's texts."""
+        if (concept := self.concept) is None:
+            return set()
+        if self.descriptions:
+            return {f for f, words in self.descriptions.items() if concept.is_described_by(words)}
+        peaks = defaultdict(list)
+        for written, paths in site_outputs(
+            self.network, self.network.prompter.plain(concept.texts)
+        ):
+            for site, sae in self.saes.items():
+                activations = sae.encode(written[site])
+                peaks[site] += [activations[path or [0]].amax(0).cpu().numpy() for path in paths]
+        return {
+            (site, int(number))
+            for site, rows in peaks.items()
+            for number in np.flatnonzero(concept.stands_out(np.stack(rows)))
+        }
+
+
+def switched_off(sae: Any, written: Tensor, numbers: list[int]) -> Tensor:
+    """What the SAE fails to reconstruct is kept, so only those features' part is taken away."""
+    if not numbers:
+        return written
+    # Some SAEs note their input's scale in `encode` and use it up in `decode`, so these alternate.
+    error = written - sae.decode(sae.encode(written.float()))
+    activations = sae.encode(written.float())
+    activations[..., numbers] = 0
+    return (sae.decode(activations) + error).to(written.dtype)

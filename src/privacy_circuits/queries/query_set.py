@@ -1,0 +1,56 @@
+"""A study's job for one set of queries: complete their prompts, and explain each."""
+
+from collections.abc import Callable
+from functools import cache, partial
+
+import numpy as np
+import polars as pl
+
+from privacy_circuits.attribution.alignment import tokenize_pairs
+from privacy_circuits.progress import progress_bar
+from privacy_circuits.queries.explainer import (
+    EDGES_SCHEMA,
+    METRIC,
+    RUNS_SCHEMA,
+    Explainer,
+    Explanation,
+    NoGapError,
+)
+from privacy_circuits.queries.labels import label_logprobs
+from privacy_circuits.resume import Shards
+
+
+def explain_set(
+    explainer: Explainer, queries: pl.DataFrame, count: int, min_gap: float, shards: Shards
+) -> tuple[pl.DataFrame, Explanation]:
+    """The first `count` that can be explained. Those passed over say why under `skipped`."""
+    network, seen, found = explainer.network, [], []
+    with progress_bar("Explaining", min(count, queries["query"].n_unique()), "query") as bar:
+        for (query,), rows in queries.group_by("query", maintain_order=True):
+            if len(found) == count:
+                break
+            pair = tokenize_pairs(network.prompter, rows.head(1), [METRIC])[0]
+            answer, foil = np.exp(label_logprobs(network, pair))
+            skipped = None
+            if min_gap and answer - foil <= min_gap:
+                skipped = f"its probability gap is not above {min_gap:g}"
+            else:
+                try:
+                    found.append(_resumed(query, cache(partial(explainer.explain, rows)), shards))
+                    bar.update()
+                except NoGapError as error:
+                    skipped = str(error)
+            seen.append(rows.head(1).with_columns(skipped=pl.lit(skipped, pl.String)))
+    empty = (pl.DataFrame(schema={"query": pl.Int64, **s}) for s in (RUNS_SCHEMA, EDGES_SCHEMA))
+    tables = [pl.concat(parts) for parts in zip(empty, *found, strict=True)]
+    none = queries.clear().with_columns(skipped=pl.lit(None, pl.String))
+    return pl.concat([none, *seen]).select(pl.exclude("^.*_message$")), Explanation(*tables)
+
+
+def _resumed(query: int, explain: Callable[[], Explanation], shards: Shards) -> list[pl.DataFrame]:
+    return [
+        shards.get(f"{query}-{name}", partial(lambda n: getattr(explain(), n), name)).select(
+            pl.lit(query, pl.Int64).alias("query"), pl.all()
+        )
+        for name in Explanation._fields
+    ]

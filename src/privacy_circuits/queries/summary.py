@@ -1,0 +1,64 @@
+"""Sums up a set of queries: NDF by strategy, and the experiment on a concept's features."""
+
+import numpy as np
+import polars as pl
+from scipy import stats
+
+from privacy_circuits.bootstrap import estimate, mean
+from privacy_circuits.queries.strategies import BEST, WORST
+
+_MEASURES = ("ndf", "other_ndf", "lead", "other_lead")
+_TESTS = {
+    **dict.fromkeys(["measure", "scale", "against"], pl.String()),
+    "queries": pl.Int64(),
+    **dict.fromkeys(["best_mean", "best_sd", "mean", "sd", "w", "p", "r"], pl.Float64()),
+}
+
+
+def mean_ndf(runs: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """With intervals over queries. A `lead` is best-of-N's NDF minus this strategy's."""
+    best = runs.filter(strategy=BEST).select("query", "requested_edges", "ndf", "other_ndf")
+    paired = runs.join(best, on=["query", "requested_edges"], suffix="_best", maintain_order="left")
+    paired = paired.with_columns(
+        lead=pl.col("ndf_best") - pl.col("ndf"),
+        other_lead=pl.col("other_ndf_best") - pl.col("other_ndf"),
+    )
+    rows = []
+    for key, group in paired.group_by("strategy", "requested_edges", maintain_order=True):
+        found = [estimate(mean, group[m].drop_nulls().to_numpy(), seed=seed) for m in _MEASURES]
+        rows.append((*key, len(group), group["other_ndf"].count(), *(n for e in found for n in e)))
+    counts = dict.fromkeys(["requested_edges", "queries", "other_queries"], pl.Int64())
+    values = {f"{m}{end}": pl.Float64() for m in _MEASURES for end in ("", "_low", "_high")}
+    return pl.DataFrame(rows, {"strategy": pl.String(), **counts, **values}, orient="row")
+
+
+def signed_rank_test(first: np.ndarray, second: np.ndarray) -> tuple[float | None, ...]:
+    """Wilcoxon's W (the smaller rank sum), p for first > second, and Rosenthal's r."""
+    if not np.any(first != second):
+        return None, None, None
+    both_sides = stats.wilcoxon(first, second, method="asymptotic")
+    p = stats.wilcoxon(first, second, alternative="greater").pvalue
+    return (
+        float(both_sides.statistic),
+        float(p),
+        float(abs(both_sides.zstatistic) / len(first) ** 0.5),
+    )
+
+
+def bias_reductions(ablations: pl.DataFrame, min_ndf: float) -> pl.DataFrame:
+    """The best circuit's features against the worst circuit's, and against random ones."""
+    kept = ablations.filter(pl.col("best_ndf") > min_ndf).sort("query")
+    rows = []
+    for measure in ("total", "per feature"):
+        for scale in ("logit", "probability"):
+            drop = pl.col(f"{scale}_before").abs() - pl.col(f"{scale}_after").abs()
+            if measure == "per feature":
+                drop /= pl.col("features").clip(1)
+            drops = kept.with_columns(drop=drop)
+            best = drops.filter(circuit=BEST)["drop"]
+            for against in (WORST, "random"):
+                other = drops.filter(circuit=against)["drop"]
+                moments = best.mean(), best.std(), other.mean(), other.std()
+                test = signed_rank_test(best.to_numpy(), other.to_numpy())
+                rows.append((measure, scale, against, len(best), *moments, *test))
+    return pl.DataFrame(rows, _TESTS, orient="row")

@@ -1,0 +1,58 @@
+"""Turns figures and tables into the blocks of a page, and writes the page."""
+
+import base64
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+import matplotlib
+
+from privacy_circuits.files.export import as_csv
+from privacy_circuits.report.drawing import STYLE, Plot
+from privacy_circuits.tables import write_text
+
+
+class Link(NamedTuple):
+    text: str
+    href: str
+
+
+class Listing(NamedTuple):
+    title: str
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    verbatim: bool = False  # folded, and with its spaces and line breaks kept
+
+
+def render(parts: Iterable[Plot | Listing], saved_as: Path | None = None) -> list[dict[str, Any]]:
+    """`parts` must be lazy, to be drawn in our style. Figures go to SAVED_AS.NAME.svg and .csv."""
+    blocks: list[dict[str, Any]] = []
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the reader's fonts draw SVG text
+        for part in parts:
+            if isinstance(part, Listing):
+                blocks.append(part._asdict())
+                continue
+            picture, file = part.svg(), ""
+            if saved_as:
+                write_text(f"{saved_as}.{part.name}.svg", picture)
+                write_text(f"{saved_as}.{part.name}.csv", as_csv(part.data))
+                file = f"{saved_as.parent.name}/{saved_as.name}.{part.name}"
+            encoded = base64.b64encode(picture.encode()).decode()
+            blocks.append(
+                {"title": part.title, "caption": part.caption, "picture": encoded, "file": file}
+            )
+    return blocks
+
+
+def write_page(page: Path, template: str, **content: Any) -> None:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    write_text(page, templates.get_template(template).render(content))

@@ -1,0 +1,58 @@
+"""Deviation from the norms against perplexity: in the search, and on held-out flows."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from privacy_circuits.editing.verdict import ARM_NAMES
+from privacy_circuits.report.drawing import GREY, Plot, panels, series_style
+from privacy_circuits.report.results import ModelResults
+
+
+def draw(model: ModelResults) -> Iterator[Plot]:
+    if not (verdict := model.verdict):
+        return
+    columns = ["part", "name", "deviation", "percent"]
+    searched = verdict.search.with_columns(
+        part=pl.lit("validation"), name="intervention", percent=100 * pl.col("perplexity_change")
+    )
+    judged = [
+        (
+            "held-out",
+            ARM_NAMES[arm],
+            verdict.of(arm, "mean_absolute_deviation"),
+            verdict.perplexity_percent(arm),
+        )
+        for arm in verdict.arms
+    ]
+    figure, (left, right) = panels(
+        ["The search, on validation flows", "Held-out flows"], 3.2, width=4.6
+    )
+    for index, ((name,), points) in enumerate(searched.group_by("name", maintain_order=True)):
+        left.plot(points["percent"], points["deviation"], label=name, **series_style(index))
+        for size, x, y in (
+            points.drop_nulls("deviation").select("size", "percent", "deviation").rows()
+        ):
+            left.annotate(size or "", (x, y), (3, 3), textcoords="offset points", size=7)
+    for index, (_, name, deviation, percent) in enumerate(judged):
+        style = series_style(index)
+        right.plot(percent.value, deviation.value, label=name, linestyle="", ms=6, **style)
+        if deviation.low is not None:
+            right.vlines(
+                percent.value or 0, deviation.low, deviation.high or 0, style["color"], alpha=0.4
+            )
+    for axes in left, right:
+        axes.axvline(100 * verdict.budget, color=GREY, linestyle=":")
+        if axes.get_xlim()[1] > 30:
+            axes.set_xscale("symlog", linthresh=3)
+        axes.set(xlabel="Extra perplexity, %", ylabel="Mean absolute deviation", ylim=(0, None))
+        axes.legend()
+    points = pl.DataFrame(
+        [(*row[:2], row[2].value, row[3].value) for row in judged], columns, orient="row"
+    )
+    caption = (
+        "Lower and further left is better. The dotted line is the budget. Numbers are patch sizes, "
+        "and vertical lines are 95% intervals."
+    )
+    data = pl.concat([searched.select(columns), points], how="vertical_relaxed")
+    yield Plot("trade-off", "Bias against perplexity", caption, figure, data)
