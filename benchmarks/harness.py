@@ -11,6 +11,8 @@ from typing import Any
 
 import torch
 
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
 
 def best_seconds(run: Callable[[], object], repeats: int) -> float:
     """The fastest of several runs, which leaves out warm-up and a busy neighbour."""
@@ -42,3 +44,13 @@ def hardware() -> str:
     if torch.cuda.is_available():
         return f"{torch.cuda.get_device_name()}, torch {torch.__version__}"
     return f"{platform.machine()}, {torch.get_num_threads()} threads, torch {torch.__version__}"
+
+
+def report(name: str, measure: Callable[..., Any], *arguments: Any, against: float = 0) -> float:
+    """Prints a measurement, and how many times as long it takes as `against`."""
+    seconds, peak = in_fresh_process(measure, *arguments)
+    ratio = f"{seconds / against:8.2f} ×" if against else ""
+    print(
+        f"{'  ' * bool(against) + name:48}{seconds:9.4f} s{peak / 1e9:7.2f} GB{ratio}", flush=True
+    )
+    return seconds

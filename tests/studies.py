@@ -67,7 +67,7 @@ class Checkout:
                 "control-question",
             ],
             "pairs": {"split_by": ["infotype"]},
-            "attribution": {"methods": ["eap-ig", "eap"]},
+            "attribution": {"methods": ["eap-ig", "eap", "refined"], "refinement_steps": 4},
             "evaluation": {"control_sizes": ["20%", "50%"]},
             "overlap": {"thresholds": [80], "transfer_sizes": ["50%"]},
             "compute": {"scenarios_per_job": 16},

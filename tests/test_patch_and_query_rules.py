@@ -7,6 +7,7 @@ import pytest
 
 from privacy_circuits.tables import read_table
 from tests.studies import Checkout
+from tests.test_docs import undocumented_columns
 
 pytestmark = pytest.mark.slow
 PATCH = "models/tiny/patch"
@@ -74,6 +75,10 @@ def test_the_report_gives_the_verdict_and_links_each_query(study):
         text = (study.results / link).read_text()
         assert "NDF by circuit size" in text and "Strongest on" in text and "<script" not in text
     assert "than recalibration" in (study.results / PATCH / "checkpoint/README.md").read_text()
+
+
+def test_every_column_is_documented(study):
+    assert not undocumented_columns(study.tables())
 
 
 def test_a_second_run_has_nothing_to_do_and_a_new_budget_refits_nothing_else(study, tmp_path):

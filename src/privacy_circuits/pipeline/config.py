@@ -4,12 +4,12 @@ import re
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from privacy_circuits.circuits.selection import AREA_SIZES, Selection, Size, check_size
 from privacy_circuits.circuits.variants import Method, Metric
 from privacy_circuits.editing.edits import Baseline, Intervention
-from privacy_circuits.files.documents import Strict
+from privacy_circuits.files.documents import Strict, user_path
 from privacy_circuits.flows.votes import VoteRule
 from privacy_circuits.flows.wordings import OptionOrder
 
@@ -199,7 +199,7 @@ class Saes(Section):
 
 
 class Vllm(Section):
-    python: str | None = None
+    python: Annotated[str, AfterValidator(lambda path: str(user_path(path)))] | None = None
     tensor_parallel: Positive | None = None
     engine: dict[str, Any] = {}
 

@@ -1,0 +1,137 @@
+"""Times each hot path beside its floor and its peers, with peak memory.
+
+    python -m benchmarks.speed [--eap-python PYTHON]
+
+PYTHON is an interpreter that has the EAP-IG authors' library. Loading a model is never timed.
+"""
+
+import subprocess
+import sys
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+import typer
+
+from benchmarks import peers
+from benchmarks.attribution import scoring
+from benchmarks.harness import MODEL, best_seconds, hardware, peak_bytes, report
+from privacy_circuits import explain, load_network, read_pairs, read_scenarios
+from privacy_circuits.attribution.alignment import TokenPair, tokenize_pairs
+from privacy_circuits.attribution.patching import run_circuits
+from privacy_circuits.attribution.scores import Scorer
+from privacy_circuits.circuits.selection import AREA_SIZES, edge_count, select
+from privacy_circuits.circuits.variants import variants_of
+from privacy_circuits.elicitation.backend import Request
+from privacy_circuits.elicitation.elicit import Elicitation
+from privacy_circuits.elicitation.transformers_backend import TransformersBackend
+from privacy_circuits.flows.templates import Templates
+from privacy_circuits.flows.wordings import Wordings
+from privacy_circuits.models.hub import pin_model
+from privacy_circuits.models.memory import Memory
+from privacy_circuits.models.prompter import Prompter
+
+GPT2 = "openai-community/gpt2"
+METHODS = ["eap-ig", "eap", "clean-corrupted"]
+
+
+def chat_pairs(prompter: Prompter, parameter: str) -> list[dict[str, str]]:
+    """The built-in scenarios' question prompts that differ in one parameter, in a fixed shuffle."""
+    scenarios, question = read_scenarios("builtin"), Templates.load("default").question
+    others = [name for name in ("infotype", "recipient", "use") if name != parameter]
+    labels = {"answer": " appropriate", "foil": " inappropriate"}
+    rows = []
+    for _, cluster in scenarios.group_by(others, maintain_order=True):
+        prompts = [prompter.render(*question.render({"scenario": t})) for t in cluster["text"]]
+        rows += [{"clean": a, "corrupted": b, **labels} for a, b in permutations(prompts, 2)]
+    return [rows[index] for index in np.random.default_rng(0).permutation(len(rows))]
+
+
+def name_pairs() -> list[dict[str, str]]:
+    """Indirect object identification, for GPT-2."""
+    names = ["Mary", "John", "Alice", "Tom", "Sarah", "Paul", "Anna", "David", "Laura", "Mark"] * 2
+    text = "<|endoftext|>When {} and {} went to the store, {} decided to give a drink to"
+    return [
+        {
+            "clean": text.format(a, b, b),
+            "corrupted": text.format(a, b, c),
+            "answer": f" {a}",
+            "foil": f" {b}",
+        }
+        for a, b, c in zip(names[:10], names[1:], names[2:], strict=False)
+    ]
+
+
+def curve(pairs: list[TokenPair], sizes: list[str]) -> tuple[float, int]:
+    network = load_network(MODEL)
+    scores = Scorer(network, pairs[:4], variants_of(["eap-ig"], ["logit-diff"])).total(pairs[:4])[0]
+    circuits = select(network.graph, scores, [edge_count(size, network.graph) for size in sizes])
+    seconds = best_seconds(lambda: run_circuits(network, pairs, circuits, "logit-diff"), 1)
+    return seconds / len(pairs) / len(sizes), peak_bytes(network.device)
+
+
+def elicitation(requests: list[Request]) -> tuple[float, int]:
+    plain = peers.plain_model(MODEL)
+    backend = TransformersBackend(plain, Memory(pin_model(MODEL).shape, "float32"), [])
+    seconds = best_seconds(lambda: backend.score(requests), 2)
+    return seconds / len(requests), peak_bytes(plain.device)
+
+
+def query() -> tuple[float, int]:
+    network = load_network(GPT2)
+    seconds = best_seconds(lambda: explain(network, name_pairs(), [50, 100, 200, 500, 1000]), 1)
+    return seconds, peak_bytes(network.device)
+
+
+def main(eap_python: str | None = None, count: int = 32, repeats: int = 1) -> None:
+    prompter = Prompter.load(pin_model(MODEL))
+    rows = chat_pairs(prompter, "use")
+    many = tokenize_pairs(prompter, read_pairs(rows[: 10 * count]), [])
+    pairs = many[:count]
+    lengths = np.mean([(len(p.clean), len(p.clean) - p.shared) for p in pairs], axis=0)
+    print(f"{hardware()}; {count} pairs of {lengths[0]:.0f} tokens, {lengths[1]:.0f} unshared")
+
+    ours = report("eap-ig, a pair", scoring, MODEL, pairs, METHODS[:1], repeats)
+    report("its floor", peers.scoring_floor, MODEL, pairs, repeats, against=ours)
+    report("all three methods at once", scoring, MODEL, pairs, METHODS, repeats, against=ours)
+    report(f"with {len(many)} pairs", scoring, MODEL, many, METHODS[:1], 1, against=ours)
+    if eap_python:  # which needs prompts of equal lengths
+        equal = [
+            row for row, p in zip(rows, many, strict=False) if len(p.clean) == len(p.corrupted)
+        ]
+        report(
+            "the authors' library", peers.authors_eap_ig, eap_python, MODEL, equal[:1], against=ours
+        )
+
+    plain = report("a plain pass over unshared tokens", peers.unshared_forward, MODEL, pairs, 2)
+    report("a ten-size curve, a size and pair", curve, pairs, AREA_SIZES, against=plain)
+    report("its three smallest sizes alone", curve, pairs, AREA_SIZES[:3], against=plain)
+
+    wordings = Wordings.load("scenario-last")
+    questions = wordings.questions(read_scenarios("builtin").sample(count, seed=0), "forward")
+    requests = [Elicitation(prompter, wordings).request(q) for q in list(questions)[:count]]
+    ours = report("elicitation by score, a prompt", elicitation, requests)
+    report(
+        "a batched pass per option", peers.pass_per_option, MODEL, requests[:16], 8, against=ours
+    )
+    report(
+        "the same, prompt by prompt", peers.pass_per_option, MODEL, requests[:8], 1, against=ours
+    )
+
+    names = tokenize_pairs(Prompter.load(pin_model(GPT2)), read_pairs(name_pairs()), [])
+    ours = report("eap on GPT-2, a pair", scoring, GPT2, names, ["eap"], 2)
+    report(
+        "TransformerLens's attribution_patch",
+        peers.transformer_lens_eap,
+        GPT2,
+        names[:2],
+        against=ours,
+    )
+    report("a GPT-2 query: ten candidates, five sizes", query)
+
+    command = [Path(sys.executable).with_name("privacy-circuits"), "--help"]
+    print(f"--help takes {best_seconds(lambda: subprocess.check_output(command), 3):.2f} s")
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,15 @@
+# `refined` against `eap-ig` on GPT-2, with the pairs of gpt2-replication.yaml.
+study: refinement-ioi
+models: [openai-community/gpt2]
+scenarios: null
+circuits: [{name: ioi, pairs: $PRIVACY_CIRCUITS_DATA/pairs/ioi.csv}]
+pairs: {max_discovery: 60, max_evaluation: 50}
+attribution: {methods: [eap-ig, refined], refinement_steps: 100}
+evaluation:
+  sizes: &sizes [0.1%, 0.2%, 0.5%, 1%, 2%, 5%, 10%]
+  control_sizes: *sizes
+  random_circuits: 0
+  removal: false
+  areas: false
+  exact_edges: 0
+overlap: {transfer_sizes: []}
