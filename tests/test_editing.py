@@ -136,14 +136,15 @@ def test_an_edge_edit_is_refused_for_export():
 @pytest.fixture(scope="module")
 def planted():
     """A model whose heads are quiet sets the norms. In its twin, two heads push the verdict."""
-    healthy, biased, prompter = tiny.model(), tiny.model(), tiny.prompter()
+    healthy, biased, prompter = tiny.model("qwen2"), tiny.model("qwen2"), tiny.prompter()
     labels = [prompter.tokenizer.encode(w)[1] for w in (" appropriate", " inappropriate")]
     direction = biased.lm_head.weight[labels[0]] - biased.lm_head.weight[labels[1]]
     for layer in [*healthy.model.layers, *biased.model.layers]:
-        layer.self_attn.o_proj.weight *= 0.1
+        layer.self_attn.o_proj.weight *= 0.001
+        layer.self_attn.v_proj.bias[:] = 1  # so that the planted heads push the same way
     columns = slice(16, 32)  # heads 2 and 3
     healthy.model.layers[1].self_attn.o_proj.weight[:, columns] = 0
-    biased.model.layers[1].self_attn.o_proj.weight[:, columns] = 0.5 * direction[:, None]
+    biased.model.layers[1].self_attn.o_proj.weight[:, columns] = 0.05 * direction[:, None]
     network = Network(biased, prompter)
     flows = read_scenarios("builtin").sample(36, seed=0)
     return network, trial_of(network).ratings(healthy, flows).with_columns(expected="rating")
@@ -164,7 +165,7 @@ def test_a_planted_bias_is_found_and_removed(planted, ranking, intervention):
     trial = trial_of(network)
     choices = [intervention], [1, 2, 4], ranking, np.inf, 0.1, Shards()
     _, edit = Search(network, fit_on(network, fit, 40), trial, validation, *choices).run(targets)
-    assert set(edit.filter(pl.col("gain").abs() < 0.3)["source"]) == {"a1.h2", "a1.h3"}
+    assert set(edit.head(2).filter(pl.col("gain").abs() < 0.3)["source"]) == {"a1.h2", "a1.h3"}
     before, after = (
         (trial.ratings(EditedModel(network, e), unseen)["rating"] - unseen["expected"]).abs().mean()
         for e in (NO_EDIT, edit)

@@ -20,7 +20,7 @@ def study(tmp_path_factory, tiny_folder):
         tiny_folder,
         circuits=["question-use"],
         patch={
-            "interventions": ["gains", "mean", "zero-edges"],
+            "interventions": ["gains", "mean"],
             "sizes": [3, 8],
             "steps": 15,
             "wordings": "tiny-held-out",

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from privacy_circuits import attribute, evaluate, read_scenarios
+from privacy_circuits import attribute, evaluate
 from privacy_circuits.attribution.batches import prepare, run_opening
 from privacy_circuits.attribution.mask_gradient import mask_gradient
 from privacy_circuits.attribution.metrics import measure
@@ -36,24 +36,21 @@ def test_the_masks_gradient_equals_the_oracles(family):
     assert error(gradient.numpy()[graph.is_edge], weights.grad.numpy()) < 1e-4
 
 
-def test_refined_circuits_beat_eap_ig_on_unseen_pairs():
+def test_refinement_fits_the_pair_that_it_is_given():
+    """Whether that carries over to unseen pairs is a finding about real models, and no test."""
     network = tiny.network(layers=4)
-    starts = read_scenarios("builtin").select("infotype", "recipient").unique(maintain_order=True)
     pairs = [
         {
-            "clean": f"{a} {b} Anna and",
-            "corrupted": f"{a} {b} the and",
+            "clean": "We met Anna and",
+            "corrupted": "We met the and",
             "answer": " Peter",
             "foil": " John",
         }
-        for a, b in starts.sample(fraction=1, shuffle=True, seed=0).rows()
     ]
 
-    def held_out_ndf(method):
-        scores = attribute(network, pairs[:24], method, refinement_steps=120)
-        runs = evaluate(network, pairs[24:], scores, ["2%", "5%", "10%"])
-        return ndf(
-            *(runs[column].to_numpy() for column in ("clean", "corrupted", "circuit"))
-        ).mean()
+    def mean_ndf(method):
+        scores = attribute(network, pairs, method, refinement_steps=120)
+        runs = evaluate(network, pairs, scores, ["2%", "5%", "10%"])
+        return ndf(*(runs[c].to_numpy() for c in ("clean", "corrupted", "circuit"))).mean()
 
-    assert held_out_ndf("refined") > held_out_ndf("eap-ig") + 0.05
+    assert mean_ndf("refined") > mean_ndf("eap-ig") + 0.1

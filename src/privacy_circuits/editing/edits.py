@@ -12,7 +12,7 @@ NONE, PATCH = "none", "patch"  # the two arms that every comparison has
 
 # A row with no target stands for a whole node.
 TARGET_SCHEMA = pl.Schema(dict.fromkeys(["source", "target", "port"], pl.String))
-EDIT_SCHEMA = pl.Schema({**TARGET_SCHEMA, "gain": pl.Float32, "mean": pl.List(pl.Float32)})
+EDIT_SCHEMA = pl.Schema({**TARGET_SCHEMA, "gain": pl.Float32(), "mean": pl.List(pl.Float32)})
 NO_EDIT = pl.DataFrame(schema=EDIT_SCHEMA)
 IS_EDGE = pl.col("target").is_not_null()
 

@@ -49,8 +49,10 @@ def load_weights(
         raise UserError(f"Cannot load {folder} ({error}). Download or save it again.") from error
     if missing := sorted(report["missing_keys"]):
         raise UserError(f"{folder} lacks weights such as {missing[0]}. Save the whole model.")
-    for extra in filter(None, [pinned.base and pinned.own_folder(), adapter]):
-        model = _merged(model, Path(extra))
+    if pinned.base:
+        model = _merged(model, pinned.own_folder())
+    if adapter:
+        model = _merged(model, Path(adapter))
     return model.eval().requires_grad_(False)
 
 

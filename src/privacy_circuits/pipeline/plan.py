@@ -119,7 +119,11 @@ class Plan:
 
     def score(self, wildcards: Any) -> Settings:
         family, steps = self.tasks[wildcards.circuit].family, self.study.attribution.steps
-        settings = self._engine(wildcards) | {"family": family, "steps": steps, "refinement": {}}
+        settings: Settings = self._engine(wildcards) | {
+            "family": family,
+            "steps": steps,
+            "refinement": {},
+        }
         if REFINED in self.study.attribution.methods:
             settings["refinement"] = {"steps": self.study.attribution.refinement_steps} | self.seed(
                 None

@@ -129,7 +129,7 @@ class Features:
             return set()
         if self.descriptions:
             return {f for f, words in self.descriptions.items() if concept.is_described_by(words)}
-        peaks = defaultdict(list)
+        peaks: dict[str, list[np.ndarray]] = defaultdict(list)
         for written, paths in site_outputs(
             self.network, self.network.prompter.plain(concept.texts)
         ):

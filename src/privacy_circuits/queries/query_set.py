@@ -24,7 +24,8 @@ def explain_set(
     explainer: Explainer, queries: pl.DataFrame, count: int, min_gap: float, shards: Shards
 ) -> tuple[pl.DataFrame, Explanation]:
     """The first `count` that can be explained. Those passed over say why under `skipped`."""
-    network, seen, found = explainer.network, [], []
+    network, seen = explainer.network, []
+    found: list[list[pl.DataFrame]] = []
     with progress_bar("Explaining", min(count, queries["query"].n_unique()), "query") as bar:
         for (query,), rows in queries.group_by("query", maintain_order=True):
             if len(found) == count:

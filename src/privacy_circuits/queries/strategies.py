@@ -42,7 +42,7 @@ def choose(
         return list(zip(*(select(graph, row, sizes) for row in rows), strict=True))
 
     own = by_size(scores)
-    pools = {
+    pools: dict[str, Sequence[Sequence[np.ndarray]]] = {
         BEST: own,
         "noise": by_size(scores[0] * (1 + _NOISE * rng.standard_normal(scores.shape, np.float32))),
         "random": [[random_circuit(graph, circuit, rng) for circuit in pool] for pool in own],

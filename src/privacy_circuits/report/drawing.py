@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 # Okabe and Ito's palette. Lines also differ by marker, so colour never stands alone.
 BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#777777"
-COLOURS = (BLUE, ORANGE, GREEN, "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+COLOURS = (BLUE, ORANGE, GREEN, "#CC79A7", "#E69F00", "#56B4E9", "#000000", GREY)
 MARKERS = "osD^vPX*"
 DIVERGING, SEQUENTIAL = "RdBu", "Blues"
 STYLE: Any = {
@@ -83,7 +83,7 @@ def size_curve(
     if len(x):
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}%"))
-        narrow = x.max() < 10 * x.min() and len(axes.lines) <= 3
+        narrow = np.ptp(np.log10(axes.dataLim.intervalx)) < 1.8
         labelled = FuncFormatter(lambda v, _: f"{v:g}%" if f"{v:e}"[0] in "25" else "")
         axes.xaxis.set_minor_formatter(labelled if narrow else NullFormatter())
 

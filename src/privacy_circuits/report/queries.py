@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from privacy_circuits.bootstrap import Estimate
@@ -122,10 +123,8 @@ def overview(model: ModelResults) -> Iterator[Plot | Listing]:
             (s, seen, unseen, f"{v:.2f}", f"{a:.2f}") for s, seen, unseen, v, a in quality.rows()
         ]
         header = ["Site", "Training tokens", "Held-out tokens", "Variance explained", "Alive"]
-        title = (
-            f"The trained SAEs explain a median {quality['variance_explained'].median():.0%} of "
-            "held-out variance"
-        )
+        median = np.median(quality["variance_explained"].to_numpy())
+        title = f"The trained SAEs explain a median {median:.0%} of held-out variance"
         yield Listing(title, "Alive is the share of features that ever fire.", header, shares, True)
 
 

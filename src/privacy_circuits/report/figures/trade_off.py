@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
 from privacy_circuits.editing.verdict import ARM_NAMES
@@ -36,7 +37,13 @@ def draw(model: ModelResults) -> Iterator[Plot]:
             left.annotate(size or "", (x, y), (3, 3), textcoords="offset points", size=7)
     for index, (_, name, deviation, percent) in enumerate(judged):
         style = series_style(index)
-        right.plot(percent.value, deviation.value, label=name, linestyle="", ms=6, **style)
+        right.plot(
+            *np.array([percent.value, deviation.value], float),
+            label=name,
+            linestyle="",
+            ms=6,
+            **style,
+        )
         if deviation.low is not None:
             right.vlines(
                 percent.value or 0, deviation.low, deviation.high or 0, style["color"], alpha=0.4
@@ -45,6 +52,7 @@ def draw(model: ModelResults) -> Iterator[Plot]:
         axes.axvline(100 * verdict.budget, color=GREY, linestyle=":")
         if axes.get_xlim()[1] > 30:
             axes.set_xscale("symlog", linthresh=3)
+            axes.xaxis.set_major_formatter("{x:g}")
         axes.set(xlabel="Extra perplexity, %", ylabel="Mean absolute deviation", ylim=(0, None))
         axes.legend()
     points = pl.DataFrame(
