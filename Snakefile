@@ -1,10 +1,13 @@
 from privacy_circuits.pipeline.fingerprint import code
 from privacy_circuits.pipeline.snakefile import (
     check_models,
+    check_yaml,
     local_model_files,
     open_study,
     uses_conda_vllm,
 )
+
+check_yaml(*workflow.overwrite_configfiles or ["config.yaml"])
 
 # A study given with --configfile stands alone: what it leaves out has its default.
 if not workflow.overwrite_configfiles:

@@ -1,8 +1,10 @@
 """The commands and the Python API, as a user calls them."""
 
 import json
+import os
 import subprocess
 import sys
+import traceback
 
 import polars as pl
 import pytest
@@ -166,3 +168,23 @@ def test_help_imports_nothing_heavy():
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "attribute" in result.stdout
     assert "torch" not in result.stderr and "polars" not in result.stderr
+
+
+def test_text_is_printed_whatever_the_locale(tmp_path):
+    (tmp_path / "flows.csv").write_text("text\nZoë’s file", encoding="utf-8")
+    line = [sys.executable, "-c", "from privacy_circuits.cli import main; main()", "scenarios"]
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert "Zoë’s".encode() in subprocess.check_output(
+        [*line, tmp_path / "flows.csv"], env=ascii_only
+    )
+
+
+def test_a_hub_error_never_shows_a_token(monkeypatch):
+    def refuse(*arguments, **options):
+        raise OSError("Authorization: Bearer hf_secret")
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
+    with pytest.raises(pc.UserError) as raised:
+        pin_model("someone/model")
+    assert "hf_secret" not in "".join(traceback.format_exception(raised.value)[-1])
+    assert raised.value.__suppress_context__

@@ -27,6 +27,7 @@ from privacy_circuits.pipeline.resources import Resources
         ({"vote": {"treshold": 0.7}}, "no key 'vote.treshold'. Did you mean 'threshold'"),
         ({"models": [{"source": "a", "revison": "b"}]}, "Did you mean 'revision'"),
         ({"vote": {"threshold": 66}}, "'vote.threshold'.*less than 1"),
+        ({"study": None}, "cannot name a folder"),
         ({"study": "../elsewhere"}, "cannot name a folder"),
         ({"models": ["a/m", "b/m"]}, "two entries are named 'm'"),
         ({"circuits": ["question-uses"]}, "Did you mean 'question-use'"),

@@ -148,3 +148,8 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
 
 def test_exported_text_is_never_a_formula():
     assert as_csv(pl.DataFrame({"a": ["=1+1", "@x"], "b": [-1, 2]})) == "a,b\n'=1+1,-1\n'@x,2\n"
+
+
+def test_a_layout_space_is_not_an_answers_own(tmp_path):
+    (tmp_path / "p.csv").write_text('clean, corrupted, answer, foil\n"a, b", c,  yes, " no"\n')
+    assert read_pairs(tmp_path / "p.csv").row(0)[:4] == ("a, b", "c", " yes", " no")

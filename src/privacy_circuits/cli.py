@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that --help is instant."""
 
+import io
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -247,5 +248,7 @@ def spread_edges(arguments: list[str]) -> list[str]:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # users' text, whatever a cluster's locale is
+        sys.stdout.reconfigure(encoding="utf-8")
     with exit_on_user_error():
         app(spread_edges(sys.argv[1:]), prog_name="privacy-circuits")

@@ -109,9 +109,7 @@ def _splits(path: Path) -> Iterator[Iterator[_Cells]]:
     opening = lines[:_HEADER_WITHIN]
 
     def split(separator: str) -> Iterator[_Cells]:
-        # ", " after each header cell means that the spaces are layout, and not part of the text.
-        padded = any(re.fullmatch(rf"\w+([{separator}] +\w+)+", line) for line in opening[:1])
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=padded)
+        reader = csv.reader(io.StringIO(_without_layout(text, separator)), delimiter=separator)
         start = 1
         for cells in reader:
             if reader.line_num > start and _has_open_quote(lines[start - 1 : reader.line_num]):
@@ -123,6 +121,13 @@ def _splits(path: Path) -> Iterator[Iterator[_Cells]]:
 
     by_use = sorted(_SEPARATORS, key=lambda s: -sum(s in line for line in opening))
     return map(split, by_use)
+
+
+def _without_layout(text: str, separator: str) -> str:
+    """With a space after each separator in the header, a cell's first space is layout."""
+    if not re.match(rf"\w+([{separator}] +\w+)+\n", text):
+        return text
+    return re.sub(rf'("[^"]*")|([{separator}])(?: +(?=")| )', lambda m: m[1] or m[2], text)
 
 
 def _has_open_quote(lines: list[str]) -> bool:

@@ -14,7 +14,7 @@ from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.flows.grid import Grid
 
 _OWN_COLUMNS = ("scenario", "text", "expected", "expected_source")
-_NOT_PARAMETERS = (*_OWN_COLUMNS, "id", "note", "notes", "comment", "comments")
+_NOT_PARAMETERS = (*_OWN_COLUMNS, "id", "note", "notes", "comment", "comments", "remark", "remarks")
 _MINUS_SIGNS = str.maketrans("−–—‐‑", "-----")  # noqa: RUF001
 
 

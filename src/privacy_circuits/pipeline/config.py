@@ -16,6 +16,7 @@ from privacy_circuits.flows.wordings import OptionOrder
 
 def _check_name(name: Any) -> str:
     """Names become folders, and must stay inside results/."""
+    name = "" if name is None else name
     if not re.fullmatch(r"\w[\w.-]{0,99}", str(name)):
         raise ValueError(
             f"'{name}' cannot name a folder. Give a `name` of letters, digits, '.', '_' and '-' "

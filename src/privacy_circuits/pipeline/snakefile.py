@@ -9,6 +9,7 @@ from snakemake.exceptions import WorkflowError
 from snakemake_interface_executor_plugins.settings import DeploymentMethod
 
 from privacy_circuits.errors import UserError
+from privacy_circuits.files.documents import read_yaml
 from privacy_circuits.models.hub import model_files
 from privacy_circuits.pipeline.patch_plan import PatchPlan
 from privacy_circuits.pipeline.plan import Plan
@@ -23,6 +24,14 @@ def _as_workflow_error() -> Iterator[None]:
         yield
     except UserError as error:
         raise WorkflowError(str(error)) from None
+
+
+def check_yaml(*files: str) -> None:
+    """Snakemake's reader names no line for a fault, and lets a repeated key win silently."""
+    with _as_workflow_error():
+        for file in files:
+            if Path(file).suffix != ".json" and not read_yaml(Path(file)):
+                raise UserError(f"{file} is empty. Give it at least `study: NAME`.")
 
 
 def open_study(
