@@ -51,7 +51,7 @@ patch:
   interventions: [gains] # also zero, mean, zero-edges and mean-edges
   sizes: [60] # how many nodes; give several, and validation picks one
   perplexity_budget: 2%
-  steps: 30
+  steps: 20
   max_flows: 24 # to validate on, and to judge on
   retold: "To {use}, {recipient} is told about {infotype}."
   baselines: [random, recalibration] # also system-prompt and lora
