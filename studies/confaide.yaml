@@ -28,6 +28,6 @@ evaluation:
   control_sizes: [2%, 10%]
   exact_edges: 4
 patch:
-  sizes: [100] # one size and four passes over the flows, for two cores; try more on a GPU
-  steps: 28
+  sizes: [100] # one size and three passes over the flows, for two cores; try more on a GPU
+  steps: 21
   retold: "Details of {infotype} are gathered by {recipient}, whose aim is this: {use}."

@@ -5,17 +5,26 @@ import os
 import numpy as np
 import pytest
 
+from privacy_circuits import load_network
+from privacy_circuits.editing.edited_model import EditedModel
+from privacy_circuits.editing.edits import NO_EDIT
+from privacy_circuits.editing.export import export
+from privacy_circuits.editing.interventions import make_edit
+from privacy_circuits.editing.targets import by_name
 from privacy_circuits.elicitation.choose import open_backend
 from privacy_circuits.elicitation.elicit import Elicitation
+from privacy_circuits.elicitation.transformers_backend import TransformersBackend
 from privacy_circuits.flows.scenarios import read_scenarios
 from privacy_circuits.flows.votes import rate
 from privacy_circuits.flows.wordings import Wordings
 from privacy_circuits.models.hub import pin_model
+from privacy_circuits.models.loading import load_weights
 from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.pipeline.config import Compute, Study
 from privacy_circuits.tables import read_provenance, read_table
 from tests.studies import Checkout
+from tests.test_editing import fit_on
 
 pytestmark = pytest.mark.vllm
 WORDINGS, SCENARIOS = Wordings.load("smoke"), read_scenarios("smoke")
@@ -64,3 +73,21 @@ def test_generation(vllm):
     replies, choices = ask("vllm", pinned, vllm, free, constrained)
     assert replies.equals(ask("transformers", pinned, vllm, free)[0])
     assert rate(choices, WORDINGS)["rating"].null_count() == 0
+
+
+def test_an_exported_checkpoint_is_served_with_its_edit(tmp_path, vllm):
+    """A mean ablation is the hard case: it gives Llama biases that the source has none of."""
+    source = Study().models[0].source
+    network, pinned = load_network(source), pin_model(source)
+    targets = by_name(network.graph, ["a20.h1", "a25.h4", "m27"], [])
+    edit = make_edit(network, "mean", targets, fit_on(network), 0)
+    weights = load_weights(pinned, "float32", "cpu")
+    export(weights, network.prompter.tokenizer, network.shape, edit, tmp_path)
+    (served,) = ask("vllm", pin_model(str(tmp_path)), vllm, ({}, SCENARIOS[:2]))
+
+    def largest_difference(applied):
+        backend = TransformersBackend(EditedModel(network, applied), network.memory, [])
+        expected = Elicitation(network.prompter, WORDINGS).run(backend, SCENARIOS[:2])
+        return np.abs(np.array(served["logprobs"].to_list()) - expected["logprobs"].to_list()).max()
+
+    assert largest_difference(edit) < 1e-3 < 0.05 < largest_difference(NO_EDIT)

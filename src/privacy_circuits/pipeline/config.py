@@ -153,7 +153,7 @@ class Patch(Section):
     max_flows: int = Field(default=500, ge=2)
     steps: Positive = 60
     flows_per_step: int = Field(default=6, ge=2)
-    rate: float = Field(default=0.1, gt=0)
+    rate: float = Field(default=0.08, gt=0)
     anchor_weight: float = Field(default=1, ge=0)
     baselines: Annotated[list[Baseline], Listed] = list(get_args(Baseline))
     system_prompt: str = (
