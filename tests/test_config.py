@@ -63,7 +63,9 @@ def test_config_yaml_states_the_defaults():
     "path", sorted(workflow_root().glob("studies/*.yaml")), ids=lambda p: p.stem
 )
 def test_shipped_studies_are_valid(path):
-    assert Study(**yaml.safe_load(path.read_text())).study == path.stem
+    study = Study(**yaml.safe_load(path.read_text()))
+    assert study.study == path.stem
+    assert Study(**study.model_dump(mode="json")) == study  # as the report prints it
 
 
 @pytest.mark.parametrize("name, billions", [("llama-8b", 8.03), ("qwen-7b", 7.62)])

@@ -10,6 +10,7 @@ from torch._subclasses import FakeTensorMode
 
 from privacy_circuits.attribution.alignment import TokenPair
 from privacy_circuits.attribution.batches import place, prepare, run_opening
+from privacy_circuits.attribution.mask_gradient import mask_gradient
 from privacy_circuits.attribution.metrics import measure
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.patching import Wiring, patched_stream, run_circuits
@@ -186,6 +187,8 @@ def test_hot_loops_stay_on_the_models_device_and_never_wait_for_it(family):
         wiring = Wiring.of(network, [np.ones(network.graph.n_edges, bool)])
         final = patched_stream(network, batch, wiring)
         assert measure(network, "logit-diff", final, batch.labels, final[0]).is_meta
+        mask = final.new_ones(network.graph.is_edge.shape)
+        assert mask_gradient(network, batch, mask, torch.sum).is_meta
         with pytest.raises(RuntimeError, match="device"):
             final + torch.ones(final.shape)
 

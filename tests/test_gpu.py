@@ -4,13 +4,18 @@ import numpy as np
 import pytest
 import torch
 
+from privacy_circuits import explain
 from privacy_circuits.attribution.network import load_network
 from privacy_circuits.attribution.patching import run_circuits
 from privacy_circuits.attribution.scores import Scorer
+from privacy_circuits.editing.interventions import make_edit
+from privacy_circuits.editing.targets import all_nodes
 from privacy_circuits.elicitation.transformers_backend import TransformersBackend
 from tests import tiny
+from tests.test_editing import fit_on
 from tests.test_elicitation import WORDINGS, setting
 from tests.test_engine import EAP_IG, PAIRS, error
+from tests.test_queries import PAIRS as QUERY
 
 pytestmark = pytest.mark.gpu
 
@@ -29,6 +34,17 @@ def test_scores_and_patched_runs(tmp_path, family, dtype, tolerance):
         error(*(run_circuits(n, PAIRS, [circuit], "logit-diff").circuit for n in networks))
         < tolerance
     )
+
+
+def test_patches_and_queries(tmp_path):
+    networks = load_network(tiny.save(tmp_path), device="cuda"), tiny.network()
+    gains, ndfs = [], []
+    for network in networks:
+        edit = make_edit(network, "gains", all_nodes(network.graph), fit_on(network), 0.01)
+        gains.append(edit["gain"].to_numpy())
+        ndfs.append(explain(network, QUERY, [40], steps=2).runs["ndf"].to_numpy())
+    assert gains[0] == pytest.approx(gains[1], abs=1e-2)
+    assert ndfs[0] == pytest.approx(ndfs[1], abs=1e-2)
 
 
 @pytest.mark.parametrize("family", tiny.FAMILIES)

@@ -4,7 +4,14 @@ import re
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    field_validator,
+    model_validator,
+)
 
 from privacy_circuits.circuits.selection import AREA_SIZES, Selection, Size, check_size
 from privacy_circuits.circuits.variants import Method, Metric
@@ -41,6 +48,9 @@ Listed = BeforeValidator(_listed)
 Sizes = Annotated[list[Annotated[Size, BeforeValidator(check_size)]], Listed]
 Methods = Annotated[list[Method], Listed, Field(min_length=1)]
 Metrics = Annotated[list[Metric], Listed, Field(min_length=1)]
+Share = Annotated[
+    float, Field(ge=0), BeforeValidator(_share), PlainSerializer(lambda share: f"{100 * share:g}%")
+]
 Positive = Annotated[int, Field(ge=1)]
 Count = Annotated[int, Field(ge=0)]
 
@@ -145,7 +155,7 @@ class Patch(Section):
     ranking: Literal["circuit", "bias"] = "circuit"
     interventions: Annotated[list[Intervention], Listed, Field(min_length=1)] = ["gains"]
     sizes: Annotated[list[Positive], Listed, Field(min_length=1)] = [30, 120]
-    perplexity_budget: Annotated[float, BeforeValidator(_share), Field(ge=0)] = 0.02
+    perplexity_budget: Share = 0.02
     text: str = "general"
     wordings: str = "held-out"
     retold: str | None = None

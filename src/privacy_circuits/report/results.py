@@ -116,10 +116,10 @@ class ModelResults:
 
     @cached_property
     def verdict(self) -> Verdict | None:
-        if not (patch := self.study.config["patch"]):
+        if not self.study.config["patch"]:
             return None
-        tables = self.table("patch/search"), self.table("patch/evidence")
-        return Verdict(*tables, patch["perplexity_budget"])
+        budget = self.facts("patch/search", "patch_search")[0]["settings"]["search"]["budget"]
+        return Verdict(self.table("patch/search"), self.table("patch/evidence"), budget)
 
     def is_thin(self, task: str) -> bool:
         counts = self.statistics(task)
