@@ -2,6 +2,7 @@ from privacy_circuits.pipeline.fingerprint import code
 from privacy_circuits.pipeline.snakefile import (
     check_models,
     check_yaml,
+    limit_model_jobs,
     local_model_files,
     open_study,
     uses_conda_vllm,

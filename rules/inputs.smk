@@ -1,9 +1,15 @@
 # These rules may need a network, so on a cluster they run on the login node.
 
 
+def model_inputs(wildcards):
+    # Input functions run after Snakemake has its executor, and before it schedules anything.
+    limit_model_jobs(workflow, needs)
+    return local_model_files(plan, wildcards.model)
+
+
 rule model:
     input:
-        lambda wildcards: local_model_files(plan, wildcards.model),
+        model_inputs,
     output:
         MODEL + "/model.json",
     localrule: True

@@ -17,5 +17,5 @@ def tiny_folder(tmp_path_factory):
 def finished(tmp_path_factory, tiny_folder):
     """A copy of the project in which a tiny study has run."""
     checkout = Checkout.create(tmp_path_factory.mktemp("finished"), tiny_folder)
-    checkout.snakemake("--cores", "8")
+    checkout.log = checkout.snakemake("--cores", "8")
     return checkout

@@ -80,7 +80,7 @@ def test_cluster_requests_follow_the_models_size(tmp_path):
         shape = Shape.from_config(CONFIGS["llama-8b"] | {"num_hidden_layers": layers}, "m")
         (tmp_path / "model.json").write_text(PinnedModel("m", "r", shape).to_json())
         job = SimpleNamespace(model="m"), SimpleNamespace(model=tmp_path / "model.json")
-        needs = Resources(Plan({"models": ["m"], **config}), local=False).of(stage)
+        needs = Resources(Plan({"models": ["m"], **config}), is_local=lambda: False).of(stage)
         return needs["gpu"](*job), needs["mem_mb"](*job), needs["runtime"](*job, 1)
 
     usual, large = asked(32), asked(128)

@@ -33,4 +33,4 @@ def test_a_cluster_gives_the_same_tables_as_a_local_run(finished, tiny_folder, t
     assert not {"model", "scenarios"} & set(jobs)  # downloads stay on the login node
     for rule, job in jobs.items():
         assert ("gres:gpu" in job or "gres/gpu" in job) == (rule in MODEL_RULES), rule
-        assert "NumTasks=1 " in job
+        assert "NumTasks=1 " in job and ("CPUs/Task=4 " in job) == (rule in MODEL_RULES)

@@ -55,6 +55,12 @@ def test_a_task_with_no_pairs_is_null_and_loads_no_model(finished):
     assert read_table(folder / "summary.parquet").filter(statistic="cpr")["value"][0] is None
 
 
+def test_one_model_job_runs_at_a_time_on_the_real_cores(finished):
+    assert "Provided resources: gpu=1" in finished.log
+    threads = re.findall(r"threads: (\d+)", finished.log)
+    assert all(int(count) <= os.cpu_count() for count in threads)
+
+
 def test_provenance_reaches_the_last_table(finished):
     stamp = read_provenance(finished.results / CIRCUITS / "question-use" / "curves.parquet")
     assert stamp["format"] == 1 and stamp["model"]["revision"] and stamp["libraries"]["torch"]

@@ -20,8 +20,9 @@ _CLUSTER_THREADS = 4
 
 
 class Resources:
-    def __init__(self, plan: Plan, local: bool) -> None:
-        self.plan, self.local = plan, local
+    def __init__(self, plan: Plan, is_local: Callable[[], bool]) -> None:
+        """`is_local` is asked late: Snakemake has no executor while it reads the rules."""
+        self.plan, self.is_local = plan, is_local
         self.study, self.on_cpu = plan.study, plan.study.compute.device == "cpu"
 
     @property
@@ -30,9 +31,8 @@ class Resources:
         shared_out = self.study.compute.device in ("auto", "cuda")
         return max(1, len(visible_gpus())) if shared_out else 1
 
-    @property
-    def threads(self) -> int:
-        if not self.local:
+    def threads(self, wildcards: Any) -> int:
+        if not self.is_local():
             return _CLUSTER_THREADS
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         return max(1, (cores or 1) // self.local_slots)
@@ -46,14 +46,14 @@ class Resources:
 
         def gpu(wildcards: Any, input: Any) -> int:
             if self.on_cpu:
-                return int(self.local)  # locally, the slot that keeps model jobs apart
+                return int(self.is_local())  # locally, the slot that keeps model jobs apart
             if stage != "elicit" or self.study.elicitation.backend == "transformers":
                 return 1
             compute = self.study.compute
             wanted = compute.vllm.tensor_parallel or memory(wildcards, input).gpus(
                 compute.gpu_memory_gb
             )
-            return min(wanted, self.local_slots) if self.local else wanted
+            return min(wanted, self.local_slots) if self.is_local() else wanted
 
         def mem_mb(wildcards: Any, input: Any) -> int:
             return math.ceil((1.5 * memory(wildcards, input).weights + _WORKING_BYTES) / 10**6)

@@ -41,10 +41,14 @@ def open_study(
         plan = Plan(config, ", ".join(Path(file).name for file in workflow.configfiles) or "config")
         patch, queries = PatchPlan(plan), QueryPlan(plan)
     config["compute"] = plan.study.compute.model_dump()  # for the scripts, with its defaults
-    resources = Resources(plan, local=workflow.local_exec and not workflow.remote_exec)
-    if resources.local and "gpu" not in workflow.global_resources:
-        workflow.register_resource("gpu", resources.local_slots)
+    resources = Resources(plan, lambda: workflow.local_exec and not workflow.remote_exec)
     return plan, patch, queries, resources
+
+
+def limit_model_jobs(workflow: Any, resources: Resources) -> None:
+    """One at a time for each local GPU. A cluster has no such limit."""
+    if resources.is_local() and "gpu" not in workflow.global_resources:
+        workflow.register_resource("gpu", resources.local_slots)
 
 
 def check_models(plan: Plan) -> None:
