@@ -15,6 +15,7 @@ from privacy_circuits.files.documents import _model_within, workflow_root
 from privacy_circuits.pipeline.config import Study
 from privacy_circuits.pipeline.patch_plan import PatchPlan
 from privacy_circuits.pipeline.plan import Plan
+from tests import tiny
 
 DOCS = workflow_root() / "docs"
 PAGES = [workflow_root() / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -73,7 +74,10 @@ def test_the_tutorial(tmp_path, tiny_folder):
     subprocess.run(["privacy-circuits", "init", "."], **options)
     (tmp_path / "flows.csv").write_text(blocks("tutorial.md", "csv")[0])
     config = blocks("tutorial.md", "yaml")[0].replace(MODEL, str(tiny_folder))
+    second = tiny.save(tmp_path / "second", "gpt_neox")
+    config = config.replace("models: [", f"models: [{second}, ")
     (tmp_path / "config.yaml").write_text(config)
     for line in blocks("tutorial.md", "bash")[1].splitlines():
         subprocess.run(shlex.split(line), **options)
-    assert "of 20 flows" in (tmp_path / "results/clinic/report.html").read_text()
+    page = (tmp_path / "results/clinic/report.html").read_text()
+    assert page.count("of 20 flows") == 2 and "The models side by side" in page

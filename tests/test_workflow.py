@@ -56,7 +56,7 @@ def test_a_task_with_no_pairs_is_null_and_loads_no_model(finished):
 
 
 def test_one_model_job_runs_at_a_time_on_the_real_cores(finished):
-    assert "Provided resources: gpu=1" in finished.log
+    assert re.search(r"Provided resources: gpu=\D*1", finished.log)
     threads = re.findall(r"threads: (\d+)", finished.log)
     assert all(int(count) <= os.cpu_count() for count in threads)
 

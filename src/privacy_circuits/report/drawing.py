@@ -89,6 +89,9 @@ def size_curve(
 
 
 def mark_zero_and_one(axes: Axes) -> None:
+    """Call it last. A task with almost no gap has huge ratios, which would flatten the others."""
+    low, high = axes.get_ylim()
+    axes.set_ylim(min(max(low, -2), -0.05), max(min(high, 3), 1.05))
     for level in (0, 1):
         axes.axhline(level, color=GREY, linewidth=0.6, linestyle=":", zorder=0)
 

@@ -5,8 +5,26 @@ from collections.abc import Iterator
 
 from privacy_circuits.flows.pair_files import PAIR_COLUMNS
 from privacy_circuits.report.blocks import Listing
-from privacy_circuits.report.results import ModelResults
+from privacy_circuits.report.results import ModelResults, Results
 from privacy_circuits.tables import read_provenance, read_table
+
+
+def side_by_side(study: Results) -> Iterator[Listing]:
+    if len(study.models) < 2 or not study.norms:
+        return
+    columns = {
+        "mean_bias": ("Bias", 1),
+        "mean_absolute_deviation": ("Deviation", 1),
+        "pearson": ("Pearson", 2),
+        "balanced_accuracy": ("Balanced accuracy", 2),
+        "order_effect": ("Order effect", 1),
+    }
+    rows = [
+        [model.name, *(model.statistics()[name].text(n) for name, (_, n) in columns.items())]
+        for model in study.models
+    ]
+    header = ["Model", *(title for title, _ in columns.values())]
+    yield Listing("The models side by side", "On all flows that have a norm.", header, rows)
 
 
 def evidence(model: ModelResults) -> Iterator[Listing]:

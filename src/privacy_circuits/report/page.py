@@ -69,6 +69,7 @@ def write_report(results: Results, page: Path, figures: Path, query_pages: Path)
         page,
         "report.html",
         study=results,
+        comparison=render(listings.side_by_side(results)),
         findings={
             model.name: [*findings(model), *patching.findings(model), *queries.findings(model)]
             for model in results.models

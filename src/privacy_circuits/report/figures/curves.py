@@ -22,7 +22,8 @@ _KINDS = {
 _MEASURES = {
     "faithfulness": (
         "Faithfulness",
-        "1 is the whole model and 0 the corrupted run; above 1 is overshoot.",
+        "1 is the whole model and 0 the corrupted run; above 1 is overshoot. Axes stop at −2 and "
+        "3.",
     ),
     "ndf": (
         "NDF",

@@ -41,6 +41,7 @@ def draw(model: ModelResults) -> Iterator[Plot]:
     shared_legend(figure)
     caption = (
         "For each method, the control size whose faithfulness is closest to 1, with its 95% "
-        "interval. That size is picked on the pairs that it is shown for, which flatters every bar."
+        "interval. That size is picked on the pairs that it is shown for, which flatters every "
+        "bar. The axis stops at −2 and 3."
     )
     yield Plot("methods", "Methods compared", caption, figure, data)

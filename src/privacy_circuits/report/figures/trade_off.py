@@ -53,8 +53,12 @@ def draw(model: ModelResults) -> Iterator[Plot]:
         if axes.get_xlim()[1] > 30:
             axes.set_xscale("symlog", linthresh=3)
             axes.xaxis.set_major_formatter("{x:g}")
-        axes.set(xlabel="Extra perplexity, %", ylabel="Mean absolute deviation", ylim=(0, None))
-        axes.legend()
+        axes.set(
+            xlabel="Extra perplexity, %",
+            ylabel="Mean absolute deviation",
+            ylim=(0, 1.1 * axes.get_ylim()[1]),
+        )
+        axes.legend(loc="lower center", ncols=2)
     points = pl.DataFrame(
         [(*row[:2], row[2].value, row[3].value) for row in judged], columns, orient="row"
     )
