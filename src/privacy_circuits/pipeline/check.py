@@ -1,5 +1,6 @@
 """`privacy-circuits check`: what a study will do and cost, before anything is queued."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -107,7 +108,9 @@ def _describe(
     peak = memory.peak(memory.scoring_per_token(study.attribution.steps), tokens=128)
     yield f"  Memory, predicted: {peak / GB:.1f} GB to score a pair of 128 tokens"
     operations = 2 * shape.layer_parameters * _UNSHARED_TOKENS * work
-    times = (f"{operations / rate / 60:,.0f} min on {device}" for device, rate in _RATES.items())
+    times = (
+        f"{math.ceil(operations / rate / 60):,} min on {device}" for device, rate in _RATES.items()
+    )
     yield f"  Time, a rough estimate without loading: {', or '.join(times)}"
 
 
