@@ -1,4 +1,5 @@
-# Every stage, in a few minutes. Far too small to support any finding.
+# Every stage but the optional SAE features, in a few minutes.
+# Far too small to support any finding.
 study: smoke
 scenarios: smoke
 wordings: smoke
