@@ -1,4 +1,4 @@
-"""A study's job for one set of queries: complete their prompts, and explain each."""
+"""A study's job for one set of queries: explain each, or say why it was passed over."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from privacy_circuits.attribution.alignment import tokenize_pairs
+from privacy_circuits.attribution.network import Network
 from privacy_circuits.progress import progress_bar
 from privacy_circuits.queries.explainer import (
     EDGES_SCHEMA,
@@ -30,10 +31,8 @@ def explain_set(
         for (query,), rows in queries.group_by("query", maintain_order=True):
             if len(found) == count:
                 break
-            pair = tokenize_pairs(network.prompter, rows.head(1), [METRIC])[0]
-            answer, foil = np.exp(label_logprobs(network, pair))
             skipped = None
-            if min_gap and answer - foil <= min_gap:
+            if min_gap and _probability_gap(network, rows) <= min_gap:
                 skipped = f"its probability gap is not above {min_gap:g}"
             else:
                 try:
@@ -46,6 +45,12 @@ def explain_set(
     tables = [pl.concat(parts) for parts in zip(empty, *found, strict=True)]
     none = queries.clear().with_columns(skipped=pl.lit(None, pl.String))
     return pl.concat([none, *seen]).select(pl.exclude("^.*_message$")), Explanation(*tables)
+
+
+def _probability_gap(network: Network, rows: pl.DataFrame) -> float:
+    pair = tokenize_pairs(network.prompter, rows.head(1), [METRIC])[0]
+    answer, foil = np.exp(label_logprobs(network, pair))
+    return answer - foil
 
 
 def _resumed(query: int, explain: Callable[[], Explanation], shards: Shards) -> list[pl.DataFrame]:

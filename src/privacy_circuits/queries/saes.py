@@ -1,7 +1,5 @@
 """Sparse autoencoders on what each layer's attention ("a3") and MLP ("m3") write, by sae-lens."""
 
-import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -39,7 +37,7 @@ def load_saes(folder: Path, network: Network) -> dict[str, Any]:
     for config in sorted(folder.rglob("cfg.json")):
         try:
             sae = sae_lens().SAE.load_from_disk(config.parent, str(network.device), "float32")
-        except (OSError, KeyError, ValueError, RuntimeError, json.JSONDecodeError) as error:
+        except (OSError, KeyError, ValueError, RuntimeError) as error:
             raise UserError(f"Cannot load {config.parent} ({error}). Save it again.") from error
         hook = sae.cfg.metadata.hook_name
         if hook not in sites or sae.cfg.d_in != network.shape.d_model or sites[hook] in saes:
@@ -57,7 +55,7 @@ def download(releases: Mapping[str, str], layers: int, folder: Path) -> None:
     """`releases` gives the id of each release's SAEs, in which {layer} stands for every layer."""
     for number, (release, pattern) in enumerate(releases.items()):
         for layer in range(layers) if "{layer}" in pattern else [0]:
-            name = re.sub(r"\{layer\}", str(layer), pattern)
+            name = pattern.replace("{layer}", str(layer))
             try:
                 sae = sae_lens().SAE.from_pretrained(release, name)
             except (OSError, ValueError, KeyError) as error:
