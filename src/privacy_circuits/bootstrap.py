@@ -13,9 +13,9 @@ _CHUNK = 200  # resamples at a time, to bound memory on large sets
 class Estimate(NamedTuple):
     """A value and its 95% interval. What is undefined is None."""
 
-    value: float | None
-    low: float | None
-    high: float | None
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
 
     def text(self, digits: int = 2) -> str:
         value, low, high = ("" if n is None else f"{n:z.{digits}f}".replace("-", "−") for n in self)
@@ -30,15 +30,15 @@ def estimate(statistic: Callable[..., np.ndarray], *columns: np.ndarray, seed: i
     """`statistic` reduces the last axis of the columns, which hold one entry per cluster."""
     clusters = len(columns[0])
     if clusters == 0:
-        return Estimate(None, None, None)
+        return Estimate()
     rng = np.random.default_rng(seed)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # a degenerate resample gives NaN, and is left out
         value = float(statistic(*columns))
         if not np.isfinite(value):
-            return Estimate(None, None, None)
+            return Estimate()
         if clusters < 2:
-            return Estimate(value, None, None)
+            return Estimate(value)
         picks = (
             rng.integers(clusters, size=(_CHUNK, clusters)) for _ in range(RESAMPLES // _CHUNK)
         )

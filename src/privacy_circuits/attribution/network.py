@@ -5,6 +5,7 @@ parts is ours, because the engine packs prompts into token trees, starts from a 
 gives each head its own input.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +23,13 @@ from privacy_circuits.models.loading import load_weights
 from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.models.shape import Shape
+
+# May replace what a site writes: a layer's attention ("a3") or its MLP ("m3").
+Edit = Callable[[str, Tensor], Tensor]
+
+
+def unedited(site: str, written: Tensor) -> Tensor:
+    return written
 
 
 class LayerTrace(NamedTuple):
@@ -76,16 +84,8 @@ class Network:
             rotations[kind] = cosines[0], torch.cat([-first, second], dim=-1)
         return Frame(mask, rotations, past)
 
-    def run(
-        self,
-        stream: Tensor,
-        frame: Frame,
-        edit: Callable[[str, Tensor], Tensor] = lambda site, written: written,
-    ) -> Iterator[LayerTrace]:
-        """An ordinary forward pass from [B, T, d_model], layer by layer.
-
-        `edit` may replace what a site writes: a layer's attention ("a3") or its MLP ("m3").
-        """
+    def run(self, stream: Tensor, frame: Frame, edit: Edit = unedited) -> Iterator[LayerTrace]:
+        """An ordinary forward pass from [B, T, d_model], layer by layer."""
         for layer in self.layers:
             normed = layer.attention_norm(stream)
             q, k, v = (project(normed) for project in layer.projections)
@@ -99,6 +99,10 @@ class Network:
             after = middle + mlp_out
             yield LayerTrace(stream, (q, k, v), rotated_keys, head_out, mlp_in, mlp_out, after)
             stream = after
+
+    def final_stream(self, embedded: Tensor, frame: Frame, edit: Edit = unedited) -> Tensor:
+        """[T, d_model] → [T, d_model]: what `logits` reads after one ordinary forward pass."""
+        return deque(self.run(embedded[None], frame, edit), maxlen=1)[0].stream[0]
 
     def cache_of(self, trace: LayerTrace, tokens: Tensor | slice = slice(None)) -> Cache:
         """The keys and values of the first run in a trace, grouped again."""

@@ -5,7 +5,6 @@ output minus its corrupted one. So a node with no path to the logits is never ru
 circuits are cheap. All circuits share one corrupted run.
 """
 
-from collections import deque
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -70,7 +69,7 @@ def run_circuits(
 
 def clean_stream(network: Network, batch: Batch) -> Tensor:
     """[T, d_model]: the stream that `logits` reads in the clean run."""
-    return deque(network.run(batch.clean_input[None], batch.frame), maxlen=1)[0].stream[0]
+    return network.final_stream(batch.clean_input, batch.frame)
 
 
 def patched_stream(

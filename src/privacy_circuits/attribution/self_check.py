@@ -28,9 +28,7 @@ def self_check(pinned: PinnedModel, dtype: str, device: str) -> dict[str, float]
     ]
     network, tree = Network(model, prompter), TokenTree()
     tree.add(clean)
-    embedded, frame = place(network, tree, 0, None)
-    for trace in network.run(embedded[None], frame):
-        stream = trace.stream[0, -1]
+    stream = network.final_stream(*place(network, tree, 0, None))[-1]
     change = expected[0] - expected[1]
     answer, foil = int(change.argmax()), int(change.argmin())
     every_edge = np.ones(network.graph.n_edges, bool)

@@ -23,7 +23,7 @@ def curves(runs: pl.DataFrame, keys: Sequence[str], seed: int) -> pl.DataFrame:
     rows = []
     for key, group in runs.group_by(keys, maintain_order=True):
         kept, gap, total, count = _by_cluster(group)
-        faithfulness = Estimate(None, None, None)
+        faithfulness = Estimate()
         if _has_gap(group):
             faithfulness = estimate(ratio_of_sums, kept, gap, seed=seed)
         counts = group["edges"][0], group["pair"].n_unique(), len(gap)
@@ -39,7 +39,7 @@ def curves(runs: pl.DataFrame, keys: Sequence[str], seed: int) -> pl.DataFrame:
 def area(graph: Graph, runs: pl.DataFrame, distance: bool, seed: int) -> Estimate:
     """The area under faithfulness (CPR), or with `distance` under |1 − faithfulness| (CMD)."""
     if not _has_gap(runs):
-        return Estimate(None, None, None)
+        return Estimate()
     shares = [float(size[:-1]) / 100 for size in AREA_SIZES]
     by_size = [_by_cluster(runs.filter(requested_edges=edge_count(s, graph))) for s in AREA_SIZES]
 

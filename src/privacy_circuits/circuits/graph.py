@@ -112,6 +112,11 @@ class Graph:
             }
         )
 
+    def numbered(self, edges: pl.DataFrame) -> pl.DataFrame:
+        """The rows that name an edge, in the graph's order, with its number as `edge`."""
+        table = self.edge_table().with_row_index("edge")
+        return table.join(edges, on=EDGE_COLUMNS, maintain_order="left")
+
     def ordered_scores(self, table: pl.DataFrame, origin: str) -> np.ndarray:
         """[edges] the `score` column of a table that lists every edge once, in any order."""
         if missing := [name for name in [*EDGE_COLUMNS, "score"] if name not in table.columns]:
@@ -123,7 +128,7 @@ class Graph:
             pl.col(EDGE_COLUMNS).cast(pl.String).fill_null(""),
             pl.col("score").cast(pl.Float64, strict=False),
         )
-        joined = self.edge_table().join(table, on=EDGE_COLUMNS, how="inner", maintain_order="left")
+        joined = self.numbered(table)
         if not len(table) == len(joined) == joined.n_unique(EDGE_COLUMNS) == self.n_edges:
             raise UserError(
                 f"{origin} has {len(table):,} rows, which are not this model's {self.n_edges:,} "
@@ -131,6 +136,6 @@ class Graph:
             )
         scores = joined["score"].to_numpy()
         if not np.isfinite(scores).all():
-            source, target, *_ = joined.row(int(np.argmin(np.isfinite(scores))))
+            _, source, target, *_ = joined.row(int(np.argmin(np.isfinite(scores))))
             raise UserError(f"{origin}: {source} → {target} has no finite score. Compute it again.")
         return scores

@@ -8,7 +8,6 @@ from torch import Tensor
 
 from privacy_circuits.attribution.layers import Layer
 from privacy_circuits.attribution.network import Network
-from privacy_circuits.circuits.graph import EDGE_COLUMNS
 
 
 class EdgeEdits:
@@ -17,8 +16,7 @@ class EdgeEdits:
         self._into: dict[int, list[tuple[int, float, Tensor | float]]] = defaultdict(list)
         self.written: dict[int, Tensor] = {}  # [1, T, d_model] from each source of an edited edge
         if len(edit):
-            numbered = edit.join(graph.edge_table().with_row_index("edge"), on=EDGE_COLUMNS)
-            for edge, gain, mean in numbered.sort("edge").select("edge", "gain", "mean").rows():
+            for edge, gain, mean in graph.numbered(edit).select("edge", "gain", "mean").rows():
                 shift = 0.0 if mean is None else network.tensor(np.array(mean, np.float32))
                 self._into[graph.edge_target[edge]].append((graph.edge_source[edge], gain, shift))
         self._sources = {source for edges in self._into.values() for source, _, _ in edges}

@@ -47,7 +47,7 @@ class Verdict:
     def of(self, arm: str, statistic: str, telling: str = "original") -> Estimate:
         rows = self.evidence.filter(pl.col("telling").fill_null(telling) == telling)
         rows = rows.filter(arm=arm, statistic=statistic).select("value", "low", "high")
-        return Estimate(*rows.row(0)) if len(rows) else Estimate(None, None, None)
+        return Estimate(*rows.row(0)) if len(rows) else Estimate()
 
     def perplexity_percent(self, arm: str) -> Estimate:
         change = self.of(arm, "perplexity_change")

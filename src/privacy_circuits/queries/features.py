@@ -16,7 +16,7 @@ from privacy_circuits.attribution.batches import prepare, run_opening
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.patching import patched_stream
 from privacy_circuits.attribution.wiring import Wiring
-from privacy_circuits.circuits.graph import EDGE_COLUMNS
+from privacy_circuits.circuits.selection import mask_of
 from privacy_circuits.queries.concepts import Concept, Feature
 from privacy_circuits.queries.explainer import METRIC, Explanation
 from privacy_circuits.queries.labels import label_logprobs
@@ -86,10 +86,7 @@ class Features:
         Tokens before the first difference are left out: no edge changes anything there.
         """
         network, rows = self.network, []
-        numbered = network.graph.edge_table().with_row_index("edge")
-        circuit = np.isin(
-            numbered["edge"], numbered.join(edges, on=EDGE_COLUMNS, how="semi")["edge"]
-        )
+        circuit = mask_of(network.graph, network.graph.numbered(edges)["edge"].to_numpy())
         sites = {node.partition(".")[0] for node in edges["source"]} & set(self.saes)
         tokens = [network.prompter.tokenizer.decode([token]) for token in pair.clean[pair.shared :]]
 

@@ -126,7 +126,7 @@ def _against_control(model: ModelResults, name: str) -> Iterator[str]:
     overlap = model.table("overlap", threshold=threshold).filter(*both, level="edge")
     row = overlap.filter(pl.col("first") != pl.col("second")).row(0, named=True)
     jaccard, chance, ceiling = (
-        Estimate(row[column], None, None).text() for column in ("jaccard", "chance", "ceiling")
+        Estimate(row[column]).text() for column in ("jaccard", "chance", "ceiling")
     )
     yield (
         f"Its edges above percentile {threshold} overlap those of {control} by {jaccard} (chance "

@@ -40,7 +40,7 @@ def details(model: ModelResults) -> Iterator[Listing]:
         (
             f"{name}{' (chosen)' * chosen}",
             size,
-            *(Estimate(value, None, None).text() for value in (deviation, pearson, 100 * change)),
+            *(Estimate(value).text() for value in (deviation, pearson, 100 * change)),
         )
         for name, size, deviation, pearson, change, chosen in verdict.search.rows()
     ]

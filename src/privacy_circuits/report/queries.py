@@ -104,7 +104,7 @@ def overview(model: ModelResults) -> Iterator[Plot | Listing]:
             (
                 Link(shorten(query["title"], 160), f"queries/{one.page(query['query'])}"),
                 query["answer"],
-                *(Estimate(run[measure], None, None).text() for measure in ("ndf", "other_ndf")),
+                *(Estimate(run[measure]).text() for measure in ("ndf", "other_ndf")),
             )
             for query, run in zip(explained, best.to_dicts(), strict=True)
         ]

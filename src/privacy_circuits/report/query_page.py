@@ -37,7 +37,7 @@ def write_query_page(
         f"{best['corrupted']:.2f} under the corruption. The best circuit of {size:,} edges "
         f"({best['edges']:,} after pruning) comes from {found_on}. It gives {best['circuit']:.2f}: "
         f"an NDF of {best['ndf']:.2f}, where 1 is a perfect match. Under another corruption, its "
-        f"NDF is {Estimate(best['other_ndf'], None, None).text()}."
+        f"NDF is {Estimate(best['other_ndf']).text()}."
     )
     if features is None:
         summary += (
