@@ -19,6 +19,7 @@ from benchmarks.harness import MODEL, best_seconds, hardware, peak_bytes, report
 from privacy_circuits import explain, load_network, read_pairs, read_scenarios
 from privacy_circuits.attribution.alignment import TokenPair, tokenize_pairs
 from privacy_circuits.attribution.patching import run_circuits
+from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits.selection import AREA_SIZES, edge_count, select
 from privacy_circuits.circuits.variants import variants_of
@@ -70,6 +71,15 @@ def curve(pairs: list[TokenPair], sizes: list[str]) -> tuple[float, int]:
     return seconds / len(pairs) / len(sizes), peak_bytes(network.device)
 
 
+def refinement(pairs: list[TokenPair]) -> tuple[float, int]:
+    network = load_network(MODEL)
+    scores = Scorer(network, pairs, variants_of(["eap-ig"], ["logit-diff"])).total(pairs)[0]
+    seconds = best_seconds(
+        lambda: Refinement().run(network, pairs, range(len(pairs)), scores, "logit-diff"), 1
+    )
+    return seconds / len(pairs), peak_bytes(network.device)
+
+
 def elicitation(requests: list[Request]) -> tuple[float, int]:
     plain = peers.plain_model(MODEL)
     backend = TransformersBackend(plain, Memory(pin_model(MODEL).shape, "float32"), [])
@@ -95,6 +105,7 @@ def main(eap_python: str | None = None, count: int = 32, repeats: int = 1) -> No
     report("its floor", peers.scoring_floor, MODEL, pairs, repeats, against=ours)
     report("all three methods at once", scoring, MODEL, pairs, METHODS, repeats, against=ours)
     report(f"with {len(many)} pairs", scoring, MODEL, many, METHODS[:1], 1, against=ours)
+    report("refining that, a pair", refinement, pairs, against=ours)
     if eap_python:  # which needs prompts of equal lengths
         equal = [
             row for row, p in zip(rows, many, strict=False) if len(p.clean) == len(p.corrupted)

@@ -3,8 +3,8 @@ study: refinement-ioi
 models: [openai-community/gpt2]
 scenarios: null
 circuits: [{name: ioi, pairs: $PRIVACY_CIRCUITS_DATA/pairs/ioi.csv}]
-pairs: {max_discovery: 60, max_evaluation: 50}
-attribution: {methods: [eap-ig, refined], refinement_steps: 100}
+pairs: {max_discovery: 200, max_evaluation: 50}
+attribution: {methods: [eap-ig, refined]}
 evaluation:
   sizes: &sizes [0.1%, 0.2%, 0.5%, 1%, 2%, 5%, 10%]
   control_sizes: *sizes

@@ -1,10 +1,10 @@
-# `refined` against `eap-ig` on ConfAIde. For another seed, add: --config study=refinement-1 seed=1
+# `refined` against `eap-ig` on ConfAIde.
 study: refinement
 scenarios: confaide
 vote: {threshold: 0.5} # 8 of 11 leaves this model a single `use` pair to learn from
 circuits: [question-infotype, question-use]
 pairs: {split_by: [recipient], max_discovery: 60, max_evaluation: 30}
-attribution: {methods: [eap-ig, refined], refinement_steps: 100}
+attribution: {methods: [eap-ig, refined]}
 evaluation:
   sizes: &sizes [0.1%, 0.2%, 0.5%, 1%, 2%, 5%, 10%]
   control_sizes: *sizes

@@ -2,6 +2,9 @@
 
 The run is that of `patching.py` with no node skipped. Autograd would keep a copy of all sources'
 changes for each layer, so only the nodes are left to it, and the edges are swept back by hand.
+
+A node with no path from `input` is silent, as it is in a pruned circuit. Left alone, it would not
+be: when a pair's lengths differ, a head's output changes with the positions of its tokens.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,6 +17,7 @@ from torch import Tensor
 from privacy_circuits.attribution.batches import Batch
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.patching import head_changes, mlp_change
+from privacy_circuits.attribution.wiring import SPARSE_BELOW
 
 
 class _Stage(NamedTuple):
@@ -33,16 +37,30 @@ def mask_gradient(
     changes = batch.clean_input.new_empty(network.graph.n_sources, shape.numel())
     changes[0] = (batch.clean_input - batch.corrupted_input).flatten()
 
+    fed = mask.new_ones(len(changes))
+    sparse = (
+        mask.device.type == "cpu" and mask.count_nonzero() < SPARSE_BELOW * network.graph.n_edges
+    )
+
+    def edges(block: Tensor) -> Tensor:
+        return block.to_sparse() if sparse else block
+
     def read(targets: slice, reach: int, corrupted: Tensor) -> Tensor:
-        streams = torch.addmm(corrupted.flatten(), mask[targets, :reach], changes[:reach])
+        block = mask[targets, :reach]
+        streams = torch.addmm(
+            corrupted.view(1, -1).expand(len(block), -1), edges(block), changes[:reach]
+        )
         return streams.view(1, -1, *shape).requires_grad_()
 
     tape = []
     with network.fast_float32(), torch.enable_grad():
         for stage in _stages(network, batch):
-            streams = read(stage.targets, stage.sources.start, stage.corrupted_input)
+            reach = stage.sources.start
+            streams = read(stage.targets, reach, stage.corrupted_input)
             made = stage.run(streams)
-            changes[stage.sources] = made.detach()[0].flatten(1)
+            by_port = (mask[stage.targets, :reach] @ fed[:reach]).view(-1, made.shape[1])
+            fed[stage.sources] = by_port.any(0)
+            changes[stage.sources] = made.detach()[0].flatten(1) * fed[stage.sources, None]
             tape.append((stage, streams, made))
         final = read(slice(-1, None), len(changes), batch.corrupted_final)
         at_logits = torch.autograd.grad(loss_of(final[0]), final)[0].flatten()
@@ -55,7 +73,7 @@ def mask_gradient(
             arriving, reach = at_sources[stage.sources].view_as(made), stage.sources.start
             at_targets = torch.autograd.grad(made, streams, arriving)[0][0].flatten(1)
             gradient[stage.targets, :reach] = at_targets @ changes[:reach].T
-            at_sources[:reach].addmm_(mask[stage.targets, :reach].T, at_targets)
+            at_sources[:reach].addmm_(edges(mask[stage.targets, :reach].T), at_targets)
     return gradient
 
 

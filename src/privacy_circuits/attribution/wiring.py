@@ -12,7 +12,7 @@ from privacy_circuits.attribution.network import Network
 from privacy_circuits.circuits.selection import reaching_logits
 
 # Below this share of the edges, a CPU adds the chosen rows faster than it multiplies by all.
-_SPARSE_BELOW = 0.2
+SPARSE_BELOW = 0.2
 
 
 class Inputs:
@@ -21,7 +21,7 @@ class Inputs:
     def __init__(self, network: Network, edges: np.ndarray, live_sources: int) -> None:
         """`edges` is [circuits, targets, the live sources that have run by then], boolean."""
         self._shape = edges.shape
-        self._sparse = network.device.type == "cpu" and edges.mean() < _SPARSE_BELOW
+        self._sparse = network.device.type == "cpu" and edges.mean() < SPARSE_BELOW
         if self._sparse:
             circuit, _, source = np.nonzero(edges)
             counts = edges.sum(-1).ravel()

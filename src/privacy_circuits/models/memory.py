@@ -50,13 +50,13 @@ class Memory:
         # and the heads' outputs; both norms' inputs and outputs.
         saved = self._item * (3 * shape.d_mlp + 8 * attention + shape.d_model)
         saved += _FLOAT * 4 * shape.d_model
-        return points * shape.layers * saved + self._reference() + self._differences()
+        return points * shape.layers * saved + self.plain_run_per_token() + self._differences()
 
     def patching_per_token(self) -> int:
         ports = 3 * (3 * self.shape.heads + 1) * self.shape.d_model * _FLOAT
-        return 3 * self._reference() + self._differences() + ports
+        return 3 * self.plain_run_per_token() + self._differences() + ports
 
-    def _reference(self) -> int:
+    def plain_run_per_token(self) -> int:
         """What is kept of a plain run."""
         shape = self.shape
         heads = (2 * shape.kv_heads + shape.heads) * shape.d_head

@@ -20,7 +20,7 @@ def passes(plan: Plan, rule: str) -> int:
     samplings = [plan.sampling(circuit) for circuit in plan.circuits]
     discovery = max(sampling["max_discovery"] for sampling in samplings)
     if rule == "score":
-        refining = 6 * study.attribution.refinement_steps * (REFINED in study.attribution.methods)
+        refining = 3 * study.attribution.refinement_steps * (REFINED in study.attribution.methods)
         return _WITH_BACKWARD * variants * (discovery * (study.attribution.steps + 1) + refining)
     held_out = max(s["max_evaluation"] for s in samplings) if study.pairs.held_out else discovery
     if rule == "run_transfer":
