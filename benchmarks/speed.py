@@ -74,10 +74,9 @@ def curve(pairs: list[TokenPair], sizes: list[str]) -> tuple[float, int]:
 def refinement(pairs: list[TokenPair]) -> tuple[float, int]:
     network = load_network(MODEL)
     scores = Scorer(network, pairs, variants_of(["eap-ig"], ["logit-diff"])).total(pairs)[0]
-    seconds = best_seconds(
-        lambda: Refinement().run(network, pairs, range(len(pairs)), scores, "logit-diff"), 1
-    )
-    return seconds / len(pairs), peak_bytes(network.device)
+    short, clusters = Refinement(steps=100), range(len(pairs))
+    seconds = best_seconds(lambda: short.run(network, pairs, clusters, scores, "logit-diff"), 1)
+    return seconds / short.steps, peak_bytes(network.device)
 
 
 def elicitation(requests: list[Request]) -> tuple[float, int]:
@@ -105,7 +104,7 @@ def main(eap_python: str | None = None, count: int = 32, repeats: int = 1) -> No
     report("its floor", peers.scoring_floor, MODEL, pairs, repeats, against=ours)
     report("all three methods at once", scoring, MODEL, pairs, METHODS, repeats, against=ours)
     report(f"with {len(many)} pairs", scoring, MODEL, many, METHODS[:1], 1, against=ours)
-    report("refining that, a pair", refinement, pairs, against=ours)
+    report("a step of refined", refinement, pairs[:4], against=ours)
     if eap_python:  # which needs prompts of equal lengths
         equal = [
             row for row, p in zip(rows, many, strict=False) if len(p.clean) == len(p.corrupted)

@@ -30,7 +30,7 @@ def attribute(
     *,
     metric: str = "logit-diff",
     steps: int = 5,
-    refinement_steps: int = 400,
+    refinement_steps: int = 800,
     seed: int = 0,
     batch_tokens: int | None = None,
 ) -> pl.DataFrame:

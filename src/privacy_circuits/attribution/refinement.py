@@ -34,7 +34,7 @@ from privacy_circuits.progress import progress_bar
 _SHARES = (0.001, 0.2)  # of the edges: the circuit sizes that are trained
 _CHECKED_SHARES, _CHECKS, _VALIDATION = (0.002, 0.005, 0.02, 0.1), 4, 0.2
 # In units of priority. The noise and the ramp shrink to `_LAST_BLUR` of these.
-_RATE, _LONGEST_MOVE, _NOISE, _RAMP, _LAST_BLUR = 0.8, 1.0, 0.5, 2.0, 0.1
+_RATE, _LONGEST_MOVE, _NOISE, _RAMP, _LAST_BLUR = 0.5, 1.0, 0.5, 2.0, 0.1
 _STREAM_WEIGHT = 4  # one number a pair is too little to choose thousands of edges by
 _KEPT_BYTES = GB  # of clean and corrupted runs, which would otherwise be half of each step
 _TINY = 1e-30
@@ -42,7 +42,7 @@ _TINY = 1e-30
 
 @dataclass(frozen=True)
 class Refinement:
-    steps: int = 400
+    steps: int = 800
     seed: int = 0
 
     def run(

@@ -127,7 +127,7 @@ class Attribution(Section):
     methods: Methods = ["eap-ig"]
     metrics: Metrics | None = None
     steps: Positive = 5
-    refinement_steps: Positive = 400
+    refinement_steps: Positive = 800
 
 
 class Evaluation(Section):
