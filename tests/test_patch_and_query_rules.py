@@ -87,3 +87,24 @@ def test_a_second_run_has_nothing_to_do_and_a_new_budget_refits_nothing_else(stu
     checkout.configure(lambda config: config["patch"].update(perplexity_budget="5%"))
     once = dict.fromkeys(["patch_search", "patch_evidence", "patch_export", "report"], 1)
     assert checkout.scheduled() == once | {"patch_judge": 2}
+
+
+def test_refined_circuits_feed_the_overlap_the_patch_and_the_queries(study, tmp_path):
+    checkout = study.copy(tmp_path)
+    refined_first = {"methods": ["refined", "eap-ig"], "refinement_steps": 200}
+    checkout.configure(lambda config: config.update(attribution=refined_first))
+    checkout.snakemake("-c2")
+    before, after = study.tables(), checkout.tables()
+
+    def both(ending):
+        (name,) = (name for name in before if name.endswith(f"{ending}.parquet") and "/" in name)
+        return before[name], after[name]
+
+    scores = both("question-use/scores")[1]
+    top = scores.top_k(1, by=pl.col("refined/logit-diff").abs())["refined/logit-diff"][0]
+    assert both("80/edges")[1]["score"][0] == top != both("80/edges")[0]["score"][0]
+    assert not both("targets")[0].equals(both("targets")[1])
+    old, new = (runs.partition_by("strategy", as_dict=True) for runs in both("worst/runs"))
+    assert [name for (name,) in old if not old[name,].equals(new[name,])] == ["task"]
+    # They are a ranking, and no estimates of single edges' effects.
+    assert [table.is_empty() for table in both("exact")] == [False, True]

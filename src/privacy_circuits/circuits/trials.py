@@ -18,7 +18,7 @@ from privacy_circuits.circuits.selection import (
     ranking,
     select,
 )
-from privacy_circuits.circuits.variants import Variant
+from privacy_circuits.circuits.variants import REFINED, Variant
 
 
 class Trial(NamedTuple):
@@ -79,5 +79,7 @@ class Design:
     def single_edge_trials(
         self, graph: Graph, scores: pl.DataFrame, variant: Variant
     ) -> Iterator[tuple[Trial, np.ndarray]]:
+        if variant.method == REFINED:  # its scores only rank, so there is no estimate to check
+            return
         for edge in ranking(np.abs(scores[variant.column()].to_numpy()))[: self.exact_edges]:
             yield Trial(*variant, "edge", 1, 1, int(edge)), ~mask_of(graph, edge)
