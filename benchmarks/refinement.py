@@ -56,6 +56,8 @@ def main(task: Path, seeds: int = 3) -> None:
     print("", *SIZES, sep=" | ")
     for name, curve in rows.items():
         print(name, *(mean_text(at_size, held_out["cluster"]) for at_size in curve), sep=" | ")
+    seen = ndf(*run_circuits(network, training, [circuits[1][COMPARED]], METRIC))[0]
+    print(f"Seed 0 at {SIZES[COMPARED]} on its discovery pairs: {np.nanmean(seen):.2f}")
     refined = [curve[COMPARED] for curve in circuits[1:]]
     overlaps = [f"{(a & b).sum() / (a | b).sum():.2f}" for a, b in combinations(refined, 2)]
     print(f"Edge Jaccard between seeds at {SIZES[COMPARED]}: {', '.join(overlaps)}")

@@ -34,24 +34,13 @@ def init_folder(folder: Path) -> list[Path]:
 
 def run_snakemake(arguments: Sequence[str]) -> NoReturn:
     options = {argument.partition("=")[0] for argument in arguments}
-    if not Path("config.yaml").exists() and not options & {
-        "--configfile",
-        "--configfiles",
-        "-d",
-        "--directory",
-    }:
+    elsewhere = options & {"--configfile", "--configfiles", "-d", "--directory"}
+    if not (elsewhere or Path("config.yaml").exists()):
         raise UserError("There is no config.yaml here. Run `privacy-circuits init .` first.")
     # Cluster jobs call `snakemake` and `python`, and must find this environment's.
     os.environ["PATH"] = os.pathsep.join(
         [str(Path(sys.executable).parent), os.environ.get("PATH", "")]
     )
     cores = [] if "--profile" in options else ["--cores", "all"]  # a later --cores wins
-    command = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        *cores,
-        "--snakefile",
-        str(workflow_root() / "Snakefile"),
-    ]
-    os.execv(sys.executable, [*command, *arguments])
+    ours = [*cores, "--snakefile", str(workflow_root() / "Snakefile")]
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *ours, *arguments])

@@ -118,17 +118,13 @@ class Plan:
         }
 
     def score(self, wildcards: Any) -> Settings:
-        family, steps = self.tasks[wildcards.circuit].family, self.study.attribution.steps
-        settings: Settings = self._engine(wildcards) | {
-            "family": family,
-            "steps": steps,
-            "refinement": {},
+        attribution = self.study.attribution
+        refinement = {"steps": attribution.refinement_steps, "seed": self.study.seed}
+        return self._engine(wildcards) | {
+            "family": self.tasks[wildcards.circuit].family,
+            "steps": attribution.steps,
+            "refinement": refinement if REFINED in attribution.methods else {},
         }
-        if REFINED in self.study.attribution.methods:
-            settings["refinement"] = {"steps": self.study.attribution.refinement_steps} | self.seed(
-                None
-            )
-        return settings
 
     def run_circuits(self, wildcards: Any) -> Settings:
         return self._engine(wildcards) | {
