@@ -13,7 +13,13 @@ from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits import selection
 from privacy_circuits.circuits.graph import Graph
-from privacy_circuits.circuits.variants import REFINED, Metric, check_choice, variants_of
+from privacy_circuits.circuits.variants import (
+    REFINED,
+    REFINEMENT_STEPS,
+    Metric,
+    check_choice,
+    variants_of,
+)
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.pair_files import PairsLike, read_pairs
 from privacy_circuits.flows.pairs import linked_rows
@@ -30,7 +36,7 @@ def attribute(
     *,
     metric: str = "logit-diff",
     steps: int = 5,
-    refinement_steps: int = 800,
+    refinement_steps: int = REFINEMENT_STEPS,
     seed: int = 0,
     batch_tokens: int | None = None,
 ) -> pl.DataFrame:

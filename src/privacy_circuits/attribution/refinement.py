@@ -27,6 +27,7 @@ from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.patching import clean_stream, run_circuits
 from privacy_circuits.circuits.faithfulness import MIN_GAP, ndf
 from privacy_circuits.circuits.selection import select
+from privacy_circuits.circuits.variants import REFINEMENT_STEPS
 from privacy_circuits.flows.split import held_out_units
 from privacy_circuits.models.memory import GB
 from privacy_circuits.progress import progress_bar
@@ -42,7 +43,7 @@ _TINY = 1e-30
 
 @dataclass(frozen=True)
 class Refinement:
-    steps: int = 800
+    steps: int = REFINEMENT_STEPS
     seed: int = 0
 
     def run(

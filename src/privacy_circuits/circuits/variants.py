@@ -7,6 +7,7 @@ from privacy_circuits.errors import UserError, suggest
 
 Method = Literal["eap", "eap-ig", "clean-corrupted", "refined"]
 REFINED = "refined"  # which starts from eap-ig
+REFINEMENT_STEPS = 800
 Metric = Literal["logit-diff", "median-logit", "max-logit", "logprob-diff", "kl"]
 
 

@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from privacy_circuits.circuits.selection import AREA_SIZES, Selection, Size, check_size
-from privacy_circuits.circuits.variants import Method, Metric
+from privacy_circuits.circuits.variants import REFINEMENT_STEPS, Method, Metric
 from privacy_circuits.editing.edits import Baseline, Intervention
 from privacy_circuits.files.documents import Strict, user_path
 from privacy_circuits.flows.votes import VoteRule
@@ -127,7 +127,7 @@ class Attribution(Section):
     methods: Methods = ["eap-ig"]
     metrics: Metrics | None = None
     steps: Positive = 5
-    refinement_steps: Positive = 800
+    refinement_steps: Positive = REFINEMENT_STEPS
 
 
 class Evaluation(Section):
