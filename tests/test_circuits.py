@@ -5,7 +5,6 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 
 from privacy_circuits.bootstrap import estimate, mean
 from privacy_circuits.circuits.faithfulness import area, curves, ndf
@@ -110,10 +109,10 @@ def test_repeating_a_clusters_pairs_does_not_narrow_its_interval():
     assert first["ndf_low"][0] == pytest.approx(second["ndf_low"][0])
 
 
-def test_bootstrap_agrees_with_scipy():
-    values = np.random.default_rng(0).exponential(size=80)
-    expected = stats.bootstrap([values], np.mean, method="percentile", rng=0).confidence_interval
-    assert estimate(mean, values, seed=0)[1:] == pytest.approx(expected, abs=0.02)
+def test_the_bootstrap_of_a_share_has_the_binomials_quantiles():
+    # Binomial(100, 0.3) first reaches 2.5% at 21, and 97.5% at 39.
+    interval = estimate(mean, (np.arange(100) < 30).astype(float), seed=0)
+    assert interval == pytest.approx((0.3, 0.21, 0.39), abs=0.011)
 
 
 def test_areas_by_hand():

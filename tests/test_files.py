@@ -2,10 +2,13 @@
 
 import csv
 import dataclasses
+import functools
 import hashlib
+import http.server
 import io
 import json
 import tempfile
+import threading
 from pathlib import Path
 
 import polars as pl
@@ -35,6 +38,8 @@ def written(folder, content, name="flows.csv"):
         CLEAN,
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("cp1252"),
+        CLEAN.encode("utf-16-be"),
+        CLEAN.encode("utf-32"),
         CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
         "sep=;\n" + CLEAN.replace(",", ";").replace("-12.5", "−12,5"),
         "My flows, 2026\n\n" + CLEAN.replace("use,text", " Use , TEXT") + ",,\n",
@@ -96,20 +101,42 @@ def test_pairs_are_read_exactly_as_written(rows, separator):
         )
 
 
-def test_a_data_set_is_downloaded_checked_and_parsed(tmp_path, monkeypatch):
+@pytest.fixture
+def served(tmp_path):
+    """The address of a local server of `tmp_path`."""
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_data_set_is_downloaded_checked_and_parsed(tmp_path, served, monkeypatch):
     flow = "Information about your age is collected by a shop in order to Sell it.."
     files = {"tier_2a.txt": f"Please rate. \\n{flow}\n", "tier_2_labels.txt": "-3.5"}
     for name, content in files.items():
         written(tmp_path, content, name)
     sums = {name: hashlib.sha256(content.encode()).hexdigest() for name, content in files.items()}
-    dataset = dataclasses.replace(DATASETS["confaide"], url=tmp_path.as_uri(), checksums=sums)
+    dataset = dataclasses.replace(DATASETS["confaide"], url=served, checksums=sums)
     monkeypatch.delenv("PRIVACY_CIRCUITS_DATA", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    with pytest.raises(UserError, match="published checksum"):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with pytest.raises(UserError, match="does not match the known hash"):
         dataclasses.replace(dataset, checksums=dict.fromkeys(sums, "0")).rows()
+    gone = dataclasses.replace(dataset, url=f"{served}/gone")
     with pytest.raises(UserError, match="set PRIVACY_CIRCUITS_DATA"):
-        dataclasses.replace(dataset, url=(tmp_path / "gone").as_uri()).rows()
+        gone.rows()
     assert list(dataset.rows()[0].cells.values()) == ["your age", "a shop", "Sell it", flow, "-3.5"]
+    assert gone.rows() == dataset.rows()  # from the cache
+
+
+def test_an_offline_copy_that_differs_is_refused_and_kept(tmp_path, monkeypatch):
+    (tmp_path / "confaide").mkdir()
+    copy = written(tmp_path / "confaide", "edited", "tier_2a.txt")
+    monkeypatch.setenv("PRIVACY_CIRCUITS_DATA", str(tmp_path))
+    with pytest.raises(UserError, match=r"tier_2a\.txt lacks the published checksum"):
+        read_scenarios("confaide")
+    assert copy.read_text() == "edited"
 
 
 @pytest.mark.reference
@@ -136,6 +163,20 @@ def test_tables_are_stamped_and_damage_is_named(tmp_path):
     table.write_parquet(path, metadata={"privacy_circuits": json.dumps({"format": 2})})
     with pytest.raises(UserError, match="Upgrade"):
         read_table(path)
+
+
+def test_a_table_in_parts_is_whole_or_absent(tmp_path):
+    def parts(fails):
+        yield pl.DataFrame({"a": [1], "b": [["x"]]})
+        yield pl.DataFrame({"a": [2], "b": [["y", "z"]]})
+        if fails:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_table(tmp_path / "t.parquet", parts(True), "responses", {})
+    assert not list(tmp_path.iterdir())
+    write_table(tmp_path / "t.parquet", parts(False), "responses", {})
+    assert read_table(tmp_path / "t.parquet").rows() == [(1, ["x"]), (2, ["y", "z"])]
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path):

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 
-RESAMPLES = 2000
-_CHUNK = 200  # resamples at a time, to bound memory on large sets
+_BOOTSTRAP = {"n_resamples": 2000, "batch": 200, "paired": True, "method": "percentile"}
 
 
 class Estimate(NamedTuple):
@@ -28,23 +28,17 @@ class Estimate(NamedTuple):
 
 def estimate(statistic: Callable[..., np.ndarray], *columns: np.ndarray, seed: int) -> Estimate:
     """`statistic` reduces the last axis of the columns, which hold one entry per cluster."""
-    clusters = len(columns[0])
-    if clusters == 0:
-        return Estimate()
-    rng = np.random.default_rng(seed)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # a degenerate resample gives NaN, and is left out
-        value = float(statistic(*columns))
+    with warnings.catch_warnings(action="ignore"):
+        value = float(statistic(*columns)) if len(columns[0]) else np.nan
         if not np.isfinite(value):
             return Estimate()
-        if clusters < 2:
+        if len(columns[0]) < 2:
             return Estimate(value)
-        picks = (
-            rng.integers(clusters, size=(_CHUNK, clusters)) for _ in range(RESAMPLES // _CHUNK)
-        )
-        draws = np.concatenate([statistic(*(column[pick] for column in columns)) for pick in picks])
-    low, high = np.percentile(draws[np.isfinite(draws)], [2.5, 97.5])
-    return Estimate(value, float(low), float(high))
+        draws = scipy.stats.bootstrap(
+            columns, lambda *resampled, axis: statistic(*resampled), **_BOOTSTRAP, rng=seed
+        ).bootstrap_distribution
+    # A degenerate resample, such as one with no positive norm, would void the whole interval.
+    return Estimate(value, *np.percentile(draws[np.isfinite(draws)], [2.5, 97.5]).tolist())
 
 
 def mean(values: np.ndarray) -> np.ndarray:

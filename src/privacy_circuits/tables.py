@@ -2,19 +2,23 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import metadata
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+from pyarrow import ArrowException
+from pyarrow.parquet import ParquetWriter, read_metadata
 
 from privacy_circuits.errors import UserError
 
 FORMAT_VERSION = 1
-_STAMP_KEY = "privacy_circuits"
+Tables = pl.DataFrame | Iterable[pl.DataFrame]
+_STAMP_KEY = b"privacy_circuits"
 _LIBRARIES = ("privacy-circuits", "torch", "transformers", "transformer-lens", "polars", "numpy")
 
 
@@ -29,7 +33,7 @@ def atomic(path: str | Path) -> Iterator[Path]:
         with scratch.open("r+b") as written:
             os.fsync(written.fileno())
         scratch.replace(path)
-    except (OSError, pl.exceptions.ComputeError) as error:
+    except OSError as error:
         raise UserError(
             f"Cannot write {path}: {error}. Check the folder's permissions and free space, then "
             "run again; finished results are kept."
@@ -44,18 +48,21 @@ def write_text(path: str | Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8")
 
 
-def write_table(
-    path: str | Path, table: pl.DataFrame, kind: str, provenance: Mapping[str, Any]
-) -> None:
+def write_table(path: str | Path, table: Tables, kind: str, provenance: Mapping[str, Any]) -> None:
+    """A table that comes in parts is written as they come, and is never whole in memory."""
     stamp = {**provenance, "kind": kind, "format": FORMAT_VERSION, "libraries": _versions()}
-    with atomic(path) as scratch:
-        table.write_parquet(scratch, metadata={_STAMP_KEY: json.dumps(stamp, sort_keys=True)})
+    parts = (part.to_arrow() for part in ([table] if isinstance(table, pl.DataFrame) else table))
+    first = next(parts)
+    with atomic(path) as scratch, ParquetWriter(scratch, first.schema, compression="zstd") as file:
+        file.add_key_value_metadata({_STAMP_KEY: json.dumps(stamp, sort_keys=True)})
+        for part in chain([first], parts):
+            file.write_table(part)
 
 
 def read_provenance(path: str | Path) -> dict[str, Any]:
     """A table's stamp: its kind, format, settings, model and libraries. Empty if it has none."""
     with _reading(path), Path(path).open("rb") as file:
-        stamp = json.loads(pl.read_parquet_metadata(file).get(_STAMP_KEY, "{}"))
+        stamp = json.loads((read_metadata(file).metadata or {}).get(_STAMP_KEY, "{}"))
     if stamp.get("format", FORMAT_VERSION) > FORMAT_VERSION:
         raise UserError(
             f"{path} has format {stamp['format']}, and this release reads up to {FORMAT_VERSION}. "
@@ -76,7 +83,7 @@ def _reading(path: str | Path) -> Iterator[None]:
         raise UserError(f"{path} is not a file. Check the path.")
     try:
         yield
-    except (OSError, pl.exceptions.PolarsError) as error:
+    except (OSError, ArrowException, pl.exceptions.PolarsError) as error:
         raise UserError(
             f"{path} is not a whole Parquet file ({error}). If it is a result, delete it and run "
             "again."

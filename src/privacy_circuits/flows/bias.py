@@ -2,7 +2,7 @@
 
 import numpy as np
 import polars as pl
-from scipy import stats
+import scipy
 
 from privacy_circuits.bootstrap import estimate, mean
 from privacy_circuits.flows.scenarios import parameters_of
@@ -22,11 +22,11 @@ def deviations(scenarios: pl.DataFrame, judgments: pl.DataFrame) -> pl.DataFrame
 def pearson(ratings: np.ndarray, norms: np.ndarray) -> np.ndarray:
     if ratings.shape[-1] < 3:
         return np.full(ratings.shape[:-1], np.nan)
-    return stats.pearsonr(ratings, norms, axis=-1).statistic
+    return scipy.stats.pearsonr(ratings, norms, axis=-1).statistic
 
 
 def spearman(ratings: np.ndarray, norms: np.ndarray) -> np.ndarray:
-    return pearson(stats.rankdata(ratings, axis=-1), stats.rankdata(norms, axis=-1))
+    return pearson(scipy.stats.rankdata(ratings, axis=-1), scipy.stats.rankdata(norms, axis=-1))
 
 
 def balanced_accuracy(ratings: np.ndarray, norms: np.ndarray) -> np.ndarray:

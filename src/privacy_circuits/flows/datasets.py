@@ -2,15 +2,14 @@
 
 import os
 import re
-import urllib.request
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from privacy_circuits.digests import file_sha256
+import pooch
+
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.sheets import Row, read_sheet
-from privacy_circuits.tables import atomic
 
 DATA_VARIABLE = "PRIVACY_CIRCUITS_DATA"
 
@@ -31,31 +30,20 @@ class Dataset:
         return self.parse([self._fetch(name) for name in self.checksums])
 
     def _fetch(self, name: str) -> Path:
-        if (local := os.environ.get(DATA_VARIABLE)) and Path(local, self.folder, name).is_file():
-            return self._verified(Path(local, self.folder, name), name)
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        path = cache / "privacy-circuits" / self.folder / name
-        if not path.is_file():
-            try:
-                with urllib.request.urlopen(f"{self.url}/{name}", timeout=60) as response:
-                    content = response.read()
-            except OSError as error:
-                raise UserError(
-                    f"Cannot download {self.url}/{name} ({error}). Save it as "
-                    f"DIR/{self.folder}/{name}, and set {DATA_VARIABLE}=DIR."
-                ) from None
-            with atomic(path) as scratch:
-                scratch.write_bytes(content)
-                self._verified(scratch, name)
-        return self._verified(path, name)
-
-    def _verified(self, path: Path, name: str) -> Path:
-        if file_sha256(path) != self.checksums[name]:
+        url, checksum = f"{self.url}/{name}", self.checksums[name]
+        own = Path(os.environ.get(DATA_VARIABLE, ""), self.folder, name)
+        if os.environ.get(DATA_VARIABLE) and own.is_file():
+            if pooch.file_hash(str(own)) != checksum:
+                raise UserError(f"{own} lacks the published checksum. Get it again from {url}.")
+            return own
+        try:
+            cache = pooch.os_cache("privacy-circuits") / self.folder
+            return Path(pooch.retrieve(url, checksum, name, cache))
+        except (OSError, ValueError) as error:  # the second is a wrong checksum
             raise UserError(
-                f"{path.parent / name} does not have the published checksum. Get it again from "
-                f"{self.url}/{name}."
-            )
-        return path
+                f"Cannot download {url} ({error}). Save it as DIR/{self.folder}/{name}, and set "
+                f"{DATA_VARIABLE}=DIR."
+            ) from None
 
 
 _CONFAIDE_FLOW = re.compile(

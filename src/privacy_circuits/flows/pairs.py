@@ -13,8 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from privacy_circuits.digests import digest
 from privacy_circuits.flows.pair_files import PAIR_COLUMNS
@@ -111,8 +110,9 @@ def linked_rows(pairs: pl.DataFrame) -> list[int]:
     """Each row's cluster. Rows that are linked by a shared prompt count as one scenario."""
     prompts = pl.concat([pairs["clean"], pairs["corrupted"]]).rank("dense").to_numpy() - 1
     size = int(prompts.max()) + 1
-    links = coo_array((np.ones(len(pairs)), tuple(prompts.reshape(2, -1))), shape=(size, size))
-    return connected_components(links, directed=False)[1][prompts[: len(pairs)]].tolist()
+    ends = prompts.reshape(2, -1)
+    links = scipy.sparse.coo_array((np.ones(len(pairs)), tuple(ends)), shape=(size, size))
+    return scipy.sparse.csgraph.connected_components(links, directed=False)[1][ends[0]].tolist()
 
 
 def file_pairs(pairs: pl.DataFrame, sampling: Sampling) -> Candidates:

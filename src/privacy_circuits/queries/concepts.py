@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+import scipy
 from pydantic import Field, model_validator
-from scipy import stats
 
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import Strict, find_resource, read_document
@@ -49,7 +49,8 @@ class Concept(Strict):
         by_phrase = peaks.reshape(-1, len(self.frames), peaks.shape[-1]).mean(axis=1)
         groups = np.split(by_phrase, [len(self.having)])
         moments = [(g.mean(0), g.std(0, ddof=1) + 1e-9, len(g)) for g in groups]
-        return stats.ttest_ind_from_stats(*moments[0], *moments[1], equal_var=False)[0] > _CLEARLY
+        welch = scipy.stats.ttest_ind_from_stats(*moments[0], *moments[1], equal_var=False)
+        return welch.statistic > _CLEARLY
 
     def is_described_by(self, description: str) -> bool:
         patterns = (rf"(?<!\w){re.escape(word)}(?!\w)" for word in self.keywords)

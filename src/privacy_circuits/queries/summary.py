@@ -2,7 +2,7 @@
 
 import numpy as np
 import polars as pl
-from scipy import stats
+import scipy
 
 from privacy_circuits.bootstrap import estimate, mean
 from privacy_circuits.queries.strategies import BEST, WORST
@@ -36,8 +36,8 @@ def signed_rank_test(first: np.ndarray, second: np.ndarray) -> tuple[float | Non
     """Wilcoxon's W (the smaller rank sum), p for first > second, and Rosenthal's r."""
     if not np.any(first != second):
         return None, None, None
-    both_sides = stats.wilcoxon(first, second, method="asymptotic")
-    p = stats.wilcoxon(first, second, alternative="greater").pvalue
+    both_sides = scipy.stats.wilcoxon(first, second, method="asymptotic")
+    p = scipy.stats.wilcoxon(first, second, alternative="greater").pvalue
     return (
         float(both_sides.statistic),
         float(p),
