@@ -7,7 +7,7 @@ run: setup
 	snakemake --cores 8
 
 test: setup
-	pytest -q
+	pytest -q -n 2
 
 lint: setup
 	ruff check .

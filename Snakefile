@@ -1,12 +1,4 @@
-from privacy_circuits.pipeline.fingerprint import code
-from privacy_circuits.pipeline.snakefile import (
-    check_models,
-    check_yaml,
-    limit_model_jobs,
-    local_model_files,
-    open_study,
-    uses_conda_vllm,
-)
+from privacy_circuits.pipeline.snakefile import Run, check_yaml
 
 check_yaml(*workflow.overwrite_configfiles or ["config.yaml"])
 
@@ -16,21 +8,23 @@ if not workflow.overwrite_configfiles:
     configfile: "config.yaml"
 
 
-plan, patch, queries, needs = open_study(workflow, config)
+this = Run(workflow, config)
+plan, needs, stage = this.plan, this.needs, this.stage
 
 STUDY = plan.root
 MODEL = STUDY + "/models/{model}"
-CIRCUIT = MODEL + "/circuits/{circuit}"
+TASK = MODEL + "/circuits/{task}"
+LOGS = STUDY + "/logs"
 
 
 def every(pattern, **wildcards):
-    everything = dict(model=plan.models, circuit=plan.circuits, threshold=plan.thresholds)
+    everything = dict(model=plan.models, task=plan.tasks, threshold=plan.thresholds)
     return expand(pattern, **everything | wildcards)
 
 
 wildcard_constraints:
     model="[^/]+",
-    circuit="[^/]+",
+    task="[^/]+",
     threshold="[0-9.]+",
     shard="[0-9]+",
     arm="[a-z-]+",
@@ -38,7 +32,7 @@ wildcard_constraints:
 
 
 onstart:
-    check_models(plan)
+    this.check_models()
 
 
 include: "rules/inputs.smk"
@@ -60,8 +54,8 @@ rule download:
     """Everything that needs a network."""
     input:
         every(MODEL + "/model.json"),
-        rules.scenarios.output if plan.study.scenarios else [],
-        every(rules.download_saes.output) if queries.saes.releases else [],
+        [*rules.scenarios.output, *rules.flows.output] if plan.study.scenarios else [],
+        every(rules.download_saes.output) if plan.saes.releases else [],
 
 
 rule measure:

@@ -24,7 +24,7 @@ def measure(name: str, job: str, dtype: str, layers: int | None, pairs: int, tok
     peak, expected = peak_bytes(network.device), predicted(network.memory, job, tokens)
     seconds = best_seconds(partial(run_job, network, job, pairs, tokens), repeats=2)
     return (
-        f"{name:9} {job:9} {seconds / pairs:7.3f} s a pair; one pair's peak {peak / GB:.1f} GB, "
+        f"{name:9} {job:11} {seconds / pairs:7.3f} s a pair; one pair's peak {peak / GB:.1f} GB, "
         f"predicted {expected / GB:.1f} GB"
     )
 
@@ -36,7 +36,7 @@ def main(
         raise SystemExit("There is no GPU. To try this script on a CPU: --layers 1 --dtype float32")
     print(f"{dtype}, {pairs} pairs of {tokens} tokens, {hardware()}")
     for name in CONFIGS:
-        for job in ("scoring", "patching"):
+        for job in ("scoring", "circuit run"):
             print(in_fresh_process(measure, name, job, dtype, layers, pairs, tokens), flush=True)
 
 

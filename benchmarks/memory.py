@@ -12,8 +12,8 @@ import typer
 
 from benchmarks.harness import hardware, in_fresh_process, peak_bytes
 from benchmarks.shapes import CONFIGS, random_model, random_pairs
+from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.network import Network, load_network
-from privacy_circuits.attribution.patching import run_circuits
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.models.loading import pick_device
@@ -30,7 +30,9 @@ MODELS = [
 
 
 def predicted(memory: Memory, job: str, tokens: int) -> int:
-    per_token = memory.scoring_per_token(STEPS) if job == "scoring" else memory.patching_per_token()
+    per_token = (
+        memory.scoring_per_token(STEPS) if job == "scoring" else memory.circuit_run_per_token()
+    )
     return memory.peak(per_token, tokens)
 
 
@@ -60,17 +62,18 @@ def main(
 ) -> None:
     print(f"{dtype}, {tokens} tokens, {hardware()}")
     for model in models or MODELS:
-        for job in ("scoring", "patching"):
+        for job in ("scoring", "circuit run"):
             expected, peak = in_fresh_process(measure, model, dtype, job, tokens)
             print(
-                f"{model:38} {job:9} predicted {expected / GB:5.2f} GB, "
+                f"{model:38} {job:11} predicted {expected / GB:5.2f} GB, "
                 f"measured {peak / GB:5.2f} GB ({expected / peak - 1:+.0%})",
                 flush=True,
             )
     for name, config in CONFIGS.items():
         memory = Memory(Shape.from_config(config, name), "bfloat16")
         peaks = (
-            f"{job} {predicted(memory, job, tokens) / GB:.1f} GB" for job in ("scoring", "patching")
+            f"{job} {predicted(memory, job, tokens) / GB:.1f} GB"
+            for job in ("scoring", "circuit run")
         )
         print(f"Predicted for the whole {name} in bfloat16: {', '.join(peaks)}")
 

@@ -22,7 +22,7 @@ STEPS = 5
 
 def plain_model(model: str):
     pinned = pin_model(model)
-    return load_weights(pinned, pinned.shape.resolve_dtype("auto"), "auto")
+    return load_weights(pinned, "auto")
 
 
 def _prefix_cache(plain, pair: TokenPair):

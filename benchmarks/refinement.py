@@ -14,7 +14,7 @@ import typer
 
 from privacy_circuits import load_network
 from privacy_circuits.attribution.alignment import tokenize_pairs
-from privacy_circuits.attribution.patching import run_circuits
+from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.bootstrap import estimate, ratio_of_sums
 from privacy_circuits.circuits.faithfulness import ndf

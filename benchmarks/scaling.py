@@ -33,7 +33,9 @@ def measure(folder: Path, share: float) -> dict[str, tuple[float, float]]:
     while process.poll() is None:
         with suppress(psutil.Error):
             for child in psutil.Process(process.pid).children(recursive=True):
-                if script := re.search(r"scripts/\w+\.(\w+)\.py$", " ".join(child.cmdline()[1:2])):
+                # Every rule runs one script, so the log that its `tee` writes names the rule.
+                if script := re.search(r"^tee .*/logs/(\w+)", " ".join(child.cmdline())):
+                    child = child.parent()
                     peak = max(child.memory_info().rss, jobs.get((script[1], child.pid), (0, 0))[1])
                     jobs[script[1], child.pid] = sum(child.cpu_times()[:2]), peak
         time.sleep(0.1)

@@ -18,7 +18,7 @@ from benchmarks.attribution import scoring
 from benchmarks.harness import MODEL, best_seconds, hardware, peak_bytes, report
 from privacy_circuits import explain, load_network, read_pairs, read_scenarios
 from privacy_circuits.attribution.alignment import TokenPair, tokenize_pairs
-from privacy_circuits.attribution.patching import run_circuits
+from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits.selection import AREA_SIZES, edge_count, select

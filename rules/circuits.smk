@@ -1,23 +1,32 @@
-def judged_scenarios(wildcards):
-    if not plan.uses_judgments(wildcards.circuit):
+from privacy_circuits.pipeline.stages.circuits import (
+    Faithfulness,
+    FindCandidates,
+    RunCircuits,
+    Score,
+)
+
+
+def judged_flows(wildcards):
+    if not plan.tasks[wildcards.task].uses_judgments:
         return {}
     return {
-        "scenarios": rules.scenarios.output.scenarios,
+        "flows": rules.flows.output.flows,
         "judgments": rules.judge.output.judgments.format(model=wildcards.model),
     }
 
 
 rule candidates:
     input:
-        unpack(judged_scenarios),
+        unpack(judged_flows),
     output:
-        candidates=CIRCUIT + "/candidates.parquet",
-        drops=CIRCUIT + "/drops.parquet",
+        candidates=TASK + "/candidates.parquet",
+        drops=TASK + "/drops.parquet",
+    log:
+        LOGS + "/candidates/{model}/{task}.log",
     params:
-        settings=plan.candidates,
-        code=code("candidates"),
+        **stage(FindCandidates),
     script:
-        "../workflow/scripts/candidates.py"
+        "../workflow/scripts/stage.py"
 
 
 rule score:
@@ -26,17 +35,20 @@ rule score:
         candidates=rules.candidates.output.candidates,
         drops=rules.candidates.output.drops,
     output:
-        scores=CIRCUIT + "/scores.parquet",
-        pairs=CIRCUIT + "/pairs.parquet",
-        attrition=CIRCUIT + "/attrition.parquet",
+        scores=TASK + "/scores.parquet",
+        pairs=TASK + "/pairs.parquet",
+        attrition=TASK + "/attrition.parquet",
+    log:
+        LOGS + "/score/{model}/{task}.log",
+    benchmark:
+        LOGS + "/score/{model}/{task}.tsv"
     threads: needs.threads
     resources:
         **needs.of("score"),
     params:
-        settings=plan.score,
-        code=code("score"),
+        **stage(Score),
     script:
-        "../workflow/scripts/score.py"
+        "../workflow/scripts/stage.py"
 
 
 rule run_circuits:
@@ -45,15 +57,18 @@ rule run_circuits:
         scores=rules.score.output.scores,
         pairs=rules.score.output.pairs,
     output:
-        runs=CIRCUIT + "/runs.parquet",
+        runs=TASK + "/runs.parquet",
+    log:
+        LOGS + "/run_circuits/{model}/{task}.log",
+    benchmark:
+        LOGS + "/run_circuits/{model}/{task}.tsv"
     threads: needs.threads
     resources:
         **needs.of("run_circuits"),
     params:
-        settings=plan.run_circuits,
-        code=code("run_circuits"),
+        **stage(RunCircuits),
     script:
-        "../workflow/scripts/run_circuits.py"
+        "../workflow/scripts/stage.py"
 
 
 rule faithfulness:
@@ -63,14 +78,15 @@ rule faithfulness:
         pairs=rules.score.output.pairs,
         runs=rules.run_circuits.output.runs,
     output:
-        curves=CIRCUIT + "/curves.parquet",
-        exact=CIRCUIT + "/exact.parquet",
-        summary=CIRCUIT + "/summary.parquet",
+        curves=TASK + "/curves.parquet",
+        exact=TASK + "/exact.parquet",
+        summary=TASK + "/summary.parquet",
+    log:
+        LOGS + "/faithfulness/{model}/{task}.log",
     params:
-        settings=plan.faithfulness,
-        code=code("faithfulness"),
+        **stage(Faithfulness),
     script:
-        "../workflow/scripts/faithfulness.py"
+        "../workflow/scripts/stage.py"
 
 
 CIRCUIT_TABLES = every([*rules.score.output, *rules.faithfulness.output])

@@ -1,33 +1,40 @@
+from privacy_circuits.pipeline.stages.judgments import Bias, Elicit, Judge
+
+
 rule elicit:
     input:
         model=MODEL + "/model.json",
-        scenarios=rules.scenarios.output.scenarios,
+        flows=rules.flows.output.flows,
         # Where vLLM is installed affects no result, so it is `ancient` and triggers no rerun.
-        vllm=ancient(rules.vllm_environment.output) if uses_conda_vllm(workflow, plan) else [],
+        vllm=ancient(rules.vllm_environment.output) if this.uses_conda_vllm else [],
     output:
         responses=MODEL + "/responses/{shard}.parquet",
+    log:
+        LOGS + "/elicit/{model}/{shard}.log",
+    benchmark:
+        LOGS + "/elicit/{model}/{shard}.tsv"
     threads: needs.threads
     resources:
         **needs.of("elicit"),
     params:
-        settings=plan.elicit,
-        code=code("elicit", "elicitation/vllm_worker.py"),
+        **stage(Elicit, "elicitation/vllm_worker.py"),
     script:
-        "../workflow/scripts/elicit.py"
+        "../workflow/scripts/stage.py"
 
 
 rule judge:
     input:
         model=MODEL + "/model.json",
-        responses=expand(rules.elicit.output.responses, shard=plan.shards, allow_missing=True),
+        responses=expand(rules.elicit.output.responses, shard=range(len(plan.shards)), allow_missing=True),
     output:
         ratings=MODEL + "/ratings.parquet",
         judgments=MODEL + "/judgments.parquet",
+    log:
+        LOGS + "/judge/{model}.log",
     params:
-        settings=plan.judge,
-        code=code("judge"),
+        **stage(Judge),
     script:
-        "../workflow/scripts/judge.py"
+        "../workflow/scripts/stage.py"
 
 
 rule bias:
@@ -41,11 +48,12 @@ rule bias:
         bias_summary=MODEL + "/bias_summary.parquet",
         bias_by_value=MODEL + "/bias_by_value.parquet",
         vote_thresholds=MODEL + "/vote_thresholds.parquet",
+    log:
+        LOGS + "/bias/{model}.log",
     params:
-        settings=plan.seed,
-        code=code("bias"),
+        **stage(Bias),
     script:
-        "../workflow/scripts/bias.py"
+        "../workflow/scripts/stage.py"
 
 
 BIAS_TABLES = every([*rules.judge.output, *rules.bias.output]) if plan.study.scenarios else []

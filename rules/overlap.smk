@@ -1,5 +1,8 @@
-def for_each_circuit(pattern):
-    return expand(pattern, circuit=plan.circuits, allow_missing=True)
+from privacy_circuits.pipeline.stages.overlap import Overlap, RunTransfer, TopEdges, Transfer
+
+
+def for_each_task(pattern):
+    return expand(pattern, task=plan.tasks, allow_missing=True)
 
 
 rule top_edges:
@@ -7,43 +10,48 @@ rule top_edges:
         model=MODEL + "/model.json",
         scores=rules.score.output.scores,
     output:
-        edges=CIRCUIT + "/thresholds/{threshold}/edges.parquet",
-        heads=CIRCUIT + "/thresholds/{threshold}/heads.parquet",
+        edges=TASK + "/thresholds/{threshold}/edges.parquet",
+        heads=TASK + "/thresholds/{threshold}/heads.parquet",
+    log:
+        LOGS + "/top_edges/{model}/{task}/{threshold}.log",
     params:
-        settings=plan.top_edges,
-        code=code("top_edges"),
+        **stage(TopEdges),
     script:
-        "../workflow/scripts/top_edges.py"
+        "../workflow/scripts/stage.py"
 
 
 rule overlap:
     input:
         model=MODEL + "/model.json",
-        scores=for_each_circuit(rules.score.output.scores),
+        scores=for_each_task(rules.score.output.scores),
     output:
         overlap=MODEL + "/thresholds/{threshold}/overlap.parquet",
+    log:
+        LOGS + "/overlap/{model}/{threshold}.log",
     params:
-        settings=plan.overlap,
-        code=code("overlap"),
+        **stage(Overlap),
     script:
-        "../workflow/scripts/overlap.py"
+        "../workflow/scripts/stage.py"
 
 
 rule run_transfer:
     input:
         model=MODEL + "/model.json",
-        scores=for_each_circuit(rules.score.output.scores),
-        pairs=for_each_circuit(rules.score.output.pairs),
+        scores=for_each_task(rules.score.output.scores),
+        pairs=for_each_task(rules.score.output.pairs),
     output:
         transfer_runs=MODEL + "/transfer_runs.parquet",
+    log:
+        LOGS + "/run_transfer/{model}.log",
+    benchmark:
+        LOGS + "/run_transfer/{model}.tsv"
     threads: needs.threads
     resources:
         **needs.of("run_transfer"),
     params:
-        settings=plan.transfer,
-        code=code("run_transfer"),
+        **stage(RunTransfer),
     script:
-        "../workflow/scripts/run_transfer.py"
+        "../workflow/scripts/stage.py"
 
 
 rule transfer:
@@ -52,15 +60,16 @@ rule transfer:
         runs=rules.run_transfer.output.transfer_runs,
     output:
         transfer=MODEL + "/transfer.parquet",
+    log:
+        LOGS + "/transfer/{model}.log",
     params:
-        settings=plan.seed,
-        code=code("transfer"),
+        **stage(Transfer),
     script:
-        "../workflow/scripts/transfer.py"
+        "../workflow/scripts/stage.py"
 
 
 OVERLAP_TABLES = every(rules.top_edges.output)
-if len(plan.circuits) > 1:
+if len(plan.tasks) > 1:
     OVERLAP_TABLES += every(rules.overlap.output)
     if plan.study.overlap.transfer_sizes:
         OVERLAP_TABLES += every(rules.transfer.output)

@@ -1,3 +1,13 @@
+from privacy_circuits.pipeline.stages.patch import (
+    ChooseTargets,
+    CompareArms,
+    Export,
+    FitLora,
+    JudgeArm,
+    SearchPatch,
+    SplitFlows,
+)
+
 PATCH = MODEL + "/patch"
 
 
@@ -8,24 +18,26 @@ rule patch_split:
     output:
         tuning=STUDY + "/patch/tuning.parquet",
         evaluation=STUDY + "/patch/evaluation.parquet",
+    log:
+        LOGS + "/patch_split.log",
     params:
-        settings=patch.split,
-        code=code("patch_split"),
+        **stage(SplitFlows),
     script:
-        "../workflow/scripts/patch_split.py"
+        "../workflow/scripts/stage.py"
 
 
 rule patch_targets:
     input:
         model=MODEL + "/model.json",
-        scores=expand(rules.score.output.scores, circuit=patch.circuits, allow_missing=True),
+        scores=expand(rules.score.output.scores, task=plan.patch_tasks, allow_missing=True),
     output:
         targets=PATCH + "/targets.parquet",
+    log:
+        LOGS + "/patch_targets/{model}.log",
     params:
-        settings=patch.targets,
-        code=code("patch_targets"),
+        **stage(ChooseTargets),
     script:
-        "../workflow/scripts/patch_targets.py"
+        "../workflow/scripts/stage.py"
 
 
 rule patch_search:
@@ -37,14 +49,17 @@ rule patch_search:
         search=PATCH + "/search.parquet",
         edit=PATCH + "/edit.parquet",
         random_edit=PATCH + "/random_edit.parquet",
+    log:
+        LOGS + "/patch_search/{model}.log",
+    benchmark:
+        LOGS + "/patch_search/{model}.tsv"
     threads: needs.threads
     resources:
         **needs.of("patch_search"),
     params:
-        settings=patch.search,
-        code=code("patch_search"),
+        **stage(SearchPatch),
     script:
-        "../workflow/scripts/patch_search.py"
+        "../workflow/scripts/stage.py"
 
 
 rule patch_lora:
@@ -53,14 +68,17 @@ rule patch_lora:
         tuning=rules.patch_split.output.tuning,
     output:
         adapter=directory(PATCH + "/lora"),
+    log:
+        LOGS + "/patch_lora/{model}.log",
+    benchmark:
+        LOGS + "/patch_lora/{model}.tsv"
     threads: needs.threads
     resources:
         **needs.of("patch_lora"),
     params:
-        settings=patch.fitting,
-        code=code("patch_lora"),
+        **stage(FitLora),
     script:
-        "../workflow/scripts/patch_lora.py"
+        "../workflow/scripts/stage.py"
 
 
 def change_of_arm(wildcards):
@@ -81,14 +99,17 @@ rule patch_judge:
     output:
         ratings=PATCH + "/arms/{arm}/ratings.parquet",
         losses=PATCH + "/arms/{arm}/losses.parquet",
+    log:
+        LOGS + "/patch_judge/{model}/{arm}.log",
+    benchmark:
+        LOGS + "/patch_judge/{model}/{arm}.tsv"
     threads: needs.threads
     resources:
         **needs.of("patch_judge"),
     params:
-        settings=patch.judge,
-        code=code("patch_judge"),
+        **stage(JudgeArm),
     script:
-        "../workflow/scripts/patch_judge.py"
+        "../workflow/scripts/stage.py"
 
 
 rule patch_evidence:
@@ -96,16 +117,17 @@ rule patch_evidence:
         model=MODEL + "/model.json",
         bias=rules.bias.output.bias,
         tuning=rules.patch_split.output.tuning,
-        ratings=expand(rules.patch_judge.output.ratings, arm=patch.arms, allow_missing=True),
-        losses=expand(rules.patch_judge.output.losses, arm=patch.arms, allow_missing=True),
+        ratings=expand(rules.patch_judge.output.ratings, arm=plan.arms, allow_missing=True),
+        losses=expand(rules.patch_judge.output.losses, arm=plan.arms, allow_missing=True),
     output:
         ratings=PATCH + "/ratings.parquet",
         evidence=PATCH + "/evidence.parquet",
+    log:
+        LOGS + "/patch_evidence/{model}.log",
     params:
-        settings=patch.evidence,
-        code=code("patch_evidence"),
+        **stage(CompareArms),
     script:
-        "../workflow/scripts/patch_evidence.py"
+        "../workflow/scripts/stage.py"
 
 
 rule patch_export:
@@ -117,13 +139,16 @@ rule patch_export:
         evidence=rules.patch_evidence.output.evidence,
     output:
         checkpoint=directory(PATCH + "/checkpoint"),
+    log:
+        LOGS + "/patch_export/{model}.log",
+    benchmark:
+        LOGS + "/patch_export/{model}.tsv"
     resources:
         mem_mb=needs.of("patch_export")["mem_mb"],
     params:
-        settings=patch.export,
-        code=code("patch_export"),
+        **stage(Export),
     script:
-        "../workflow/scripts/patch_export.py"
+        "../workflow/scripts/stage.py"
 
 
 PATCH_RESULTS = []

@@ -1,24 +1,37 @@
+from privacy_circuits.files.documents import user_path
+from privacy_circuits.pipeline.stages.queries import (
+    CompareFeatures,
+    DownloadSaes,
+    Explain,
+    FindFeatures,
+    PickQueries,
+    SummariseQueries,
+    TrainSaes,
+)
+
 QUERIES = MODEL + "/queries/{queries}"
 
 
 def flows_to_explain(wildcards):
-    if queries.sets[wildcards.queries].pairs:
+    if plan.queries[wildcards.queries].pairs:
         return {}
     return {
-        "scenarios": rules.scenarios.output.scenarios,
+        "flows": rules.flows.output.flows,
         "judgments": rules.judge.output.judgments.format(model=wildcards.model),
         "bias": rules.bias.output.bias.format(model=wildcards.model),
     }
 
 
 def task_scores(wildcards):
-    task = queries.task(wildcards.queries)
-    return [rules.score.output.scores.format(model=wildcards.model, circuit=task)] if task else []
+    tasks = plan.baseline_tasks(wildcards.queries)
+    return expand(rules.score.output.scores, model=wildcards.model, task=list(tasks))
 
 
 def saes_of(wildcards):
-    made_by = rules.download_saes if queries.saes.releases else rules.train_saes
-    return queries.sae_folder or made_by.output.saes.format(model=wildcards.model)
+    if plan.saes.folder:
+        return str(user_path(plan.saes.folder))
+    made_by = rules.download_saes if plan.saes.releases else rules.train_saes
+    return made_by.output.saes.format(model=wildcards.model)
 
 
 rule pick_queries:
@@ -26,11 +39,12 @@ rule pick_queries:
         unpack(flows_to_explain),
     output:
         candidates=QUERIES + "/candidates.parquet",
+    log:
+        LOGS + "/pick_queries/{model}/{queries}.log",
     params:
-        settings=queries.pick,
-        code=code("pick_queries"),
+        **stage(PickQueries),
     script:
-        "../workflow/scripts/pick_queries.py"
+        "../workflow/scripts/stage.py"
 
 
 rule explain:
@@ -42,14 +56,17 @@ rule explain:
         queries=QUERIES + "/queries.parquet",
         query_runs=QUERIES + "/runs.parquet",
         query_edges=QUERIES + "/edges.parquet",
+    log:
+        LOGS + "/explain/{model}/{queries}.log",
+    benchmark:
+        LOGS + "/explain/{model}/{queries}.tsv"
     threads: needs.threads
     resources:
         **needs.of("explain"),
     params:
-        settings=queries.explain,
-        code=code("explain"),
+        **stage(Explain),
     script:
-        "../workflow/scripts/explain.py"
+        "../workflow/scripts/stage.py"
 
 
 rule query_summary:
@@ -58,31 +75,33 @@ rule query_summary:
         runs=rules.explain.output.query_runs,
     output:
         query_summary=QUERIES + "/summary.parquet",
+    log:
+        LOGS + "/query_summary/{model}/{queries}.log",
     params:
-        settings=plan.seed,
-        code=code("query_summary"),
+        **stage(SummariseQueries),
     script:
-        "../workflow/scripts/query_summary.py"
+        "../workflow/scripts/stage.py"
 
 
 rule train_saes:
     input:
         model=MODEL + "/model.json",
-        scenarios=[rules.scenarios.output.scenarios] if plan.study.scenarios else [],
-        candidates=expand(
-            rules.pick_queries.output, queries=queries.with_features, allow_missing=True
-        ),
+        flows=[rules.flows.output.flows] if plan.study.scenarios else [],
+        candidates=expand(rules.pick_queries.output, queries=plan.with_features, allow_missing=True),
     output:
         sae_quality=MODEL + "/sae_quality.parquet",
         saes=directory(MODEL + "/saes"),
+    log:
+        LOGS + "/train_saes/{model}.log",
+    benchmark:
+        LOGS + "/train_saes/{model}.tsv"
     threads: needs.threads
     resources:
         **needs.of("train_saes"),
     params:
-        settings=queries.train,
-        code=code("train_saes"),
+        **stage(TrainSaes),
     script:
-        "../workflow/scripts/train_saes.py"
+        "../workflow/scripts/stage.py"
 
 
 rule download_saes:
@@ -90,12 +109,13 @@ rule download_saes:
         model=MODEL + "/model.json",
     output:
         saes=directory(MODEL + "/published_saes"),
+    log:
+        LOGS + "/download_saes/{model}.log",
     localrule: True
     params:
-        settings=queries.download,
-        code=code("download_saes"),
+        **stage(DownloadSaes),
     script:
-        "../workflow/scripts/download_saes.py"
+        "../workflow/scripts/stage.py"
 
 
 rule features:
@@ -108,14 +128,17 @@ rule features:
     output:
         features=QUERIES + "/features.parquet",
         ablations=QUERIES + "/ablations.parquet",
+    log:
+        LOGS + "/features/{model}/{queries}.log",
+    benchmark:
+        LOGS + "/features/{model}/{queries}.tsv"
     threads: needs.threads
     resources:
         **needs.of("features"),
     params:
-        settings=queries.features,
-        code=code("features"),
+        **stage(FindFeatures),
     script:
-        "../workflow/scripts/features.py"
+        "../workflow/scripts/stage.py"
 
 
 rule feature_tests:
@@ -124,16 +147,17 @@ rule feature_tests:
         ablations=rules.features.output.ablations,
     output:
         feature_tests=QUERIES + "/feature_tests.parquet",
+    log:
+        LOGS + "/feature_tests/{model}/{queries}.log",
     params:
-        settings=queries.tests,
-        code=code("feature_tests"),
+        **stage(CompareFeatures),
     script:
-        "../workflow/scripts/feature_tests.py"
+        "../workflow/scripts/stage.py"
 
 
-QUERY_TABLES = every([*rules.explain.output, *rules.query_summary.output], queries=queries.sets)
+QUERY_TABLES = every([*rules.explain.output, *rules.query_summary.output], queries=plan.queries)
 QUERY_TABLES += every(
-    [*rules.features.output, *rules.feature_tests.output], queries=queries.with_features
+    [*rules.features.output, *rules.feature_tests.output], queries=plan.with_features
 )
-if queries.trains_saes:
+if plan.trains_saes:
     QUERY_TABLES += every(rules.train_saes.output.sae_quality)

@@ -1,3 +1,6 @@
+from privacy_circuits.pipeline.stages.report import Report
+
+
 rule report:
     input:
         every(MODEL + "/model.json"),
@@ -10,8 +13,9 @@ rule report:
         page=report(STUDY + "/report.html", category="Report"),
         figures=report(directory(STUDY + "/figures"), patterns=["{name}.svg"], category="Figures"),
         pages=directory(STUDY + "/queries"),
+    log:
+        LOGS + "/report.log",
     params:
-        settings=plan.report,
-        code=code("report", "report/templates/*"),
+        **stage(Report, "report/templates/*"),
     script:
-        "../workflow/scripts/report.py"
+        "../workflow/scripts/stage.py"

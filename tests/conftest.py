@@ -1,11 +1,26 @@
+import os
+import sys
+from pathlib import Path
+
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from tests import tiny
-from tests.studies import Checkout
+from tests.studies import EVERY_STAGE, Checkout
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
+# Tests run side by side, where threads that spin while they wait would starve each other.
+os.environ["OMP_WAIT_POLICY"] = "passive"
+tiny.torch.set_num_threads(1)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:  # so that one worker waits for the study, and the others go on
+        if "finished" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("study"))
 
 
 @pytest.fixture(scope="session")
@@ -14,8 +29,30 @@ def tiny_folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def finished(tmp_path_factory, tiny_folder):
-    """A copy of the project in which a tiny study has run."""
-    checkout = Checkout.create(tmp_path_factory.mktemp("finished"), tiny_folder)
-    checkout.log = checkout.snakemake("--cores", "8")
-    return checkout
+def finished(tmp_path_factory):
+    """A copy of the project in which a tiny study has run every stage.
+
+    Several calls of pytest can share one, in the empty folder that TEST_STUDY names.
+    """
+    folder = Path(os.environ.get("TEST_STUDY") or tmp_path_factory.mktemp("finished"))
+    with FileLock(folder / "lock"):
+        if not (log := folder / "snakemake.log").exists():
+            checkout = Checkout.create(folder, tiny.save(folder / "tiny"), **EVERY_STAGE)
+            log.write_text(checkout.snakemake("--cores", "8", PYTHONPROFILEIMPORTTIME="1"))
+    return Checkout(folder)
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    """Runs a command line in an empty folder, and gives its status and its output."""
+    from privacy_circuits.cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["privacy-circuits", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, "".join(capsys.readouterr())
+
+    return run

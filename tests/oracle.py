@@ -4,6 +4,7 @@ It uses transformers' own modules on whole prompts, and none of the engine's ari
 """
 
 import copy
+from fractions import Fraction
 
 import torch
 from transformers.models.gpt_neox.modeling_gpt_neox import apply_rotary_pos_emb
@@ -67,8 +68,8 @@ class Oracle:
             attention = block.self_attn
             group = head // attention.num_key_value_groups
             shared = slice(group * self.d_head, (group + 1) * self.d_head)
-            q, k = attention.q_proj(normed[0])[:, own], attention.k_proj(normed[1])[:, shared]
-            v, out = attention.v_proj(normed[2])[:, shared], attention.o_proj.weight[:, own].T
+            q, k, v = (self._project(attention, port, x) for port, x in enumerate(normed))
+            q, k, v, out = q[:, own], k[:, shared], v[:, shared], attention.o_proj.weight[:, own].T
             if hasattr(attention, "q_norm"):
                 q, k = self._norm(attention.q_norm, q), self._norm(attention.k_norm, k)
         if not self.gpt2:
@@ -79,6 +80,12 @@ class Oracle:
         scores = _capped(scores, getattr(self.config, "attn_logit_softcapping", None))
         future = torch.ones(len(q), len(q), dtype=torch.bool).triu(1)
         return scores.masked_fill(future, -torch.inf).softmax(-1) @ v @ out
+
+    def _project(self, attention, port, normed):
+        if not hasattr(attention, "qkv_proj"):
+            return getattr(attention, f"{'qkv'[port]}_proj")(normed)
+        heads = self.heads, *[self.config.num_key_value_heads] * 2
+        return attention.qkv_proj(normed).split([n * self.d_head for n in heads], -1)[port]
 
     def _norm(self, module, stream, whole=None):
         if isinstance(module, torch.nn.LayerNorm):
@@ -105,7 +112,7 @@ class Oracle:
 
     def _aligned(self, pair, extra):
         """The clean outputs, and the corrupted ones at the positions that they map to."""
-        mapped = [*range(pair.shared), *pair.position_map()]
+        mapped = counterparts(pair.clean, pair.corrupted)
         mapped += range(len(pair.corrupted), len(pair.corrupted) + len(extra))
         corrupted = self.run(self.embed(pair.corrupted + extra))[1]
         return self.run(self.embed(pair.clean + extra))[1], {
@@ -138,6 +145,19 @@ class Oracle:
             sum(self.nudged(pair, by_edge, point, metric) for point in points) / len(points)
         ).backward()
         return nudges.grad.numpy()
+
+
+def counterparts(clean, corrupted):
+    """Each clean position's corrupted one, by the manual's rule."""
+    before = after = 0
+    while before < min(len(clean), len(corrupted)) - 1 and clean[before] == corrupted[before]:
+        before += 1
+    room = min(len(clean), len(corrupted) - 1) - before  # the corrupted span is never empty
+    while after < room and clean[-1 - after] == corrupted[-1 - after]:
+        after += 1
+    own, last = len(clean) - before - after, len(corrupted) - before - after - 1
+    span = [round(Fraction(n * last, own - 1)) if own > 1 else last for n in range(own)]
+    return [*range(before), *(before + n for n in [*span, *range(last + 1, last + 1 + after)])]
 
 
 def _capped(values, cap):

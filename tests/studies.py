@@ -17,6 +17,28 @@ from privacy_circuits.tables import read_table
 from tests import tiny
 
 HOSTILE = "<script>alert(1)</script> $x^2$ {use} & co"
+MODEL_RULES = {
+    "elicit",
+    "score",
+    "run_circuits",
+    "run_transfer",
+    "explain",
+    "train_saes",
+    "features",
+}
+MODEL_RULES |= {"patch_search", "patch_lora", "patch_judge"}
+EVERY_STAGE = {
+    "patch": {
+        "interventions": ["gains", "mean"],
+        "sizes": [3, 8],
+        "steps": 15,
+        "wordings": "tiny-held-out",
+        "perplexity_budget": "500%",
+        "retold": "To {use}, {recipient} gets {infotype}.",
+    },
+    "queries": [{"name": "worst", "sizes": ["20%"], "shown_size": "50%", "concept": "gender"}],
+    "saes": {"features": 16, "active": 4, "steps": 5},
+}
 _PROJECT = (
     "Snakefile",
     "envs",

@@ -1,6 +1,5 @@
 """The commands and the Python API, as a user calls them."""
 
-import json
 import os
 import subprocess
 import sys
@@ -11,7 +10,6 @@ import pytest
 import torch
 
 import privacy_circuits as pc
-from privacy_circuits.cli import main
 from privacy_circuits.models.hub import pin_model
 from tests import tiny
 
@@ -21,19 +19,6 @@ PAIR = {
     "answer": " Anna",
     "foil": " John",
 }
-
-
-@pytest.fixture
-def command(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line):
-        monkeypatch.setattr(sys, "argv", ["privacy-circuits", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, "".join(capsys.readouterr())
-
-    return run
 
 
 def test_attribute_then_evaluate(command, tiny_folder):
@@ -79,20 +64,6 @@ def test_bad_input_is_one_message(command, tiny_folder, tmp_path, change, option
     )
     assert status == 1 and message in output
     assert not (tmp_path / "s.parquet").exists()
-
-
-@pytest.mark.parametrize(
-    "config, name",
-    [
-        ({"model_type": "olmo2"}, "olmo2"),  # post-norm
-        ({"model_type": "granite"}, "granite"),  # scaled
-        ({"model_type": "gpt2", "scale_attn_by_inverse_layer_idx": True}, "scale_attn_by_inverse"),
-    ],
-)
-def test_other_architectures_are_refused_by_name(tmp_path, config, name):
-    (tmp_path / "config.json").write_text(json.dumps(config))
-    with pytest.raises(pc.UserError, match=name):
-        pin_model(str(tmp_path))
 
 
 def test_explain_from_a_file_and_from_typed_prompts(command, tiny_folder, tmp_path):

@@ -5,15 +5,16 @@ import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import yaml
 
 from benchmarks.harness import MODEL
+from privacy_circuits.circuits.variants import METHODS
+from privacy_circuits.config import Study
+from privacy_circuits.editing.edits import INTERVENTIONS
+from privacy_circuits.elicitation.backend import BACKENDS
 from privacy_circuits.files.documents import _model_within, workflow_root
-from privacy_circuits.pipeline.config import Study
-from privacy_circuits.pipeline.patch_plan import PatchPlan
 from privacy_circuits.pipeline.plan import Plan
 from tests import tiny
 
@@ -41,6 +42,14 @@ def test_every_config_key_is_documented():
     assert [key for key in keys(Study) if f"`{key}`" not in (DOCS / "config.md").read_text()] == []
 
 
+@pytest.mark.parametrize(
+    "page, records",
+    [("method.md", METHODS), ("patching.md", INTERVENTIONS), ("config.md", BACKENDS)],
+)
+def test_every_record_is_documented(page, records):
+    assert [name for name in records if f"`{name}`" not in (DOCS / page).read_text()] == []
+
+
 def test_every_column_is_documented(finished):
     assert not undocumented_columns(finished.tables())
 
@@ -57,7 +66,7 @@ def test_links_lead_somewhere(page):
 @pytest.mark.parametrize("page", ["patching.md", "clusters.md"])
 def test_config_examples_are_valid(page):
     (example,) = blocks(page, "yaml")
-    assert PatchPlan(Plan(yaml.safe_load(example))).arms
+    assert Plan(yaml.safe_load(example)).arms
 
 
 def test_the_python_example(tiny_folder):
@@ -68,16 +77,32 @@ def test_the_python_example(tiny_folder):
 
 
 @pytest.mark.slow
-def test_the_tutorial(tmp_path, tiny_folder):
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    options = {"cwd": tmp_path, "env": os.environ | {"PATH": path}, "check": True}
-    subprocess.run(["privacy-circuits", "init", "."], **options)
-    (tmp_path / "flows.csv").write_text(blocks("tutorial.md", "csv")[0])
+def test_the_tutorial_from_a_wheel(tmp_path, tiny_folder):
+    site, study = tmp_path / "site", tmp_path / "my study"
+    path = os.pathsep.join([str(site / "bin"), os.environ["PATH"]])
+
+    def call(*command, cwd=study):
+        environment = os.environ | {"PATH": path, "PYTHONPATH": str(site)}
+        result = subprocess.run(command, capture_output=True, text=True, cwd=cwd, env=environment)
+        assert result.returncode == 0, result.stderr[-4000:]
+        return result.stdout + result.stderr
+
+    python = sys.executable, "-m"
+    call(*python, "build", "--wheel", "--no-isolation", "-o", ".", workflow_root(), cwd=tmp_path)
+    (wheel,) = tmp_path.glob("*.whl")
+    call(*python, "pip", "install", "--no-deps", "--target", site, wheel, cwd=tmp_path)
+    call("privacy-circuits", "init", study, cwd=tmp_path)
+    smoke = call("privacy-circuits", "run", "-n", "--configfile", "studies/smoke.yaml")
+    assert str(site / "privacy_circuits/bundled/profiles/default") in smoke
+
+    (study / "flows.csv").write_text(blocks("tutorial.md", "csv")[0])
     config = blocks("tutorial.md", "yaml")[0].replace(MODEL, str(tiny_folder))
     second = tiny.save(tmp_path / "second", "gpt_neox")
-    config = config.replace("models: [", f"models: [{second}, ")
-    (tmp_path / "config.yaml").write_text(config)
+    (study / "config.yaml").write_text(config.replace("models: [", f"models: [{second}, "))
     for line in blocks("tutorial.md", "bash")[1].splitlines():
-        subprocess.run(shlex.split(line), **options)
-    page = (tmp_path / "results/clinic/report.html").read_text()
+        call(*shlex.split(line))
+    page = (study / "results/clinic/report.html").read_text()
     assert page.count("of 20 flows") == 2 and "The models side by side" in page
+    assert "Nothing to be done" in call("privacy-circuits", "run")
+    call("privacy-circuits", "run", "--report", "snakemake.html")
+    assert "judgments.svg" in (study / "snakemake.html").read_text()

@@ -5,17 +5,17 @@ import pytest
 import torch
 
 from privacy_circuits import explain
+from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.network import load_network
-from privacy_circuits.attribution.patching import run_circuits
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.editing.interventions import make_edit
 from privacy_circuits.editing.targets import all_nodes
 from privacy_circuits.elicitation.transformers_backend import TransformersBackend
 from tests import tiny
-from tests.test_editing import fit_on
-from tests.test_elicitation import WORDINGS, setting
-from tests.test_engine import EAP_IG, PAIRS, error
-from tests.test_queries import PAIRS as QUERY
+from tests.attribution.test_engine import EAP_IG, PAIRS, error
+from tests.editing.test_editing import fit_on
+from tests.elicitation.test_elicitation import WORDINGS, setting
+from tests.queries.test_queries import PAIRS as QUERY
 
 pytestmark = pytest.mark.gpu
 

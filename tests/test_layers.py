@@ -1,42 +1,26 @@
-"""Imports point only at earlier stages, and CPU stages never reach torch."""
+"""Imports point only at earlier packages."""
 
 import ast
-import subprocess
-import sys
 
 import pytest
 
 from privacy_circuits.files.documents import workflow_root
-from privacy_circuits.pipeline.fingerprint import imported_modules
 
 PACKAGE = workflow_root() / "src" / "privacy_circuits"
 STAGES = [
     "files",
     "flows",
-    "circuits",
     "models",
+    "circuits",
     "elicitation",
     "attribution",
     "editing",
     "queries",
+    "config.py",
     "report",
     "pipeline",
     "cli.py",
 ]
-MODEL_RULES = {
-    "elicit",
-    "score",
-    "run_circuits",
-    "run_transfer",
-    "patch_search",
-    "patch_lora",
-    "patch_judge",
-    "patch_export",
-    "explain",
-    "train_saes",
-    "download_saes",
-    "features",
-}
 
 
 def stage(path):
@@ -48,21 +32,6 @@ def stage(path):
     "path", sorted(PACKAGE.rglob("*.py")), ids=lambda p: str(p.relative_to(PACKAGE))
 )
 def test_imports_point_backwards(path):
-    assert [
-        m for m in imported_modules(ast.parse(path.read_text())) if stage(m) > stage(path)
-    ] == []
-
-
-def test_cpu_rules_import_no_torch():
-    scripts = [
-        p for p in workflow_root().glob("workflow/scripts/*.py") if p.stem not in MODEL_RULES
-    ]
-    nodes = [node for script in scripts for node in ast.parse(script.read_text()).body]
-    imports = [ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
-    probe = "\n".join(
-        [*imports, "import sys; print('torch' in sys.modules, 'scipy' in sys.modules)"]
-    )
-    assert subprocess.check_output([sys.executable, "-c", probe], text=True).split() == [
-        "False",
-        "True",
-    ]
+    imports = [n for n in ast.walk(ast.parse(path.read_text())) if isinstance(n, ast.ImportFrom)]
+    ours = [n.module.split(".")[1:] for n in imports if n.module.startswith("privacy_circuits.")]
+    assert [m for m in ours if stage(PACKAGE.joinpath(*m).with_suffix(".py")) > stage(path)] == []

@@ -6,12 +6,13 @@ import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
+from privacy_circuits.attribution.api import as_network
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.files.documents import workflow_root
-from privacy_circuits.models import shape
+from privacy_circuits.models import families
 from privacy_circuits.models.prompter import Prompter
 
-FAMILIES = shape.FAMILIES
+FAMILIES = list(families.FAMILIES)
 # What makes each family special, set so that it matters in a model this small.
 SPECIAL = {
     "qwen3": {"head_dim": 12},
@@ -107,6 +108,10 @@ def prompter(family="llama", chat=CHAT):
 
 def network(family="llama", dtype=torch.float32, **options):
     return Network(model(family, **options).to(dtype), prompter(family))
+
+
+def batched(network, tokens):
+    return as_network(network, tokens)
 
 
 def save(folder, family="llama", **options):

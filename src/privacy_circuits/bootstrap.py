@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
+ESTIMATE = {"value": float, "low": float, "high": float}  # as a table's columns
 _BOOTSTRAP = {"n_resamples": 2000, "batch": 200, "paired": True, "method": "percentile"}
 
 
@@ -21,9 +22,10 @@ class Estimate(NamedTuple):
         value, low, high = ("" if n is None else f"{n:z.{digits}f}".replace("-", "−") for n in self)
         return f"{value} [{low}, {high}]" if low else value or "n/a"
 
-    @classmethod
-    def within(cls, row: Mapping[str, Any], measure: str) -> "Estimate":
-        return cls(row[measure], row[f"{measure}_low"], row[f"{measure}_high"])
+
+def interval(row: Mapping[str, Any], measure: str) -> str:
+    """As text, from a row that has the measure with its `_low` and `_high`."""
+    return Estimate(row[measure], row[f"{measure}_low"], row[f"{measure}_high"]).text()
 
 
 def estimate(statistic: Callable[..., np.ndarray], *columns: np.ndarray, seed: int) -> Estimate:

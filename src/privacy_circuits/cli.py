@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import privacy_circuits as pc
+from privacy_circuits.circuits.variants import METHODS, METRICS, variants_of
+from privacy_circuits.digests import file_sha256
 from privacy_circuits.errors import UserError, exit_on_user_error
 
 if TYPE_CHECKING:
-    import polars as pl
-
-    from privacy_circuits.attribution.network import Network
     from privacy_circuits.flows.pair_files import PairsLike
 
 app = typer.Typer(
@@ -26,9 +26,8 @@ app = typer.Typer(
 Model = Annotated[str, typer.Option(help="A Hub name or a folder.")]
 Pairs = Annotated[Path, typer.Option(help="A table of clean, corrupted, answer and foil.")]
 Out = Annotated[Path, typer.Option(help="The Parquet file to write.")]
-Metric = Annotated[
-    str, typer.Option(help="logit-diff, median-logit, max-logit, logprob-diff or kl.")
-]
+Method = Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")]
+Metric = Annotated[str, typer.Option(help=f"One of {', '.join(METRICS)}.")]
 Edges = Annotated[list[str], typer.Option(help="One or more circuit sizes, such as 500 2000 5%.")]
 Steps = Annotated[int, typer.Option(min=1, help="The interpolation steps of eap-ig.")]
 Revision = Annotated[str | None, typer.Option(help="A Hub branch, tag or commit.")]
@@ -58,7 +57,7 @@ def run(context: typer.Context) -> None:
 def check(
     configfile: Annotated[Path, typer.Option(help="The study to check.")] = Path("config.yaml"),
     model_checks: Annotated[
-        bool, typer.Option(help="Also prove the engine on each model's weights.")
+        bool, typer.Option(help="Also prove the engine on the weights.")
     ] = False,
 ) -> None:
     """Check a study, and show its prompts, pairs, memory and time."""
@@ -75,9 +74,8 @@ def scenarios(
 ) -> None:
     """Print a scenarios file as it is understood, as CSV."""
     from privacy_circuits.files.export import as_csv
-    from privacy_circuits.flows.scenarios import read_scenarios
 
-    print(as_csv(read_scenarios(file, template).drop("expected_source")), end="")
+    print(as_csv(pc.read_scenarios(file, template).drop("expected_source")), end="")
 
 
 @app.command()
@@ -85,9 +83,7 @@ def attribute(
     model: Model,
     pairs: Pairs,
     out: Out,
-    method: Annotated[
-        str, typer.Option(help="eap, eap-ig, clean-corrupted or refined.")
-    ] = "eap-ig",
+    method: Method = "eap-ig",
     metric: Metric = "logit-diff",
     steps: Steps = 5,
     revision: Revision = None,
@@ -95,14 +91,10 @@ def attribute(
     device: Device = "auto",
 ) -> None:
     """Score every edge. Writes source, target, port and score."""
-    from privacy_circuits.circuits.variants import variants_of
-
     variants_of([method], [metric])
-    network = _load(model, revision, dtype, device, out, pairs)
-    from privacy_circuits.attribution import api
-
-    settings: dict[str, Any] = {"method": method, "metric": metric, "steps": steps}
-    _save(out, api.attribute(network, pairs, **settings), "edge_scores", network, pairs, settings)
+    command, settings = _Command(out, pairs), {"method": method, "metric": metric, "steps": steps}
+    network = pc.load_network(model, revision=revision, dtype=dtype, device=device)
+    command.save(pc.attribute(network, pairs, **settings), "edge_scores", network, settings)
 
 
 @app.command()
@@ -120,20 +112,11 @@ def evaluate(
     device: Device = "auto",
 ) -> None:
     """Run circuits exactly. Writes pair, requested_edges, edges, clean, corrupted and circuit."""
-    from privacy_circuits.tables import read_provenance
-
-    scored = read_provenance(scores)
-    network = _load(model, revision, dtype, device, out, pairs, scores)
-    from privacy_circuits.attribution import api
-
-    settings: dict[str, Any] = {
-        "edges": edges,
-        "select": select,
-        "signed": signed,
-        "metric": metric,
-    }
-    runs = api.evaluate(network, pairs, scores, **settings)
-    _save(out, runs, "circuit_runs", network, pairs, settings | {"scores": scored})
+    scored, command = pc.read_provenance(scores), _Command(out, pairs, scores)
+    network = pc.load_network(model, revision=revision, dtype=dtype, device=device)
+    settings = {"edges": edges, "select": select, "signed": signed, "metric": metric}
+    runs = pc.evaluate(network, pairs, scores, **settings)
+    command.save(runs, "circuit_runs", network, settings | {"scores": scored})
 
 
 @app.command()
@@ -142,9 +125,7 @@ def explain(
     edges: Edges,
     out: Out,
     pairs: Annotated[Path | None, typer.Option(help="The query, then its paraphrases.")] = None,
-    clean: Annotated[
-        list[str] | None, typer.Option(help="Instead of --pairs. Repeat it for paraphrases.")
-    ] = None,
+    clean: Annotated[list[str] | None, typer.Option(help="Or type it, then paraphrases.")] = None,
     corrupted: Annotated[list[str] | None, typer.Option(help="One for each --clean.")] = None,
     answer: Annotated[str, typer.Option(help="With --clean. Mind its leading space.")] = "",
     foil: Annotated[str, typer.Option(help="With --clean.")] = "",
@@ -166,76 +147,43 @@ def explain(
         {"clean": text, "corrupted": other, "answer": answer, "foil": foil}
         for text, other in zip(clean or [], corrupted or [], strict=True)
     ]
-    if out.suffix.lower() == ".html":
-        raise UserError(
-            f"--out {out} is the table, and the page goes beside it. End it in .parquet."
-        )
-    network = _load(model, revision, dtype, device, out, source, *filter(None, [scores]))
-    from privacy_circuits.flows.pair_files import read_pairs
-    from privacy_circuits.queries import api
+    if (page := out.with_suffix(".html")).name.lower() == out.name.lower():
+        raise UserError(f"--out {out} is the table, and a page goes beside it. End it in .parquet.")
+    command = _Command(out, source, scores)
     from privacy_circuits.report.query_page import write_query_page
 
-    settings: dict[str, Any] = {
-        "edges": edges,
-        "candidates": candidates,
-        "steps": steps,
-        "seed": seed,
-    }
-    found = api.explain(network, source, task_scores=scores, **settings)
-    _save(out, found.runs, "query_runs", network, source, settings)
+    network = pc.load_network(model, revision=revision, dtype=dtype, device=device)
+    settings = {"edges": edges, "candidates": candidates, "steps": steps, "seed": seed}
+    found = pc.explain(network, source, task_scores=scores, **settings)
+    command.save(found.runs, "query_runs", network, settings)
     size = max(found.runs["requested_edges"])
-    shown = found.best(size)
-    query = read_pairs(source).row(0, named=True)
-    features = api.features(network, source, shown, saes) if saes else None
-    write_query_page(
-        out.with_suffix(".html"), network.graph, query, found.runs, shown, size, features
-    )
-    print(f"The page is {out.with_suffix('.html')}")
+    query, shown = command.table.row(0, named=True), found.best(size)
+    features = pc.features(network, source, shown, saes) if saes else None
+    write_query_page(page, network.graph, query, found.runs, shown, size, features)
+    print(f"The page is {page}")
 
 
-def _load(
-    model: str,
-    revision: str | None,
-    dtype: str,
-    device: str,
-    out: Path,
-    pairs: "PairsLike",
-    *inputs: Path,
-) -> "Network":
+class _Command:
     """Checks the files first, because loading a model takes a while."""
-    from privacy_circuits.flows.pair_files import read_pairs
 
-    read_pairs(pairs)
-    if out.is_dir() or out.resolve() in [
-        path.resolve() for path in (pairs, *inputs) if isinstance(path, Path)
-    ]:
-        raise UserError(f"--out {out} is a folder or one of the inputs. Name a new file.")
-    if out.suffix.lower() in (".csv", ".tsv", ".json", ".jsonl", ".xlsx"):
-        raise UserError(f"--out {out}: results are Parquet. Name it {out.with_suffix('.parquet')}.")
-    from privacy_circuits.attribution.network import load_network
+    def __init__(self, out: Path, pairs: "PairsLike", *inputs: Path | None) -> None:
+        self.out, self.pairs, self.table = out, pairs, pc.read_pairs(pairs)
+        files = [path.resolve() for path in (pairs, *inputs) if isinstance(path, Path)]
+        if out.is_dir() or out.resolve() in files:
+            raise UserError(f"--out {out} is a folder or one of the inputs. Name a new file.")
+        if out.suffix.lower() in (".csv", ".tsv", ".json", ".jsonl", ".xlsx"):
+            raise UserError(f"--out {out}: results are Parquet. Name it {out.stem}.parquet.")
 
-    return load_network(model, revision=revision, dtype=dtype, device=device)
+    def save(self, table: Any, kind: str, network: Any, settings: dict[str, Any]) -> None:
+        from privacy_circuits.tables import write_table
 
-
-def _save(
-    out: Path,
-    table: "pl.DataFrame",
-    kind: str,
-    network: "Network",
-    pairs: "PairsLike",
-    settings: dict,
-) -> None:
-    from privacy_circuits.digests import file_sha256
-    from privacy_circuits.tables import write_table
-
-    assert network.pinned
-    given = {"pairs_sha256": file_sha256(pairs)} if isinstance(pairs, Path) else {"pairs": pairs}
-    provenance = {
-        "model": network.pinned.identity,
-        "settings": settings | {"dtype": network.memory.dtype, **given},
-    }
-    write_table(out, table, kind, provenance)
-    print(f"Wrote {len(table):,} rows to {out}")
+        pairs, settings = self.pairs, settings | {"dtype": network.memory.dtype}
+        given = (
+            {"pairs_sha256": file_sha256(pairs)} if isinstance(pairs, Path) else {"pairs": pairs}
+        )
+        provenance = {"model": network.pinned.identity, "settings": settings | given}
+        write_table(self.out, table, kind, provenance)
+        print(f"Wrote {len(table):,} rows to {self.out}")
 
 
 def spread_edges(arguments: list[str]) -> list[str]:

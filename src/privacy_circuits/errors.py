@@ -1,7 +1,7 @@
 """Faults that the user can fix, shown as one message with no traceback."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -16,6 +16,11 @@ def suggest(wrong: str, choices: Iterable[str]) -> str:
     if near := get_close_matches(wrong, choices, n=1):
         return f"Did you mean '{near[0]}'?"
     return f"Choose from: {', '.join(choices)}."
+
+
+def check_choice(what: str, name: str, choices: Collection[str]) -> None:
+    if name not in choices:
+        raise UserError(f"There is no {what} '{name}'. {suggest(name, choices)}")
 
 
 @contextmanager

@@ -1,11 +1,11 @@
 """Progress bars with time left."""
 
-import sys
+import os
 
 from tqdm import tqdm
 
 
 def progress_bar(what: str, total: int, unit: str) -> tqdm:
     # A cluster's log file keeps every redraw, so redraw seldom there.
-    seconds = 0.2 if sys.stderr.isatty() else 20
-    return tqdm(desc=what, total=total, unit=unit, mininterval=seconds, maxinterval=60)
+    seconds = 1 if os.isatty(0) else 20  # a job's stderr is a pipe, even at a terminal
+    return tqdm(None, what, total, unit=unit, mininterval=seconds, maxinterval=60, disable=not what)

@@ -26,7 +26,7 @@ _LIBRARIES = ("privacy-circuits", "torch", "transformers", "transformer-lens", "
 def atomic(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` only if the block finishes."""
     path = Path(path)
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    scratch = path.with_name(f".{path.name}.tmp")  # so the next try replaces a killed one's
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield scratch

@@ -4,7 +4,7 @@ Both prompts run unaltered: filler would change the task. The shared prefix and 
 one, and inside the differing span each clean position takes the nearest corrupted one.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -48,6 +48,9 @@ class TokenPair:
         span_end = len(corrupted) - suffix - 1
         span = np.linspace(span_end, 0, len(clean) - suffix)[::-1].round().astype(int)
         return self.shared + np.concatenate([span, span_end + 1 + np.arange(suffix)])
+
+
+Pairs = Sequence[TokenPair]
 
 
 def tokenize_pairs(

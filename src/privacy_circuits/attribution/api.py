@@ -1,26 +1,22 @@
 """The engine for a notebook or the command line: pairs in, tables out."""
 
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import polars as pl
 
 from privacy_circuits.attribution.alignment import tokenize_pairs
+from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.network import Network, load_network
-from privacy_circuits.attribution.patching import run_circuits
 from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits import selection
 from privacy_circuits.circuits.graph import Graph
-from privacy_circuits.circuits.variants import (
-    REFINED,
-    REFINEMENT_STEPS,
-    Metric,
-    check_choice,
-    variants_of,
-)
-from privacy_circuits.errors import UserError
+from privacy_circuits.circuits.variants import METRICS, REFINEMENT_STEPS, variants_of
+from privacy_circuits.errors import UserError, check_choice
 from privacy_circuits.flows.pair_files import PairsLike, read_pairs
 from privacy_circuits.flows.pairs import linked_rows
 from privacy_circuits.progress import progress_bar
@@ -45,16 +41,14 @@ def attribute(
     if min(steps, refinement_steps) < 1:
         raise UserError("Use at least 1 for `steps` and for `refinement_steps`.")
     table = read_pairs(pairs)
-    network = as_network(model)
+    network = as_network(model, batch_tokens)
     tokenized = tokenize_pairs(network.prompter, table, [metric])
-    scorer = Scorer(network, tokenized, variants, steps, batch_tokens)
+    scorer = Scorer(network, tokenized, variants, steps)
     with progress_bar("Scoring edges", len(tokenized), "pair") as bar:
         scores = scorer.total(tokenized, bar.update)[0] / len(tokenized)
-    if method == REFINED:
-        clusters = linked_rows(table)
-        scores = Refinement(refinement_steps, seed).run(
-            network, tokenized, clusters, scores, metric
-        )
+    if variants[0].traits.refines:
+        refinement = Refinement(refinement_steps, seed)
+        scores = refinement.run(network, tokenized, linked_rows(table), scores, metric)
     return network.graph.edge_table().with_columns(score=scores)
 
 
@@ -70,24 +64,25 @@ def evaluate(
     batch_tokens: int | None = None,
 ) -> pl.DataFrame:
     """Run the pruned circuit of each size (a count, or a share such as "2%") on each pair."""
-    check_choice("metric", metric, Metric)
-    check_choice("selection", select, selection.Selection)
+    check_choice("metric", metric, METRICS)
+    check_choice("selection", select, get_args(selection.Selection))
     if not len(edges):
         raise UserError("Give at least one circuit size in `edges`.")
     table = read_pairs(pairs)
-    network = as_network(model)
+    network = as_network(model, batch_tokens)
     graph = network.graph
     counts = [selection.edge_count(size, graph) for size in edges]
     circuits = selection.select(graph, as_scores(scores, graph), counts, select, signed)
     tokenized = tokenize_pairs(network.prompter, table, [metric])
-    with progress_bar("Running circuits", len(tokenized), "pair") as bar:
-        runs = run_circuits(network, tokenized, circuits, metric, batch_tokens, bar.update)
+    runs = run_circuits(network, tokenized, circuits, metric, "Running circuits")
     sizes = pl.DataFrame({"requested_edges": counts, "edges": [int(c.sum()) for c in circuits]})
     return runs.table(sizes, pl.DataFrame({"pair": np.arange(len(table))}))
 
 
-def as_network(model: ModelLike) -> Network:
-    return model if isinstance(model, Network) else load_network(model)
+def as_network(model: ModelLike, batch_tokens: int | None = None) -> Network:
+    network = copy(model) if isinstance(model, Network) else load_network(model)
+    network.batch_tokens = batch_tokens or network.batch_tokens
+    return network
 
 
 def as_scores(scores: pl.DataFrame | str | Path, graph: Graph) -> np.ndarray:

@@ -6,7 +6,6 @@
 3. Only the clean tokens after that prefix are live. They are packed end to end, with no padding.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,8 +13,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from privacy_circuits.attribution.alignment import TokenPair
-from privacy_circuits.attribution.layers import Cache, Frame
+from privacy_circuits.attribution.alignment import Pairs
+from privacy_circuits.attribution.forward import Plain, Trace, forward
+from privacy_circuits.attribution.layers import Cache, Frame, Layer
 from privacy_circuits.attribution.metrics import Labels
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.models.tree import ROOT, TokenTree, common_length
@@ -49,21 +49,25 @@ class Batch:
 
 
 @torch.no_grad()
-def run_opening(network: Network, pairs: Sequence[TokenPair]) -> Opening:
+def run_opening(network: Network, pairs: Pairs) -> Opening:
     prefixes = [pair.clean[: pair.shared] for pair in pairs]
     tokens = min(prefixes)[: common_length(min(prefixes), max(prefixes))]
     if not tokens:
         return Opening([], None)
     tree = TokenTree()
     tree.add(tokens)
-    embedded, frame = place(network, tree, 0, None)
-    return Opening(tokens, [network.cache_of(t) for t in network.run(embedded[None], frame)])
+    past: list[Cache] = []
+    embedded, frame = network.place(tree)
+
+    def keep(layer: Layer, trace: Trace) -> None:
+        past.append(trace.attended.cache(layer.group))
+
+    forward(network, frame, Plain(network, embedded[None], keep))
+    return Opening(tokens, past)
 
 
 @torch.no_grad()
-def prepare(
-    network: Network, opening: Opening, pairs: Sequence[TokenPair], teacher_forced: bool
-) -> Batch:
+def prepare(network: Network, opening: Opening, pairs: Pairs, teacher_forced: bool) -> Batch:
     """With `teacher_forced`, each label's tokens also run, as a branch after the prompt."""
     # Prefixes go in first, so that they have the same node numbers in both trees.
     corrupted_tree, live_tree = TokenTree(), TokenTree()
@@ -87,29 +91,20 @@ def prepare(
                 read_at[row, side, 1 : len(label)] = live_tree.add(label[:-1], last, share=False)
                 counterparts += corrupted_tree.add(label[:-1], corrupted[-1])
 
-    embedded, frame = place(network, corrupted_tree, opened, opening.past)
     aligned = network.tensor(counterparts) - opened
     layers, past = [], []
-    for index, trace in enumerate(network.run(embedded[None], frame)):
-        kept = (trace.attention_in, trace.head_out, trace.mlp_in, trace.mlp_out)
+
+    def keep(layer: Layer, trace: Trace) -> None:
+        kept = (trace.attention_in, trace.attended.outputs, trace.mlp_in, trace.mlp_out)
         layers.append(CorruptedLayer(*(tensor[0].index_select(-2, aligned) for tensor in kept)))
-        cache = network.cache_of(trace, slice(live_from - opened))
+        cache = trace.attended.cache(layer.group, slice(live_from - opened))
         if opening.past is not None:
-            cache = Cache(*map(_join, opening.past[index], cache))
+            both = zip(opening.past[layer.index], cache, strict=True)
+            cache = Cache(*(torch.cat(parts, dim=1) for parts in both))
         past.append(cache)
-    clean_input, frame = place(network, live_tree, live_from, past)
+
+    embedded, frame = network.place(corrupted_tree, opened, opening.past)
+    final = forward(network, frame, Plain(network, embedded[None], keep))
+    clean_input, frame = network.place(live_tree, live_from, past)
     labels = Labels(*map(network.tensor, (tokens, present, read_at - live_from)))
-    return Batch(frame, labels, clean_input, layers, trace.stream[0, aligned])
-
-
-def place(
-    network: Network, tree: TokenTree, start: int, past: list[Cache] | None
-) -> tuple[Tensor, Frame]:
-    """The embeddings and frame of a tree's nodes from `start`; `past` holds the earlier ones."""
-    positions = network.tensor(tree.depths[start:])
-    embedded = network.embed(network.tensor(tree.tokens[start:]), positions)
-    return embedded, network.frame(positions, tree.visibility(start), past)
-
-
-def _join(earlier: Tensor, later: Tensor) -> Tensor:
-    return torch.cat([earlier, later], dim=1)
+    return Batch(frame, labels, clean_input, layers, final[0, aligned])

@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from privacy_circuits.attribution.alignment import TokenPair, tokenize_pairs
+from privacy_circuits.attribution.alignment import Pairs, tokenize_pairs
+from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.network import Network
-from privacy_circuits.attribution.patching import run_circuits
 from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits.graph import EDGE_COLUMNS
 from privacy_circuits.circuits.runs import NO_RUNS
-from privacy_circuits.circuits.variants import REFINED, Variant
+from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.flows.split import DISCOVERY, on_side
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.progress import progress_bar
@@ -23,10 +23,10 @@ _MIN_SHARD = 16  # pairs
 _MAX_SHARDS = 16  # for each half; a shard of an 8B model takes megabytes
 
 
-def completed(prompter: Prompter, pairs: pl.DataFrame, family: str = "") -> pl.DataFrame:
+def completed(prompter: Prompter, pairs: pl.DataFrame, form: str = "") -> pl.DataFrame:
     """Each prompt X that has an `X_message`, as the model gets it. A file's text stays as it is."""
     prompts = [column.removesuffix("_message") for column in pairs.columns if "_message" in column]
-    for prompt in prompts if family != "file" else ():
+    for prompt in prompts if form != "file" else ():
         parts = pairs.select(f"{prompt}_message", prompt).iter_rows()
         texts = [None if part[1] is None else prompter.render(*part) for part in parts]
         pairs = pairs.with_columns(pl.Series(prompt, texts, pl.String))
@@ -36,34 +36,29 @@ def completed(prompter: Prompter, pairs: pl.DataFrame, family: str = "") -> pl.D
 def check_pairs(
     network: Callable[[], Network],
     candidates: pl.DataFrame,
-    family: str,
+    form: str,
     metric: str,
-    batch_tokens: int | None,
 ) -> pl.DataFrame:
     """Complete the prompts and measure both. A question is kept if the model orders it as voted."""
     pairs, runs, verdicts = candidates, NO_RUNS, NO_RUNS
     if len(pairs):
         prompter = network().prompter
-        pairs = completed(prompter, candidates, family)
+        pairs = completed(prompter, candidates, form)
         tokenized = tokenize_pairs(prompter, pairs, [metric])
-        with progress_bar("Checking pairs", len(pairs), "pair") as bar:
-            runs = verdicts = run_circuits(
-                network(), tokenized, [], metric, batch_tokens, bar.update
-            )
-        if family == "question" and metric == "kl":  # which favours the clean run whatever it says
-            verdicts = run_circuits(network(), tokenized, [], "logprob-diff", batch_tokens)
+        runs = verdicts = run_circuits(network(), tokenized, [], metric, "Checking pairs")
+        if form == "question" and metric == "kl":  # which favours the clean run whatever it says
+            verdicts = run_circuits(network(), tokenized, [], "logprob-diff")
     return pairs.drop("clean_message", "corrupted_message").with_columns(
         clean_metric=runs.clean,
         corrupted_metric=runs.corrupted,
-        kept=(verdicts.clean > verdicts.corrupted) | (family != "question"),
+        kept=(verdicts.clean > verdicts.corrupted) | (form != "question"),
     )
 
 
 def no_scores(variants: Sequence[Variant]) -> pl.DataFrame:
     columns = [*(v.column() for v in variants), variants[0].column(0), variants[0].column(1)]
-    return pl.DataFrame(
-        schema=[*((c, pl.String) for c in EDGE_COLUMNS), *((c, pl.Float32) for c in columns)]
-    )
+    edges = pl.DataFrame(schema=dict.fromkeys(EDGE_COLUMNS, pl.String))
+    return edges.hstack([pl.Series(name, [], pl.Float32) for name in columns])
 
 
 def score_task(
@@ -71,14 +66,13 @@ def score_task(
     pairs: pl.DataFrame,
     variants: Sequence[Variant],
     steps: int,
+    refinement: tuple[int, int],
     shards: Shards,
-    batch_tokens: int | None,
-    refinement: Refinement,
 ) -> pl.DataFrame:
     """Every edge's mean score under each variant, and under the first for each half."""
     discovery = on_side(pairs, DISCOVERY)
     tokenized = tokenize_pairs(network.prompter, discovery, {v.metric for v in variants})
-    scorer = Scorer(network, tokenized, variants, steps, batch_tokens)
+    scorer = Scorer(network, tokenized, variants, steps)
     totals = np.zeros((2, len(variants), network.graph.n_edges), np.float32)
     halves = [np.flatnonzero(discovery["half"] == half) for half in (0, 1)]
     with progress_bar("Scoring edges", len(tokenized), "pair") as bar:
@@ -92,21 +86,17 @@ def score_task(
 
     def column(name: str, variant: Variant, members: np.ndarray, total: np.ndarray) -> pl.DataFrame:
         means = total / len(members) if len(members) else np.full_like(total, np.nan)
-        if variant.method == REFINED and len(members):
-            chosen, clusters = [tokenized[n] for n in members], discovery["cluster"][members]
-            means = refinement.run(network, chosen, clusters.to_list(), means, variant.metric)
+        if variant.traits.refines and len(members):
+            chosen, clusters = [tokenized[n] for n in members], list(discovery["cluster"][members])
+            means = Refinement(*refinement).run(network, chosen, clusters, means, variant.metric)
         return pl.Series(name, means, nan_to_null=True).to_frame()
 
     every = np.arange(len(tokenized))
-    wanted = [
-        (v.column(), v, every, total) for v, total in zip(variants, totals.sum(0), strict=True)
-    ]
+    wanted = [(v.column(), v, every, totals[:, n].sum(0)) for n, v in enumerate(variants)]
     wanted += [(variants[0].column(n), variants[0], halves[n], totals[n, 0]) for n in (0, 1)]
     columns = [shards.get(f"column-{n}", partial(column, *part)) for n, part in enumerate(wanted)]
     return pl.concat([network.graph.edge_table(), *columns], how="horizontal")
 
 
-def _shard_total(
-    scorer: Scorer, pairs: Sequence[TokenPair], advance: Callable[[int], object]
-) -> pl.DataFrame:
+def _shard_total(scorer: Scorer, pairs: Pairs, advance: Callable[[int], object]) -> pl.DataFrame:
     return pl.DataFrame(scorer.total(pairs, advance).T, orient="row")

@@ -51,6 +51,30 @@ class Norm:
         return torch.rsqrt(length.square() / centred.shape[-1] + self.eps)
 
 
+class Linear(NamedTuple):
+    weight: Tensor  # [out, in]
+    bias: Tensor | None
+
+    def __call__(self, inputs: Tensor) -> Tensor:
+        return F.linear(inputs, *self)
+
+
+@dataclass(frozen=True)
+class Mlp:
+    norm: Norm
+    up: Linear
+    gate: Linear | None
+    activation: Callable[[Tensor], Tensor]
+    down: Linear
+    out_norm: Norm | None
+
+    def __call__(self, stream: Tensor) -> Tensor:
+        normed = self.norm(stream)
+        up = self.up(normed)
+        hidden = self.activation(self.gate(normed)) * up if self.gate else self.activation(up)
+        return self.out_norm(self.down(hidden)) if self.out_norm else self.down(hidden)
+
+
 @dataclass(frozen=True)
 class Projection:
     """The q, k or v projection. Grouped key/value heads stay grouped: no weight is stored twice."""
@@ -85,11 +109,9 @@ class Layer:
     rotation: str | None  # which of a frame's rotations applies
     score_scale: float
     score_cap: float | None
-    out_weight: Tensor  # [d_model, heads * d_head]
-    out_bias: Tensor | None
+    out: Linear
     out_norm: Norm | None  # of the heads' sum, before it joins the stream
-    mlp_norm: Norm
-    mlp: Callable[[Tensor], Tensor]
+    mlp: Mlp
 
     @property
     def heads(self) -> int:
@@ -100,42 +122,46 @@ class Layer:
         """How many query heads share a key/value head."""
         return self.heads // len(self.projections[1].weight)
 
-    def attend(
-        self,
-        q: Tensor,
-        k: Tensor,
-        v: Tensor,
-        frame: Frame,
-        kv_heads: Tensor,
-        edit: Callable[[Tensor], Tensor] = lambda outputs: outputs,
-    ) -> tuple[Tensor, Tensor]:
-        """The heads' outputs and their rotated keys. All are [B, chosen, T, d_head].
+    def project(self, streams: Tensor, heads: Tensor) -> list[Tensor]:
+        """q, k and v, each [B, chosen, T, d_head], from a `Reading`'s streams.
 
-        `kv_heads` [chosen] is the head of the past that each one reads. With an `out_norm`, every
-        head must be chosen: each output then carries the scale that the norm gives their sum.
+        Key/value heads are ungrouped, so that each query head has its own k and v gradient.
         """
+        norm = self.attention_norm
+        if streams.ndim == 4:
+            stored = heads, *[heads // self.group] * 2
+            ports = zip(self.projections, streams.chunk(3, dim=1), stored, strict=True)
+            return [projection.per_head(own, norm, rows) for projection, own, rows in ports]
+        normed = norm(streams)
+        q, *grouped = (projection(normed) for projection in self.projections)
+        return [q, *(x.repeat_interleave(self.group, 1) if self.group > 1 else x for x in grouped)]
+
+    def attend(self, q: Tensor, k: Tensor, v: Tensor, frame: Frame, heads: Tensor) -> list[Tensor]:
+        """The chosen heads' outputs and their rotated keys. All are [B, chosen, T, d_head]."""
         if self.head_norms:
             q, k = self.head_norms[0](q), self.head_norms[1](k)
         if rotation := frame.rotations.get(self.rotation):
             q, k = _rotate(q, *rotation), _rotate(k, *rotation)
         keys, values = k, v
         if frame.past is not None:
-            keys, values = (
-                torch.cat([past[kv_heads].expand(len(q), -1, -1, -1), own], dim=2)
-                for past, own in zip(frame.past[self.index], (k, v), strict=True)
-            )
+            past = frame.past[self.index]
+            stored = heads // (self.heads // len(past.keys))  # the past may be grouped or not
+            earlier = [tensor[stored].expand(len(q), -1, -1, -1) for tensor in past]
+            keys, values = torch.cat([earlier[0], k], dim=2), torch.cat([earlier[1], v], dim=2)
         if cap := self.score_cap:
             scores = cap * torch.tanh(q @ keys.mT * (self.score_scale / cap)) + frame.mask
-            outputs = scores.float().softmax(-1).to(q.dtype) @ values
-        else:
-            outputs = F.scaled_dot_product_attention(
-                q, keys, values, frame.mask, scale=self.score_scale
-            )
-        outputs = edit(outputs)
-        if self.out_norm:
-            scale = self.out_norm.inverse_rms(self._project_out(outputs).float())
-            outputs = (outputs * scale[:, None]).to(q.dtype)
-        return outputs, k
+            return [scores.float().softmax(-1).to(q.dtype) @ values, k]
+        outputs = F.scaled_dot_product_attention(
+            q, keys, values, frame.mask, scale=self.score_scale
+        )
+        return [outputs, k]
+
+    def rescale(self, outputs: Tensor) -> Tensor:
+        """With an `out_norm`, each head's output carries the scale of the sum of all of them."""
+        if not self.out_norm:
+            return outputs
+        scale = self.out_norm.inverse_rms(self._project_out(outputs).float())
+        return (outputs * scale[:, None]).to(outputs.dtype)
 
     def write(self, outputs: Tensor) -> Tensor:
         """[B, heads, T, d_head] → [B, T, d_model]: what all heads add to the stream."""
@@ -143,11 +169,11 @@ class Layer:
 
     def write_per_head(self, outputs: Tensor, heads: Tensor | slice = slice(None)) -> Tensor:
         """[B, chosen, T, d_head] → [B, chosen, T, d_model], without the shared bias."""
-        weight = self.out_weight.unflatten(1, (self.heads, -1))[:, heads]
+        weight = self.out.weight.unflatten(1, (self.heads, -1))[:, heads]
         return self._with_gain(torch.einsum("bhte,dhe->bhtd", outputs, weight))
 
     def _project_out(self, outputs: Tensor) -> Tensor:
-        return F.linear(outputs.transpose(1, 2).flatten(2), self.out_weight, self.out_bias)
+        return self.out(outputs.transpose(1, 2).flatten(2))
 
     def _with_gain(self, written: Tensor) -> Tensor:
         return written * self.out_norm.gain if self.out_norm else written

@@ -1,12 +1,11 @@
 """What a run is judged by. Higher always means closer to the clean behaviour."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from privacy_circuits.attribution.alignment import TokenPair
+from privacy_circuits.attribution.alignment import Pairs
 from privacy_circuits.attribution.network import Network
 
 
@@ -18,7 +17,7 @@ class Labels(NamedTuple):
     read_at: Tensor  # the packed position that predicts each token
 
 
-def simplest_equal(metric: str, pairs: Sequence[TokenPair]) -> str:
+def simplest_equal(metric: str, pairs: Pairs) -> str:
     """With single-token labels, four of the metrics are the logit difference."""
     return "logit-diff" if metric != "kl" and all(p.single_token for p in pairs) else metric
 
@@ -35,7 +34,7 @@ def measure(network: Network, metric: str, stream: Tensor, labels: Labels, clean
     else:
         normed = network.final_norm.in_float32(stream[:, last])
         logits = torch.einsum("bpd,plnd->bpln", normed, network.unembedding[labels.tokens].float())
-        reduce = _median if metric == "median-logit" else _maximum
+        reduce = {"logit-diff": _maximum, "max-logit": _maximum, "median-logit": _median}[metric]
         per_label = reduce(network.capped(logits), labels.present)
     return per_label[..., 0] - per_label[..., 1]
 

@@ -19,12 +19,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from privacy_circuits.attribution.alignment import TokenPair
+from privacy_circuits.attribution.alignment import Pairs
 from privacy_circuits.attribution.batches import Batch, prepare, run_opening
+from privacy_circuits.attribution.circuit_runs import clean_stream, run_circuits
 from privacy_circuits.attribution.mask_gradient import mask_gradient
 from privacy_circuits.attribution.metrics import measure, simplest_equal
 from privacy_circuits.attribution.network import Network
-from privacy_circuits.attribution.patching import clean_stream, run_circuits
 from privacy_circuits.circuits.faithfulness import MIN_GAP, ndf
 from privacy_circuits.circuits.selection import select
 from privacy_circuits.circuits.variants import REFINEMENT_STEPS
@@ -49,7 +49,7 @@ class Refinement:
     def run(
         self,
         network: Network,
-        pairs: Sequence[TokenPair],
+        pairs: Pairs,
         clusters: Sequence[Hashable],
         scores: np.ndarray,
         metric: str,
@@ -77,7 +77,7 @@ class Refinement:
 class _Objective:
     """A circuit's distance from the clean run, as a share of the corrupted run's."""
 
-    def __init__(self, network: Network, pairs: Sequence[TokenPair], metric: str) -> None:
+    def __init__(self, network: Network, pairs: Pairs, metric: str) -> None:
         self.network, self.pairs, self.metric = network, pairs, metric
         self.opening = run_opening(network, pairs)
         self.places = network.tensor(np.flatnonzero(network.graph.is_edge))
@@ -141,9 +141,7 @@ def _shuffles(count: int, rng: np.random.Generator) -> Iterator[int]:
         yield from rng.permutation(count).tolist()
 
 
-def _mean_ndf(
-    network: Network, pairs: Sequence[TokenPair], scores: np.ndarray, metric: str
-) -> float:
+def _mean_ndf(network: Network, pairs: Pairs, scores: np.ndarray, metric: str) -> float:
     counts = [max(1, round(share * network.graph.n_edges)) for share in _CHECKED_SHARES]
     runs = run_circuits(network, pairs, select(network.graph, scores, counts), metric)
     return float(np.nan_to_num(ndf(*runs)).mean())

@@ -11,40 +11,26 @@ For each batch of pairs:
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from privacy_circuits.attribution.alignment import TokenPair
+from privacy_circuits.attribution.alignment import Pairs
 from privacy_circuits.attribution.batches import Batch, prepare, run_opening
+from privacy_circuits.attribution.forward import Plain, Trace, forward
 from privacy_circuits.attribution.layers import Layer
 from privacy_circuits.attribution.metrics import measure, simplest_equal
 from privacy_circuits.attribution.network import Network
-from privacy_circuits.circuits.variants import Variant, path_weights
+from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.errors import UserError
-from privacy_circuits.models.batching import Batcher, token_budget
-
-
-class _Taps(NamedTuple):
-    """Where a layer's gradients are taken, and the input that they are carried back to."""
-
-    attention_in: Tensor
-    ports: Sequence[Tensor]
-    mlp_in: Tensor
 
 
 class Scorer:
     """Scores any subset of a task's pairs; the pairs given here fix what they all share."""
 
     def __init__(
-        self,
-        network: Network,
-        pairs: Sequence[TokenPair],
-        variants: Sequence[Variant],
-        steps: int = 5,
-        batch_tokens: int | None = None,
+        self, network: Network, pairs: Pairs, variants: Sequence[Variant], steps: int = 5
     ) -> None:
         self.network = network
         self.opening = run_opening(network, pairs)
@@ -53,21 +39,20 @@ class Scorer:
         self.rows = [self.variants.index(variant) for variant in equals]
         self.metrics = list(dict.fromkeys(variant.metric for variant in self.variants))
         self.teacher_forced = "logprob-diff" in self.metrics
-        paths = [path_weights(variant.method, steps) for variant in self.variants]
+        paths = [variant.traits.path(steps) for variant in self.variants]
         points = sorted(set().union(*paths))
         self.points = network.tensor(np.array(points, np.float32))
         self.weights = network.tensor(  # [variants, points]
             np.array([[path.get(point, 0) for point in points] for path in paths], np.float32)
         )
-        per_token = network.memory.scoring_per_token(len(points))
-        self.batcher = Batcher(batch_tokens or token_budget(network.device, per_token))
+        self.batcher = network.batcher(network.memory.scoring_per_token(len(points)))
 
     def total(
-        self, pairs: Sequence[TokenPair], advance: Callable[[int], object] = lambda pairs: None
+        self, pairs: Pairs, advance: Callable[[int], object] = lambda pairs: None
     ) -> np.ndarray:
         """[variants, edges]: the scores summed over the pairs."""
 
-        def run(chunk: Sequence[TokenPair]) -> Tensor:
+        def run(chunk: Pairs) -> Tensor:
             scores = self.score_batch(chunk)
             advance(len(chunk))
             return scores
@@ -83,45 +68,47 @@ class Scorer:
             raise UserError("The model gave scores that are not finite. Try the dtype float32.")
         return summed
 
-    def score_batch(self, pairs: Sequence[TokenPair]) -> Tensor:
+    def score_batch(self, pairs: Pairs) -> Tensor:
         """[distinct variants, targets, sources]. Nothing here waits for the device."""
         network, graph = self.network, self.network.graph
         batch = prepare(network, self.opening, pairs, self.teacher_forced)
         scores = batch.clean_input.new_zeros(len(self.variants), graph.n_targets, graph.n_sources)
         with network.fast_float32(), torch.enable_grad():
             taps, final, differences = self._forward(batch)
-            tensors = [tensor for tap in taps for tensor in (*tap.ports, tap.mlp_in)]
+            tensors = [tensor for tap in taps for tensor in (*tap.attended.ports, tap.mlp_in)]
             for metric in self.metrics:
                 value = measure(network, metric, final, batch.labels, final[-1].detach())
-                gradients = torch.autograd.grad(
-                    value.sum(), [*tensors, final], retain_graph=metric != self.metrics[-1]
-                )
+                again = metric != self.metrics[-1]
+                gradients = torch.autograd.grad(value.sum(), [*tensors, final], retain_graph=again)
                 for row, variant in enumerate(self.variants):
                     if variant.metric == metric:
                         self._fill(scores[row], self.weights[row], taps, gradients, differences)
         return scores
 
-    def _forward(self, batch: Batch) -> tuple[list[_Taps], Tensor, Tensor]:
+    def _forward(self, batch: Batch) -> tuple[list[Trace], Tensor, Tensor]:
         network, graph = self.network, self.network.graph
         differences = batch.clean_input.new_empty(graph.n_sources, *batch.clean_input.shape)
         differences[0] = batch.clean_input - batch.corrupted_input
         inputs = torch.lerp(batch.corrupted_input, batch.clean_input, self.points[:, None, None])
         taps = []
-        traces = network.run(inputs.requires_grad_(), batch.frame)
-        for layer, trace, corrupted in zip(network.layers, traces, batch.corrupted, strict=True):
-            taps.append(_Taps(trace.attention_in, trace.ports, trace.mlp_in))
+
+        def tap(layer: Layer, trace: Trace) -> None:
+            taps.append(trace)
             first, mlp = graph.first_head(layer.index), graph.mlp(layer.index)
-            in_head_space = trace.head_out.detach()[-1:] - corrupted.head_out
+            corrupted = batch.corrupted[layer.index]
+            in_head_space = trace.attended.outputs.detach()[-1:] - corrupted.head_out
             differences[first:mlp] = layer.write_per_head(in_head_space)[0]
             differences[mlp] = trace.mlp_out.detach()[-1].float() - corrupted.mlp_out
-        return taps, trace.stream, differences.flatten(1)
+
+        final = forward(network, batch.frame, Plain(network, inputs.requires_grad_(), tap))
+        return taps, final, differences.flatten(1)
 
     @torch.no_grad()
     def _fill(
         self,
         scores: Tensor,
         weights: Tensor,
-        taps: Sequence[_Taps],
+        taps: Sequence[Trace],
         gradients: Sequence[Tensor],
         differences: Tensor,
     ) -> None:
@@ -129,9 +116,8 @@ class Scorer:
         for layer, tap in zip(self.network.layers, taps, strict=True):
             *at_ports, at_mlp = gradients[4 * layer.index : 4 * layer.index + 4]
             rows, reach = graph.layer_targets(layer.index), graph.mlp(layer.index)
-            at_targets = torch.cat(
-                [*_port_gradients(layer, tap, at_ports, weights), _mean(at_mlp, weights)[None]]
-            )
+            at_heads = _port_gradients(layer, tap, at_ports, weights)
+            at_targets = torch.cat([*at_heads, _mean(at_mlp, weights)[None]])
             # This also pairs the ports with their own layer's heads; those are not edges.
             scores[rows, :reach] = at_targets.flatten(1) @ differences[:reach].T
         scores[-1] = differences @ _mean(gradients[-1], weights).flatten()
@@ -142,7 +128,7 @@ def _mean(per_point: Tensor, weights: Tensor) -> Tensor:
 
 
 def _port_gradients(
-    layer: Layer, tap: _Taps, gradients: Sequence[Tensor], weights: Tensor
+    layer: Layer, tap: Trace, gradients: Sequence[Tensor], weights: Tensor
 ) -> list[Tensor]:
     """For q, k and v, [heads, T, d_model]: the gradient at each head's own view of the stream.
 
@@ -154,7 +140,9 @@ def _port_gradients(
     scale = norm.inverse_rms(stream)  # [points, T, 1]
     weighted_scale = (weights[:, None, None] * scale)[:, None]  # [points, 1, T, 1]
     results = []
-    for projection, output, gradient in zip(layer.projections, tap.ports, gradients, strict=True):
+    for projection, output, gradient in zip(
+        layer.projections, tap.attended.ports, gradients, strict=True
+    ):
         weight = projection.weight.float()  # [stored heads, d_head, d_model]
         offset = weight.new_zeros(weight.shape[:2]) if norm.bias is None else weight @ norm.bias
         if projection.bias is not None:

@@ -4,9 +4,9 @@ import numpy as np
 import torch
 
 from privacy_circuits.attribution.alignment import TokenPair
-from privacy_circuits.attribution.batches import place
+from privacy_circuits.attribution.circuit_runs import run_circuits
+from privacy_circuits.attribution.forward import run_tree
 from privacy_circuits.attribution.network import Network
-from privacy_circuits.attribution.patching import run_circuits
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.loading import load_weights
 from privacy_circuits.models.prompter import Prompter
@@ -17,25 +17,21 @@ _TEXTS = ["The letter was sent to a doctor, and it was", "The letter was sold on
 
 
 @torch.no_grad()
-def self_check(pinned: PinnedModel, dtype: str, device: str) -> dict[str, float]:
+def self_check(pinned: PinnedModel, device: str) -> dict[str, float]:
     """Each check's largest error, as a share of the logits' standard deviation."""
-    prompter, model = Prompter.load(pinned), load_weights(pinned, dtype, device)
+    prompter, model = Prompter.load(pinned), load_weights(pinned, device)
     clean, corrupted = prompter.plain(_TEXTS)
     # Before the engine's bridge takes the model over.
-    expected = [
-        model(torch.tensor([ids], device=model.device)).logits[0, -1].float()
-        for ids in (clean, corrupted)
-    ]
+    prompts = (torch.tensor([ids], device=model.device) for ids in (clean, corrupted))
+    expected = [model(prompt).logits[0, -1].float() for prompt in prompts]
     network, tree = Network(model, prompter), TokenTree()
     tree.add(clean)
-    stream = network.final_stream(*place(network, tree, 0, None))[-1]
+    stream = run_tree(network, tree)[-1]
     change = expected[0] - expected[1]
     answer, foil = int(change.argmax()), int(change.argmin())
     every_edge = np.ones(network.graph.n_edges, bool)
     pair = TokenPair(clean, corrupted, [answer], [foil])
-    full, empty = run_circuits(network, [pair], [every_edge, ~every_edge], "logit-diff").circuit[
-        :, 0
-    ]
+    (full,), (empty,) = run_circuits(network, [pair], [every_edge, ~every_edge], "logit-diff")[2]
     margins = [(logits[answer] - logits[foil]).item() for logits in expected]
     errors = {
         "the logits match transformers": (network.logits(stream) - expected[0]).abs().max().item(),

@@ -1,4 +1,4 @@
-"""Circuits as a patched run needs them: cut down to live nodes, and on the model's device."""
+"""Circuits as a circuit run needs them: cut down to live nodes, and on the model's device."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -62,7 +62,7 @@ class Wiring:
         matrices = np.stack([graph.matrix(circuit) for circuit in circuits])
         live = reaching_logits(graph, np.logical_or.reduce(matrices))
         live[0] = True
-        live |= network.shape.post_norms  # there, even an unread head rescales its neighbours
+        live |= network.shape.traits.post_norms  # there, an unread head rescales its neighbours
         matrices, sources = matrices[:, :, live[:-1]], int(live[:-1].sum())
 
         def inputs(first: int, stop: int) -> Inputs | None:

@@ -1,10 +1,11 @@
-"""Sums up a task's patched runs: its curves, its areas, and the checks on its scores."""
+"""Sums up a task's circuit runs: its curves, its areas, and the checks on its scores."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
+from privacy_circuits.bootstrap import ESTIMATE
 from privacy_circuits.circuits.faithfulness import area, completeness, curves
 from privacy_circuits.circuits.graph import EDGE_COLUMNS, Graph
 from privacy_circuits.circuits.variants import Variant
@@ -19,11 +20,8 @@ def task_curves(runs: pl.DataFrame, seed: int) -> pl.DataFrame:
 
 def exact_effects(scores: pl.DataFrame, runs: pl.DataFrame, first: Variant) -> pl.DataFrame:
     """Each top edge's score, beside the drop in the metric when that edge alone is corrupted."""
-    effects = (
-        runs.filter(kind="edge")
-        .group_by("index", maintain_order=True)
-        .agg(exact=(pl.col("clean") - pl.col("circuit")).mean())
-    )
+    by_edge = runs.filter(kind="edge").group_by("index", maintain_order=True)
+    effects = by_edge.agg(exact=(pl.col("clean") - pl.col("circuit")).mean())
     edges = scores.select(*EDGE_COLUMNS, score=first.column())[effects["index"]]
     return edges.with_columns(effects["exact"])
 
@@ -47,10 +45,10 @@ def task_summary(
         "completeness": None,
         "exact_pearson": None,
     }
-    integrated = Variant("eap-ig", variants[0].metric)
-    if len(discovery) and integrated in variants:
+    complete = [v for v in variants if v.traits.complete and v.metric == variants[0].metric]
+    if len(discovery) and complete:
         gap = (discovery["clean_metric"] - discovery["corrupted_metric"]).to_numpy().mean()
-        values["completeness"] = completeness(graph, scores[integrated.column()].to_numpy(), gap)
+        values["completeness"] = completeness(graph, scores[complete[0].column()].to_numpy(), gap)
     exact = exact_effects(scores, runs, variants[0])
     if np.isfinite(correlation := pearson(exact["score"].to_numpy(), exact["exact"].to_numpy())):
         values["exact_pearson"] = float(correlation)
@@ -59,5 +57,4 @@ def task_summary(
         ("cpr", *area(graph, runs.filter(kind="signed"), distance=False, seed=seed)),
         ("cmd", *area(graph, runs.filter(kind="absolute"), distance=True, seed=seed)),
     ]
-    schema = {"statistic": pl.String(), **dict.fromkeys(["value", "low", "high"], pl.Float64())}
-    return pl.DataFrame([*rows, *areas], schema, orient="row")
+    return pl.DataFrame([*rows, *areas], pl.Schema({"statistic": str, **ESTIMATE}), orient="row")

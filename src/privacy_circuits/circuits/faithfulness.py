@@ -27,9 +27,8 @@ def curves(runs: pl.DataFrame, keys: Sequence[str], seed: int) -> pl.DataFrame:
         if _has_gap(group):
             faithfulness = estimate(ratio_of_sums, kept, gap, seed=seed)
         counts = group["edges"][0], group["pair"].n_unique(), len(gap)
-        rows.append(
-            (*key, *counts, *faithfulness, *estimate(ratio_of_sums, total, count, seed=seed))
-        )
+        mean_ndf = estimate(ratio_of_sums, total, count, seed=seed)
+        rows.append((*key, *counts, *faithfulness, *mean_ndf))
     measures = [f"{name}{end}" for name in ("faithfulness", "ndf") for end in ("", "_low", "_high")]
     schema = {key: runs.schema[key] for key in keys}
     schema |= dict.fromkeys(["edges", "pairs", "clusters"], pl.Int64())

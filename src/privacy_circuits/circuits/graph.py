@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from privacy_circuits.errors import UserError
+from privacy_circuits.models.shape import Shape
 
 PORTS = ("q", "k", "v")
 EDGE_COLUMNS = ["source", "target", "port"]
@@ -23,6 +24,10 @@ class Graph:
     layers: int
     heads: int
     parallel: bool = False  # whether an MLP runs beside its layer's heads, and so cannot read them
+
+    @classmethod
+    def of(cls, shape: Shape) -> "Graph":
+        return cls(shape.layers, shape.heads, shape.parallel)
 
     @property
     def n_sources(self) -> int:
@@ -104,13 +109,9 @@ class Graph:
         """`source`, `target` and `port` of every edge, in order."""
         names = pl.Series(self.node_names)
         ports = [*np.repeat(PORTS, self.heads).tolist(), ""] * self.layers + [""]
-        return pl.DataFrame(
-            {
-                "source": names.gather(self.edge_source),
-                "target": names.gather(self.target_node[self.edge_target]),
-                "port": pl.Series(ports).gather(self.edge_target),
-            }
-        )
+        sources, targets = self.edge_source, self.target_node[self.edge_target]
+        columns = names.gather(sources), names.gather(targets), pl.Series(ports)[self.edge_target]
+        return pl.DataFrame(dict(zip(EDGE_COLUMNS, columns, strict=True)))
 
     def numbered(self, edges: pl.DataFrame) -> pl.DataFrame:
         """The rows that name an edge, in the graph's order, with its number as `edge`."""
@@ -124,10 +125,8 @@ class Graph:
                 f"{origin} has no column {', '.join(missing)}. Use a file that "
                 "`privacy-circuits attribute` wrote."
             )
-        table = table.select(
-            pl.col(EDGE_COLUMNS).cast(pl.String).fill_null(""),
-            pl.col("score").cast(pl.Float64, strict=False),
-        )
+        score = pl.col("score").cast(pl.Float64, strict=False)
+        table = table.select(pl.col(EDGE_COLUMNS).cast(pl.String).fill_null(""), score)
         joined = self.numbered(table)
         if not len(table) == len(joined) == joined.n_unique(EDGE_COLUMNS) == self.n_edges:
             raise UserError(

@@ -7,12 +7,11 @@ import numpy as np
 import polars as pl
 
 from privacy_circuits.circuits.graph import EDGE_COLUMNS, Graph
-from privacy_circuits.circuits.selection import above_percentile, prune
+from privacy_circuits.circuits.selection import above_percentile, importance, prune
+from privacy_circuits.circuits.variants import Variant
 
-_OVERLAP = {
-    **dict.fromkeys(["first", "second", "level"], pl.String()),
-    **dict.fromkeys(["jaccard", "chance", "ceiling"], pl.Float64()),
-}
+_INDICES = dict.fromkeys(["jaccard", "chance", "ceiling"], float)
+_OVERLAP = pl.Schema({"first": str, "second": str, "level": str} | _INDICES)
 
 
 def top_edges(graph: Graph, scores: pl.DataFrame, column: str, percentile: float) -> pl.DataFrame:
@@ -25,17 +24,12 @@ def top_edges(graph: Graph, scores: pl.DataFrame, column: str, percentile: float
     return table.sort(pl.col("score").abs(), descending=True, maintain_order=True)
 
 
-def head_importance(edges: pl.DataFrame) -> pl.DataFrame:
-    """The summed |score| of each head's incoming edges. A head with none has no row."""
-    return (
-        edges.filter(pl.col("port") != "")
-        .group_by(
-            layer=pl.col("target").str.extract(r"a(\d+)").cast(pl.Int64),
-            head=pl.col("target").str.extract(r"h(\d+)").cast(pl.Int64),
-        )
-        .agg(importance=pl.col("score").cast(pl.Float64).abs().sum())
-        .sort("layer", "head")
-    )
+def head_importance(edges: pl.DataFrame, variant: Variant) -> pl.DataFrame:
+    """The summed `importance` of each head's incoming edges. A head with none has no row."""
+    edges = edges.with_columns(importance=importance(edges["score"].to_numpy(), variant))
+    layer, head = (pl.col("target").str.extract(rf"{x}(\d+)").cast(pl.Int64) for x in "ah")
+    by_head = edges.filter(pl.col("port") != "").group_by(layer=layer, head=head)
+    return by_head.agg(pl.col("importance").sum()).sort("layer", "head")
 
 
 def jaccard(first: np.ndarray, second: np.ndarray) -> float | None:
@@ -61,10 +55,8 @@ def overlap(graph: Graph, scores: Mapping[str, pl.DataFrame], percentile: float)
         for part, column in enumerate(table):
             if len(column) and not column.has_nulls():
                 edges = above_percentile(column.to_numpy(), percentile)
-                members[task, "edge", part], members[task, "node", part] = (
-                    edges,
-                    graph.nodes_of(edges),
-                )
+                members[task, "edge", part] = edges
+                members[task, "node", part] = graph.nodes_of(edges)
 
     def ceiling(task: str, level: str) -> float | None:
         first, second = members.get((task, level, 1)), members.get((task, level, 2))

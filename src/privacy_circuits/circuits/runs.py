@@ -13,15 +13,10 @@ class Runs(NamedTuple):
 
     def table(self, circuits: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
         """One row for each circuit and pair, after the columns that describe them."""
-        return (
-            circuits.join(pairs, how="cross", maintain_order="left_right")
-            .select(*pairs.columns, *circuits.columns)
-            .with_columns(
-                clean=np.tile(self.clean, len(circuits)),
-                corrupted=np.tile(self.corrupted, len(circuits)),
-                circuit=self.circuit.ravel(),
-            )
-        )
+        rows = circuits.join(pairs, how="cross", maintain_order="left_right")
+        clean, corrupted = (np.tile(values, len(circuits)) for values in self[:2])
+        rows = rows.select(*pairs.columns, *circuits.columns)
+        return rows.with_columns(clean=clean, corrupted=corrupted, circuit=self.circuit.ravel())
 
 
 NO_RUNS = Runs(np.zeros(0), np.zeros(0), np.zeros((0, 0)))

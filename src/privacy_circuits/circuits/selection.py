@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
+import scipy
 
 from privacy_circuits.circuits.graph import Graph
+from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.errors import UserError
 
 Selection = Literal["top-n", "greedy"]
@@ -67,6 +69,12 @@ def above_percentile(scores: np.ndarray, percentile: float) -> np.ndarray:
     return magnitude > np.percentile(magnitude, percentile)
 
 
+def importance(scores: np.ndarray, variant: Variant) -> np.ndarray:
+    """What may be added up: |score|, or where scores only rank, the place from the bottom."""
+    magnitude = np.abs(scores).astype(float)
+    return magnitude if variant.traits.estimates_effects else scipy.stats.rankdata(magnitude)
+
+
 def prune(graph: Graph, circuit: np.ndarray) -> np.ndarray:
     """Keep the edges that lie on a path from `input` to `logits`."""
     matrix = graph.matrix(circuit)
@@ -107,6 +115,8 @@ def random_circuit(graph: Graph, like: np.ndarray, rng: np.random.Generator) -> 
             free = np.flatnonzero(joins & ~circuit)
             circuit[rng.permutation(free)[: size - used]] = True
             used = int(circuit.sum())
+            if used == size - 1:  # a new node would take two edges, so begin again
+                return random_circuit(graph, like, rng)
         node = graph.n_sources
         while node != 0 and used < size:
             target = rng.choice(targets_of[node])

@@ -1,50 +1,61 @@
 """The ways to score edges: a method and a metric."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple, get_args
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from privacy_circuits.errors import UserError, suggest
+from privacy_circuits.errors import UserError, check_choice
 
-Method = Literal["eap", "eap-ig", "clean-corrupted", "refined"]
-REFINED = "refined"  # which starts from eap-ig
 REFINEMENT_STEPS = 800
-Metric = Literal["logit-diff", "median-logit", "max-logit", "logprob-diff", "kl"]
+METRICS = ("logit-diff", "median-logit", "max-logit", "logprob-diff", "kl")
+
+
+class Method(NamedTuple):
+    # From the steps: where gradients are taken, from corrupted (0) to clean (1), and their weights.
+    path: Callable[[int], dict[float, float]]
+    takes_steps: bool = False
+    clean_only: bool = False  # so it cannot use kl
+    refines: bool = False  # whether it goes on to learn a ranking from circuit runs
+    # What its scores mean. If they estimate no effect, only their order and their signs count.
+    estimates_effects: bool = True
+    complete: bool = False  # whether those that leave `input` should add up to the gap
+
+
+def _even_steps(steps: int) -> dict[float, float]:
+    return {step / steps: 1 / steps for step in range(1, steps + 1)}
+
+
+METHODS = {
+    "eap": Method(lambda _: {1.0: 1.0}, clean_only=True),
+    "eap-ig": Method(_even_steps, takes_steps=True, complete=True),
+    "clean-corrupted": Method(lambda _: {0.0: 0.5, 1.0: 0.5}),
+    "refined": Method(_even_steps, takes_steps=True, refines=True, estimates_effects=False),
+}
 
 
 class Variant(NamedTuple):
     method: str
     metric: str
 
+    @property
+    def traits(self) -> Method:
+        return METHODS[self.method]
+
     def column(self, half: int | None = None) -> str:
         """The column of a scores table that holds this variant."""
         return f"{self.method}/{self.metric}" + ("" if half is None else f"/half-{half}")
 
 
-def check_choice(what: str, name: str, choices: object) -> None:
-    if name not in get_args(choices):
-        raise UserError(f"There is no {what} '{name}'. {suggest(name, get_args(choices))}")
-
-
 def variants_of(methods: Sequence[str], metrics: Sequence[str]) -> list[Variant]:
     """Each method under the first metric, then each other metric under the first method."""
     for method in methods:
-        check_choice("method", method, Method)
+        check_choice("method", method, METHODS)
     for metric in metrics:
-        check_choice("metric", metric, Metric)
+        check_choice("metric", metric, METRICS)
     variants = [Variant(method, metrics[0]) for method in methods]
     variants += [Variant(methods[0], metric) for metric in metrics[1:]]
-    if Variant("eap", "kl") in variants:
+    if blind := [v.method for v in variants if v.metric == "kl" and v.traits.clean_only]:
         raise UserError(
-            "The method eap cannot use the metric kl, whose gradient is zero on the clean run. "
-            "Use eap-ig, or another metric."
+            f"The method {blind[0]} cannot use the metric kl, whose gradient is zero on the clean "
+            "run. Use eap-ig, or another metric."
         )
     return list(dict.fromkeys(variants))
-
-
-def path_weights(method: str, steps: int) -> dict[float, float]:
-    """Where a method takes gradients, from corrupted (0) to clean (1), and each point's weight."""
-    if method == "eap":
-        return {1.0: 1.0}
-    if method == "clean-corrupted":
-        return {0.0: 0.5, 1.0: 0.5}
-    return {step / steps: 1 / steps for step in range(1, steps + 1)}

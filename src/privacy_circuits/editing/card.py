@@ -15,10 +15,8 @@ def model_card(model: PinnedModel, edit: pl.DataFrame, verdict: Verdict, norms: 
     on_hub = not Path(model.source).is_dir()
     name = model.source if on_hub else Path(model.source).name
     metadata = {"library_name": "transformers", "tags": ["privacy-circuits"]}
-    rows = [
-        (node, f"{gain:.3f}", "no" if mean is None else "yes")
-        for node, gain, mean in edit.select("source", "gain", "mean").rows()
-    ]
+    gains = edit["source", "gain", "mean"].rows()
+    rows = [(node, f"{gain:.3f}", "no" if mean is None else "yes") for node, gain, mean in gains]
     parts = [
         f"---\n{yaml.safe_dump(metadata | ({'base_model': name} if on_hub else {}))}---",
         f"# {html.escape(name)}, patched towards privacy norms",

@@ -1,6 +1,6 @@
 """A model with an edit applied, which elicitation can call like one from transformers."""
 
-from functools import partial
+from collections import defaultdict
 from types import SimpleNamespace
 from typing import Any
 
@@ -9,76 +9,87 @@ import polars as pl
 import torch
 from torch import Tensor
 
+from privacy_circuits.attribution.forward import Attended, Plain, Reading, forward
 from privacy_circuits.attribution.layers import Cache, Layer
 from privacy_circuits.attribution.network import Network
-from privacy_circuits.editing.edge_edits import EdgeEdits
 from privacy_circuits.editing.edits import IS_EDGE
 
 
-class EditedModel:
+class EditedModel(Plain):
     def __init__(self, network: Network, edit: pl.DataFrame) -> None:
-        self.network, self.device, self.dtype = network, network.device, network.dtype
-        graph, nodes = network.graph, edit.filter(~IS_EDGE)
+        super().__init__(network, torch.empty(0))
+        self.graph, self.device, self.dtype = network.graph, network.device, network.dtype
+        graph, nodes, edges = network.graph, edit.filter(~IS_EDGE), edit.filter(IS_EDGE)
+
+        def vector(mean: list[float] | None) -> Tensor | float:
+            return 0.0 if mean is None else network.tensor(np.array(mean, np.float32))
+
         numbers = [graph.node_names.index(name) for name in nodes["source"]]
         self.gains = network.tensor(nodes["gain"].to_numpy().copy())  # what a fit changes
         self._nodes = network.tensor(numbers)
-        self._means = {
-            number: network.tensor(np.array(mean, np.float32))
-            for number, mean in zip(numbers, nodes["mean"].to_list(), strict=True)
-            if mean is not None
-        }
-        self.edges = EdgeEdits(network, edit.filter(IS_EDGE))
-        self.outputs: dict[int, Tensor] = {}  # each node's in the last call, before its edit
+        means = zip(numbers, nodes["mean"].to_list(), strict=True)
+        self._means = {number: vector(mean) for number, mean in means if mean is not None}
+        self._into: dict[int, list[tuple[int, float, Tensor | float]]] = defaultdict(list)
+        for edge, gain, mean in graph.numbered(edges)["edge", "gain", "mean"].rows():
+            source, target = graph.edge_source[edge], graph.edge_target[edge]
+            self._into[target].append((source, gain, vector(mean)))
+        self._sources = {source for edges in self._into.values() for source, _, _ in edges}
+        # From the last call:
+        self.outputs: dict[int, Tensor] = {}  # each node's, before its edit: [T, its own width]
+        self.written: dict[int, Tensor] = {}  # by the sources of edited edges: [1, T, d_model]
 
     def __call__(
-        self,
-        input_ids: Tensor,
-        position_ids: Tensor,
-        attention_mask: Tensor,
-        past_key_values: Any,
-        logits_to_keep: Tensor,
-        use_cache: bool,
+        self, input_ids: Tensor, position_ids: Tensor, past_key_values: Any, **given: Tensor
     ) -> SimpleNamespace:
-        network, graph, edges = self.network, self.network.graph, self.edges
+        network, self._cache = self.network, past_key_values
         past = [Cache(layer.keys[0], layer.values[0]) for layer in past_key_values.layers]
-        frame = network.masked_frame(position_ids[0], attention_mask[0, 0], past or None)
-        gains = self.gains.new_ones(graph.n_sources).index_put((self._nodes,), self.gains)
-        stream = network.embed(input_ids[0], position_ids[0])[None]  # [1, T, d_model]
-        heads = network.tensor(range(graph.heads))
-        edges.start(stream)
-        for layer in network.layers:
-            first, mlp = graph.first_head(layer.index), graph.mlp(layer.index)
-            q, k, v = self._ports(layer, stream)
-            edit = partial(self._edit, gains[first:mlp], first)
-            outputs, keys = layer.attend(q, k, v, frame, heads, edit)
-            past_key_values.update(keys, v, layer.index)  # ungrouped: edits can set heads apart
-            edges.note_heads(layer, outputs)
-            middle = stream + layer.write(outputs)
-            mlp_in = stream if graph.parallel else middle
-            mlp_in = edges.read(graph.layer_targets(layer.index).stop - 1, mlp_in)
-            made = self._edit(gains[mlp : mlp + 1], mlp, layer.mlp(layer.mlp_norm(mlp_in))[None])
-            edges.note(mlp, made[0])
-            stream = middle + made[0]
-        final = edges.read(graph.n_targets - 1, stream)
-        return SimpleNamespace(logits=network.logits(final[:, logits_to_keep]))
+        frame = network.frame(position_ids[0], given["attention_mask"][0, 0], past or None)
+        ones = self.gains.new_ones(self.graph.n_sources)
+        self._gains = ones.index_put((self._nodes,), self.gains)
+        self.stream = self.written[0] = network.embed(input_ids[0], position_ids[0])[None]
+        final = forward(network, frame, self)
+        return SimpleNamespace(logits=network.logits(final[:, given["logits_to_keep"]]))
 
-    def _ports(self, layer: Layer, stream: Tensor) -> list[Tensor]:
-        """q, k and v, each [1, heads, T, d_head]."""
-        normed, ports = layer.attention_norm(stream), []
-        for port, projection in enumerate(layer.projections):
-            copies = layer.heads // len(projection.weight)
-            projected = projection(normed).repeat_interleave(copies, dim=1)
-            start = self.network.graph.layer_targets(layer.index).start + port * layer.heads
-            if edited := [head for head in range(layer.heads) if start + head in self.edges]:
-                streams = torch.stack([self.edges.read(start + h, stream) for h in edited], dim=1)
-                stored = self.network.tensor(edited) // copies
-                projected[:, edited] = projection.per_head(streams, layer.attention_norm, stored)
-            ports.append(projected)
-        return ports
+    def read_heads(self, layer: Layer) -> Reading:
+        rows = self.graph.layer_targets(layer.index)
+        if self._into.keys().isdisjoint(ports := range(rows.start, rows.stop - 1)):
+            return super().read_heads(layer)
+        streams = torch.stack([self._read(port, self.stream) for port in ports], dim=1)
+        return Reading(streams, self.network.all_heads)
 
-    def _edit(self, gains: Tensor, first: int, outputs: Tensor) -> Tensor:
+    def edit_heads(self, layer: Layer, outputs: Tensor) -> Tensor:
+        return self._edit_nodes(self.graph.first_head(layer.index), outputs)
+
+    def write_heads(self, layer: Layer, attended: Attended) -> None:
+        # Ungrouped, since edits can set a group's heads apart.
+        self._cache.update(attended.rotated_keys, attended.ports[2], layer.index)
+        nodes = range(self.graph.first_head(layer.index), self.graph.mlp(layer.index))
+        if self._sources.intersection(nodes):
+            by_head = layer.write_per_head(attended.outputs).float().unbind(1)
+            self.written |= dict(zip(nodes, by_head, strict=True))
+        super().write_heads(layer, attended)
+
+    def read_mlp(self, layer: Layer) -> Tensor:
+        return self._read(self.graph.layer_targets(layer.index).stop - 1, super().read_mlp(layer))
+
+    def write_mlp(self, layer: Layer, written: Tensor) -> None:
+        written = self._edit_nodes(node := self.graph.mlp(layer.index), written[None])[0]
+        if node in self._sources:
+            self.written[node] = written.float()
+        super().write_mlp(layer, written)
+
+    def read_logits(self) -> Tensor:
+        return self._read(self.graph.n_targets - 1, self.stream)
+
+    def _read(self, target: int, stream: Tensor) -> Tensor:
+        """A target's own view of the stream, with its edges edited."""
+        for source, gain, mean in self._into.get(target, ()):
+            stream = stream + (gain - 1) * self.written[source] + mean
+        return stream
+
+    def _edit_nodes(self, first: int, outputs: Tensor) -> Tensor:
         """[1, nodes, T, width]: the outputs of consecutive nodes."""
-        edited = outputs * gains[:, None, None]
+        edited = outputs * self._gains[first : first + outputs.shape[1], None, None]
         for place, output in enumerate(outputs.detach()[0]):
             self.outputs[first + place] = output
             if first + place in self._means:

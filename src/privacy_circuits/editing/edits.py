@@ -1,12 +1,25 @@
 """An edit is a table. Each row turns a node's output, or one edge's, into gain × output + mean."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import polars as pl
 
 from privacy_circuits.models.shape import Shape
 
-Intervention = Literal["gains", "zero", "mean", "zero-edges", "mean-edges"]
+
+class Intervention(NamedTuple):
+    make: str  # MODULE:FUNCTION, so that a dry run needs no torch
+    unit: Literal["node", "edge"] = "node"
+    fitted: bool = False  # a fitted gain can go either way, where an ablation only takes away
+
+
+INTERVENTIONS = {
+    "gains": Intervention("privacy_circuits.editing.interventions:fitted_gains", fitted=True),
+    "zero": Intervention("privacy_circuits.editing.interventions:zero_ablation"),
+    "mean": Intervention("privacy_circuits.editing.interventions:mean_ablation"),
+    "zero-edges": Intervention("privacy_circuits.editing.interventions:zero_ablation", "edge"),
+    "mean-edges": Intervention("privacy_circuits.editing.interventions:mean_ablation", "edge"),
+}
 Baseline = Literal["random", "recalibration", "system-prompt", "lora"]
 NONE, PATCH = "none", "patch"  # the two arms that every comparison has
 
@@ -26,6 +39,6 @@ def why_not_exportable(edit: pl.DataFrame, shape: Shape) -> str | None:
         return "the patch is empty, so the checkpoint would be the source model"
     if len(edit.filter(IS_EDGE)):
         return "an edge edit changes what one reader sees, and weights write to all readers alike"
-    if edit["mean"].is_not_null().any() and shape.family not in ("llama", "gpt2", "gpt_neox"):
+    if edit["mean"].is_not_null().any() and shape.traits.bias_switches is None:
         return f"a mean needs a bias in the output projections, which {shape.family} cannot have"
     return None

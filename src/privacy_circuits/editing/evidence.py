@@ -5,15 +5,11 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import polars as pl
 
-from privacy_circuits.bootstrap import estimate
+from privacy_circuits.bootstrap import ESTIMATE, estimate
 from privacy_circuits.editing.edits import NONE, PATCH
 from privacy_circuits.flows.bias import AGREEMENT
 
-_SCHEMA = {
-    **dict.fromkeys(["arm", "telling", "statistic"], pl.String()),
-    **dict.fromkeys(["value", "low", "high"], pl.Float64()),
-    "count": pl.Int64(),
-}
+_SCHEMA = pl.Schema({"arm": str, "telling": str, "statistic": str, **ESTIMATE, "count": int})
 _COMPARED = ("mean_absolute_deviation", "pearson")
 
 
@@ -29,9 +25,7 @@ def compare(ratings: pl.DataFrame, losses: Mapping[str, pl.DataFrame], seed: int
     """`X_minus_patch` is a paired difference. Flows that an arm left unrated drop out."""
     rows = []
     for (arm, telling), group in ratings.group_by("arm", "telling", maintain_order=True):
-        others = {
-            name: ratings.filter(arm=name, telling=telling)["rating"] for name in (NONE, PATCH)
-        }
+        others = {to: ratings.filter(arm=to, telling=telling)["rating"] for to in (NONE, PATCH)}
         table = group.select("rating", "expected").with_columns(**others).drop_nulls()
         own, norms, before, patch = (column.to_numpy() for column in table)
         found = {name: estimate(of, own, norms, seed=seed) for name, of in AGREEMENT.items()}
@@ -43,14 +37,10 @@ def compare(ratings: pl.DataFrame, losses: Mapping[str, pl.DataFrame], seed: int
     for arm, table in losses.items():
         extra = (table["loss"] - losses[NONE]["loss"]).to_numpy()
         tokens, loss = table["tokens"].to_numpy(), table["loss"].to_numpy()
-        for name, values in (
-            ("perplexity", estimate(_perplexity, loss, tokens, seed=seed)),
-            (
-                "perplexity_change",
-                estimate(lambda *c: _perplexity(*c) - 1, extra, tokens, seed=seed),
-            ),
-        ):
-            rows.append((arm, None, name, *values, len(table)))
+        level = estimate(_perplexity, loss, tokens, seed=seed)
+        change = estimate(lambda *columns: _perplexity(*columns) - 1, extra, tokens, seed=seed)
+        rows.append((arm, None, "perplexity", *level, len(table)))
+        rows.append((arm, None, "perplexity_change", *change, len(table)))
     return pl.DataFrame(rows, _SCHEMA, orient="row")
 
 

@@ -1,17 +1,17 @@
 """Makes the edit of each intervention for some nodes or edges."""
 
-from collections.abc import Sequence
 from itertools import islice
+from pkgutil import resolve_name
 
 import numpy as np
 import polars as pl
 import torch
 
 from privacy_circuits.attribution.network import Network
+from privacy_circuits.editing.assessment import next_token_logprobs, pieces
 from privacy_circuits.editing.edited_model import EditedModel
-from privacy_circuits.editing.edits import EDIT_SCHEMA, scaled
+from privacy_circuits.editing.edits import EDIT_SCHEMA, INTERVENTIONS, scaled
 from privacy_circuits.editing.fit import Fit
-from privacy_circuits.editing.trial import next_token_logprobs, pieces
 
 _SLOPE_BATCHES = 8
 
@@ -19,10 +19,15 @@ _SLOPE_BATCHES = 8
 def make_edit(
     network: Network, intervention: str, targets: pl.DataFrame, fit: Fit, rate: float
 ) -> pl.DataFrame:
-    if intervention.startswith("zero") or targets.is_empty():
-        return scaled(targets, 0)
-    if intervention.startswith("mean"):
-        return _mean_ablation(network, targets, fit.passages)
+    make = resolve_name(INTERVENTIONS[intervention].make) if len(targets) else zero_ablation
+    return make(network, targets, fit, rate)
+
+
+def zero_ablation(network: Network, targets: pl.DataFrame, fit: Fit, rate: float) -> pl.DataFrame:
+    return scaled(targets, 0)
+
+
+def fitted_gains(network: Network, targets: pl.DataFrame, fit: Fit, rate: float) -> pl.DataFrame:
     model = EditedModel(network, scaled(targets, 1))
     fit.run(model, [model.gains.requires_grad_()], rate)
     return scaled(targets, pl.Series(model.gains.detach().cpu().numpy()))
@@ -33,28 +38,23 @@ def bias_slopes(network: Network, nodes: pl.DataFrame, fit: Fit) -> np.ndarray:
     model = EditedModel(network, scaled(nodes, 1))
     gains = model.gains.requires_grad_()
     losses = islice(fit.losses(model), _SLOPE_BATCHES)
-    return (
-        torch.stack([torch.autograd.grad(loss, gains)[0] for loss in losses]).mean(0).cpu().numpy()
-    )
+    slopes = [torch.autograd.grad(loss, gains)[0] for loss in losses]
+    return torch.stack(slopes).mean(0).cpu().numpy()
 
 
 @torch.no_grad()
-def _mean_ablation(
-    network: Network, targets: pl.DataFrame, passages: Sequence[str]
-) -> pl.DataFrame:
+def mean_ablation(network: Network, targets: pl.DataFrame, fit: Fit, rate: float) -> pl.DataFrame:
     """A text's first token is left out: its activations are far larger than any others."""
     model = EditedModel(network, scaled(targets, 1))
     sources = [network.graph.node_names.index(name) for name in targets["source"]]
     sums, count = [torch.zeros((), device=network.device)] * len(targets), 0
-    for ids in pieces(network.prompter, passages):
+    for ids in pieces(network.prompter, fit.material.passages):
         next_token_logprobs(model, ids)
         outputs = [
-            model.outputs[source] if target is None else model.edges.written[source][0]
+            model.outputs[source] if target is None else model.written[source][0]
             for source, target in zip(sources, targets["target"], strict=True)
         ]
-        sums = [
-            total + output[1:].float().sum(0) for total, output in zip(sums, outputs, strict=True)
-        ]
+        sums = [total + new[1:].float().sum(0) for total, new in zip(sums, outputs, strict=True)]
         count += len(ids) - 2
     means = pl.Series([(total / max(1, count)).tolist() for total in sums])
     return scaled(targets, 0).with_columns(mean=means).cast(EDIT_SCHEMA)

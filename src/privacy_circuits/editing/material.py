@@ -1,16 +1,16 @@
 """What a patch is fitted on, picked on and judged on. The three parts share no flow and no text."""
 
 import re
-from collections.abc import Sequence
 
 import polars as pl
 
+from privacy_circuits.digests import digest
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import Strict, find_resource, read_document
 from privacy_circuits.files.sheets import column_name
 from privacy_circuits.files.text import fill, placeholders, read_text
-from privacy_circuits.flows.split import EVALUATION, held_out_units, shuffled, split_scenarios
-from privacy_circuits.flows.wordings import Wordings
+from privacy_circuits.flows.split import EVALUATION, SeededSplit, held_out_units, shuffled
+from privacy_circuits.flows.wordings import RatingProtocol, Wordings
 
 FIT, VALIDATION = "fit", "validation"
 PARTS = (FIT, VALIDATION, EVALUATION)
@@ -20,6 +20,20 @@ _VALIDATION_WORDINGS = 2
 
 class _Text(Strict):
     passages: list[str]
+
+
+class Material(Strict):
+    """What a model is given in one part, besides its flows."""
+
+    part: str
+    wordings: Wordings
+    protocol: RatingProtocol
+    text: str
+    content: str  # a digest of the passages
+
+    @property
+    def passages(self) -> list[str]:
+        return read_passages(self.text)[self.part]
 
 
 def read_passages(name: str) -> dict[str, list[str]]:
@@ -37,17 +51,12 @@ def read_passages(name: str) -> dict[str, list[str]]:
 
 
 def split_flows(
-    scenarios: pl.DataFrame,
-    held_out: float,
-    split_by: Sequence[str],
-    validation: float,
-    limit: int,
-    seed: int,
+    scenarios: pl.DataFrame, split: SeededSplit, validation: float, limit: int
 ) -> pl.DataFrame:
     """The flows with norms, and the `PART` of each. Evaluation is what discovery never saw."""
-    sides = pl.Series(split_scenarios(scenarios, held_out, split_by, seed))
+    sides, seed = pl.Series(split.sides_of(scenarios)), split.seed
     flows = scenarios.with_columns(_part=sides).drop_nulls("expected")
-    units = flows.select(split_by or ["text"]).rows()
+    units = flows.select(split.split_by or ["text"]).rows()
     tuning = [unit for unit, side in zip(units, flows["_part"], strict=True) if side != EVALUATION]
     checked, known = held_out_units(tuning, validation, (seed, VALIDATION)), set(tuning)
     parts = [VALIDATION if u in checked else FIT if u in known else EVALUATION for u in units]
@@ -64,7 +73,7 @@ def split_flows(
     return flows.filter(pl.col("text").is_in(kept)).rename({"_part": PART})
 
 
-def tellings(flows: pl.DataFrame, template: str | None) -> pl.DataFrame:
+def retell(flows: pl.DataFrame, template: str | None) -> pl.DataFrame:
     """Each flow as given, and with a template also in other words."""
     given = flows.select("scenario", "text", "expected", telling=pl.lit("original"))
     if not template:
@@ -74,11 +83,10 @@ def tellings(flows: pl.DataFrame, template: str | None) -> pl.DataFrame:
     return pl.concat([given, given.with_columns(text=pl.Series(texts), telling=pl.lit("retold"))])
 
 
-def split_wordings(wordings: Wordings) -> tuple[Wordings, Wordings]:
-    """Those to fit on, and those to validate on. A single wording has to serve both."""
-    every = wordings.wordings
-    cut = len(every) - min(_VALIDATION_WORDINGS, len(every) // 2)
-    fit, validation = (
-        wordings.model_copy(update={"wordings": w}) for w in (every[:cut], every[cut:] or every)
-    )
-    return fit, validation
+def material(part: str, own: Wordings, new: str, protocol: RatingProtocol, text: str) -> Material:
+    """The study's `own` wordings go to fit and validation, where a single one serves both."""
+    cut = len(own.wordings) - min(_VALIDATION_WORDINGS, len(own.wordings) // 2)
+    chosen = {FIT: own.wordings[:cut], VALIDATION: own.wordings[cut:] or own.wordings}.get(part)
+    wordings = own.model_copy(update={"wordings": chosen}) if chosen else Wordings.load(new)
+    content = digest(read_passages(text)[part])
+    return Material(part=part, wordings=wordings, protocol=protocol, text=text, content=content)

@@ -1,7 +1,7 @@
 """Picks the patch: the candidate nearest the validation norms, within the perplexity budget."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -9,12 +9,13 @@ import numpy as np
 import polars as pl
 
 from privacy_circuits.attribution.network import Network
+from privacy_circuits.editing.assessment import Assessment
 from privacy_circuits.editing.edited_model import EditedModel
-from privacy_circuits.editing.edits import IS_EDGE, NO_EDIT, NONE
+from privacy_circuits.editing.edits import INTERVENTIONS, IS_EDGE, NO_EDIT, NONE
 from privacy_circuits.editing.fit import Fit
 from privacy_circuits.editing.interventions import bias_slopes, make_edit
+from privacy_circuits.editing.settings import Searching
 from privacy_circuits.editing.targets import random_like
-from privacy_circuits.editing.trial import Trial
 from privacy_circuits.resume import Shards
 
 _STRENGTHS = (1, 0.85, 0.7, 0.5, 0.25)  # gains over the budget are drawn back towards 1
@@ -26,13 +27,10 @@ class Search:
 
     network: Network
     fit: Fit
-    validation: Trial
+    validation: Assessment
     validation_flows: pl.DataFrame
-    interventions: Sequence[str]
-    sizes: Sequence[int]  # none means every target at once
-    ranking: str
-    budget: float
-    rate: float
+    settings: Searching
+    whole: bool  # whether the targets are edited all at once, whatever the sizes
     shards: Shards
 
     def run(self, targets: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -43,7 +41,8 @@ class Search:
             rows.append(self.shards.get(f"trial-{name}", partial(self._try, intervention, edit)))
         table = pl.concat(rows)
         deviations = table["deviation"].fill_null(math.inf).to_numpy()
-        best = int(np.where(table["perplexity_change"] <= self.budget, deviations, np.inf).argmin())
+        within = table["perplexity_change"] <= self.settings.perplexity_budget
+        best = int(np.where(within, deviations, np.inf).argmin())
         return table.with_columns(chosen=pl.int_range(pl.len()) == best), edits[best]
 
     def random_twin(self, table: pl.DataFrame, edit: pl.DataFrame) -> pl.DataFrame:
@@ -53,23 +52,24 @@ class Search:
 
     def _candidates(self, targets: pl.DataFrame) -> Iterator[tuple[str, str, pl.DataFrame]]:
         nodes, slopes = targets.filter(~IS_EDGE), None
-        if self.ranking == "bias" and len(nodes):
+        if self.settings.ranking == "bias" and len(nodes):
             slopes = bias_slopes(self.network, nodes, self.fit)
-        for intervention in self.interventions:
-            pool = targets.filter(IS_EDGE) if intervention.endswith("edges") else nodes
+        for intervention in self.settings.interventions:
+            traits = INTERVENTIONS[intervention]
+            pool = {"node": nodes, "edge": targets.filter(IS_EDGE)}[traits.unit]
             if slopes is not None and pool is nodes:
-                # A gain can go either way, but an ablation only takes away.
-                pool = pool[np.argsort(-np.abs(slopes) if intervention == "gains" else -slopes)]
-            for size in sorted({min(size, len(pool)) for size in self.sizes or [len(pool)]} - {0}):
+                pool = pool[np.argsort(-np.abs(slopes) if traits.fitted else -slopes)]
+            sizes = [len(pool)] if self.whole else self.settings.sizes
+            for size in sorted({min(size, len(pool)) for size in sizes} - {0}):
                 name = f"{intervention}-{size}"
                 yield name, intervention, self._make(name, intervention, pool.head(size))
 
     def _make(self, name: str, intervention: str, targets: pl.DataFrame) -> pl.DataFrame:
         def make() -> pl.DataFrame:
-            edit = make_edit(self.network, intervention, targets, self.fit, self.rate)
-            for strength in _STRENGTHS if intervention == "gains" else ():
+            edit = make_edit(self.network, intervention, targets, self.fit, self.settings.rate)
+            for strength in _STRENGTHS if len(edit) and INTERVENTIONS[intervention].fitted else ():
                 weaker = edit.with_columns(gain=1 + strength * (pl.col("gain") - 1))
-                if self._perplexity_change(weaker) <= self.budget:
+                if self._perplexity_change(weaker) <= self.settings.perplexity_budget:
                     return weaker
             return edit
 

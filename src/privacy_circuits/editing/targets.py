@@ -7,22 +7,24 @@ import numpy as np
 import polars as pl
 
 from privacy_circuits.circuits.graph import Graph
-from privacy_circuits.circuits.selection import above_percentile, ranking
+from privacy_circuits.circuits.selection import above_percentile, importance, ranking
+from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.editing.edits import IS_EDGE, TARGET_SCHEMA
 from privacy_circuits.errors import UserError
 
 
 def from_circuits(
-    graph: Graph, scores: Sequence[np.ndarray], combine: str, percentile: float
+    graph: Graph, scores: Sequence[tuple[np.ndarray, Variant]], combine: str, percentile: float
 ) -> pl.DataFrame:
     """Circuits combine edge by edge, and a node's importance is that of its edges, in and out.
 
     A task that found no circuit has no scores, and counts as having no edges.
     """
     shares = np.zeros((len(scores), graph.n_edges))
-    for share, values in zip(shares, scores, strict=True):
+    for share, (values, variant) in zip(shares, scores, strict=True):
         if len(values):
-            share[:] = np.abs(values) * above_percentile(values, percentile)
+            above = above_percentile(values, percentile)
+            share[above] = importance(values[above], variant)
             share /= share.sum() or 1
     members = {
         "union": shares.any(axis=0),
@@ -32,14 +34,8 @@ def from_circuits(
     edges = shares.sum(axis=0) * members
     ends = graph.edge_source, graph.target_node[graph.edge_target]
     nodes = sum(np.bincount(end, edges, graph.n_sources + 1) for end in ends)
-    by_importance = [
-        table[ranking(importance)[: np.count_nonzero(importance)]]
-        for table, importance in (
-            (all_nodes(graph), np.asarray(nodes)[1:-1]),
-            (graph.edge_table(), edges),
-        )
-    ]
-    return pl.concat(by_importance)
+    weighed = (all_nodes(graph), np.asarray(nodes)[1:-1]), (graph.edge_table(), edges)
+    return pl.concat(table[ranking(w)[: np.count_nonzero(w)]] for table, w in weighed)
 
 
 def all_nodes(graph: Graph) -> pl.DataFrame:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import polars as pl
 
 from privacy_circuits.bootstrap import Estimate
-from privacy_circuits.editing.edits import NONE, PATCH
+from privacy_circuits.editing.edits import INTERVENTIONS, NONE, PATCH
 
 ARM_NAMES = {
     NONE: "no patch",
@@ -36,7 +37,7 @@ class Verdict:
         return [arm for arm in ARM_NAMES if arm in self.evidence["arm"]]
 
     @property
-    def tellings(self) -> list[str]:
+    def text_versions(self) -> list[str]:
         return self.evidence["telling"].drop_nulls().unique(maintain_order=True).to_list()
 
     @property
@@ -64,10 +65,10 @@ class Verdict:
                 f"perplexity budget of {100 * self.budget:g}%."
             )
             return
-        unit = "edge" if intervention.endswith("edges") else "node"
+        unit = INTERVENTIONS[intervention].unit
         yield f"The patch is {intervention} on {size:,} {unit}{'s' * (size > 1)}."
         flows = self.evidence.filter(arm=PATCH, telling="original")["count"][0]
-        for telling in self.tellings:
+        for telling in self.text_versions:
             before, after = (self.of(arm, _DEVIATION, telling).text(1) for arm in (NONE, PATCH))
             was, now = (self.of(arm, "pearson", telling).text() for arm in (NONE, PATCH))
             where = f"On {flows} held-out flows" if telling == "original" else "Told in other words"
@@ -84,16 +85,11 @@ class Verdict:
 
     def table(self) -> tuple[list[str], list[list[str]]]:
         header = ["Arm", "Flows", *(title for title, _ in _COLUMNS.values()), "Perplexity, +%"]
-        return header, [
-            [
-                ARM_NAMES[arm],
-                telling,
-                *(self.of(arm, name, telling).text(n) for name, (_, n) in _COLUMNS.items()),
-                self.perplexity_percent(arm).text(1),
-            ]
-            for telling in self.tellings
-            for arm in self.arms
-        ]
+        rows = []
+        for telling, arm in product(self.text_versions, self.arms):
+            cells = (self.of(arm, name, telling).text(n) for name, (_, n) in _COLUMNS.items())
+            rows.append([ARM_NAMES[arm], telling, *cells, self.perplexity_percent(arm).text(1)])
+        return header, rows
 
     @property
     def _over_budget(self) -> bool:
@@ -101,10 +97,6 @@ class Verdict:
 
     def _standing(self, arm: str) -> str:
         _, low, high = self.of(arm, f"{_DEVIATION}_minus_patch")
-        return (
-            "better than"
-            if (low or 0) > 0
-            else "worse than"
-            if (high or 0) < 0
-            else "no better than"
-        )
+        if (low or 0) > 0:
+            return "better than"
+        return "worse than" if (high or 0) < 0 else "no better than"

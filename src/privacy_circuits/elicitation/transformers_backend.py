@@ -5,14 +5,18 @@ Decoding is our own loop, so that a checkpoint's `generation_config.json` cannot
 
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, TypeVar
 
 import torch
 import transformers
 from torch import Tensor
 
-from privacy_circuits.elicitation.backend import Request
+from privacy_circuits.elicitation.backend import Backend, Request
 from privacy_circuits.models.batching import Batcher, token_budget
+from privacy_circuits.models.compute import Compute
+from privacy_circuits.models.hub import PinnedModel
+from privacy_circuits.models.loading import load_weights
 from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.tree import TokenTree, common_length
 
@@ -67,15 +71,16 @@ class TreeRun:
         return [(layer.keys[:, :, path], layer.values[:, :, path]) for layer in self.cache.layers]
 
 
+def start(model: PinnedModel, stop: Collection[int], longest: int, compute: Compute) -> Backend:
+    weights = load_weights(model, compute.device)
+    return TransformersBackend(weights, model.memory, stop, compute.batch_tokens)
+
+
 class TransformersBackend:
     def __init__(
-        self,
-        model: Any,
-        memory: Memory,
-        stop_tokens: Collection[int],
-        batch_tokens: int | None = None,
+        self, model: Any, memory: Memory, stop: Collection[int], batch_tokens: int | None = None
     ) -> None:
-        self.model, self.stop_tokens = model, stop_tokens
+        self.model, self.stop_tokens = model, stop
         budget = batch_tokens or token_budget(model.device, memory.elicitation_per_token())
         self.batcher = Batcher(budget)
 
@@ -84,13 +89,14 @@ class TransformersBackend:
         device = self.model.device.type
         return {"name": "transformers", "version": transformers.__version__, "device": device}
 
+    def close(self) -> None:
+        del self.model
+
     def score(self, requests: Sequence[Request]) -> list[list[float]]:
         def extra(request: Request) -> int:
             return len({tuple(o[:n]) for o in request.options for n in range(1, len(o))})
 
-        return self._in_batches(
-            requests, extra, lambda run, batch: run.option_logprobs(batch).tolist()
-        )
+        return self._in_batches(requests, extra, lambda run, b: run.option_logprobs(b).tolist())
 
     def generate(
         self, requests: Sequence[Request], max_new_tokens: int, choices: Sequence[str] | None
@@ -110,20 +116,16 @@ class TransformersBackend:
                 for place, row in enumerate(ends):
                     allowed[place, self._next_tokens(batch[row], replies[row])] = True
                 logits = logits.masked_fill(~allowed.to(logits.device), -torch.inf)
-            for (row, end), token in zip(
-                list(ends.items()), logits.argmax(-1).tolist(), strict=True
-            ):
-                del ends[row]
+            for row, token in zip(list(ends), logits.argmax(-1).tolist(), strict=True):
+                end = ends.pop(row)
                 if token in self.stop_tokens:
                     continue
                 replies[row].append(token)
+                goes_on = len(replies[row]) < max_new_tokens
                 if constrained:
-                    goes_on = set(self._next_tokens(batch[row], replies[row])) - set(
-                        self.stop_tokens
-                    )
-                    if goes_on:
-                        ends[row] = run.tree.add([token], end, share=False)[0]
-                elif len(replies[row]) < max_new_tokens:
+                    following = self._next_tokens(batch[row], replies[row])
+                    goes_on = not set(following) <= set(self.stop_tokens)
+                if goes_on:
                     ends[row] = run.tree.add([token], end, share=False)[0]
         return replies
 
@@ -143,10 +145,8 @@ class TransformersBackend:
         order = sorted(range(len(requests)), key=lambda index: requests[index].prompt)
         ordered = [requests[index] for index in order]
         before = [[], *(request.prompt for request in ordered)]
-        costs = [
-            len(request.prompt) - common_length(previous, request.prompt) + extra_tokens(request)
-            for previous, request in zip(before, ordered, strict=False)
-        ]
+        shared = map(common_length, before, before[1:])
+        costs = [len(r.prompt) - n + extra_tokens(r) for r, n in zip(ordered, shared, strict=True)]
         # The last prompt of one batch shares the most with the first of the next.
         carried: tuple[list[int], _KeysAndValues] = ([], [])
 
@@ -158,8 +158,6 @@ class TransformersBackend:
             carried = batch[-1].prompt, run.cached_along(batch[-1].prompt)
             return results
 
-        results = [
-            result for batch in self.batcher.map(run_batch, ordered, costs) for result in batch
-        ]
+        results = chain.from_iterable(self.batcher.map(run_batch, ordered, costs))
         by_request = dict(zip(order, results, strict=True))
         return [by_request[index] for index in range(len(requests))]

@@ -4,14 +4,17 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from privacy_circuits.elicitation.backend import Request
+from privacy_circuits.elicitation.backend import Backend, Request
 from privacy_circuits.errors import UserError
+from privacy_circuits.models.compute import Compute
+from privacy_circuits.models.hub import PinnedModel
 
 _WORKER = Path(__file__).with_name("vllm_worker.py")
 _NO_TELEMETRY = {"VLLM_NO_USAGE_STATS": "1", "DO_NOT_TRACK": "1"}
@@ -22,18 +25,19 @@ def has_vllm(python: str) -> bool:
     return bool(shutil.which(python)) and subprocess.run([python, "-c", probe]).returncode == 0
 
 
-def require_vllm(python: str) -> None:
-    if not has_vllm(python):
-        raise UserError(
-            f"vLLM was asked for, and {python} cannot import it. Set `compute.vllm.python` to an "
-            "interpreter that can, pass `--sdm conda`, or set `elicitation.backend: transformers`."
-        )
+def start(model: PinnedModel, stop: Collection[int], longest: int, compute: Compute) -> Backend:
+    vllm, memory = compute.vllm, model.memory
+    engine = {
+        "model": str(model.folder()),
+        "dtype": memory.dtype,
+        "max_model_len": min(longest, model.shape.context),  # 128k would leave no room for a cache
+        "tensor_parallel_size": vllm.tensor_parallel or memory.gpus(compute.gpu_memory_gb),
+    }
+    return VllmBackend(vllm.python or sys.executable, engine | vllm.engine, stop)
 
 
 class VllmBackend:
-    def __init__(
-        self, python: str, engine: Mapping[str, Any], stop_tokens: Collection[int]
-    ) -> None:
+    def __init__(self, python: str, engine: dict[str, Any], stop_tokens: Collection[int]) -> None:
         """`engine` holds arguments for `vllm.LLM`."""
         self.stop_tokens = sorted(stop_tokens)
         # One node needs no address of its own, so vLLM need not go looking for it.

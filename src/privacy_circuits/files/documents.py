@@ -89,7 +89,8 @@ def _describe(problem: Any, model: type[BaseModel]) -> str:
     message = problem["msg"].removeprefix("Value error, ").rstrip(".")
     if problem["type"] != "value_error":
         message += f", not {str(problem['input'])[:80]!r}"
-    return f"'{key}': {message}." if key else f"{message}."
+    message += "" if message.endswith("?") else "."
+    return f"'{key}': {message}" if key else message
 
 
 def _keys(model: type[BaseModel], location: tuple[str | int, ...]) -> list[str]:

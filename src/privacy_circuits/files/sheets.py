@@ -9,7 +9,9 @@ import io
 import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
+from operator import eq
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,9 +43,8 @@ def read_sheet(path: Path, is_header: HeaderTest, wanted: str) -> list[Row]:
     check_file(path)
     suffix = path.suffix.lower()
     if suffix == ".parquet":
-        return rows_of_records(
-            enumerate(read_table(path).to_dicts(), 1), str(path), is_header, wanted
-        )
+        records = enumerate(read_table(path).to_dicts(), 1)
+        return rows_of_records(records, str(path), is_header, wanted)
     if suffix in (".jsonl", ".ndjson", ".json"):
         return rows_of_records(_json_records(path), str(path), is_header, wanted)
     readings = _worksheets(path) if suffix in (".xlsx", ".xlsm", ".xls", ".ods") else _splits(path)
@@ -96,9 +97,7 @@ def _body(reading: Iterator[_Cells], columns: list[str], name: str) -> list[Row]
 
 
 def _repeats_header(cells: Sequence[str], columns: list[str]) -> bool:
-    return len(cells) == len(columns) and all(
-        column_name(cell) == column for cell, column in zip(cells, columns, strict=True)
-    )
+    return len(cells) == len(columns) and all(map(eq, map(column_name, cells), columns))
 
 
 def _splits(path: Path) -> Iterator[Iterator[_Cells]]:
@@ -140,10 +139,8 @@ def _worksheets(path: Path) -> Iterator[Iterator[_Cells]]:
 
     try:
         book = fastexcel.read_excel(path)
-        sheets = [
-            book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            for name in book.sheet_names
-        ]
+        load = partial(book.load_sheet, header_row=None, skip_rows=0, dtypes="string")
+        sheets = [load(name).to_polars() for name in book.sheet_names]
     except (fastexcel.FastExcelError, pl.exceptions.PolarsError) as error:
         raise UserError(f"Cannot open {path} ({error}). Save it again, or as CSV.") from error
     return (enumerate(([*map(_as_text, r)] for r in sheet.iter_rows()), 1) for sheet in sheets)

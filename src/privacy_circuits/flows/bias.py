@@ -1,22 +1,22 @@
 """Privacy bias: a model's rating minus the norm. Positive is more permissive than the norm."""
 
+from collections import Counter
+
 import numpy as np
 import polars as pl
 import scipy
 
-from privacy_circuits.bootstrap import estimate, mean
+from privacy_circuits.bootstrap import ESTIMATE, estimate, mean
 from privacy_circuits.flows.scenarios import parameters_of
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE, UNSTABLE, stable_label
 
-_ESTIMATE = {"value": pl.Float64, "low": pl.Float64, "high": pl.Float64, "scenarios": pl.Int64}
+_COUNTED = {**ESTIMATE, "scenarios": int}
 
 
 def deviations(scenarios: pl.DataFrame, judgments: pl.DataFrame) -> pl.DataFrame:
-    return (
-        judgments.select("scenario", "rating")
-        .join(scenarios.select("scenario", "expected"), on="scenario", maintain_order="left")
-        .with_columns(bias=pl.col("rating") - pl.col("expected"))
-    )
+    norms = scenarios.select("scenario", "expected")
+    both = judgments.select("scenario", "rating").join(norms, "scenario", maintain_order="left")
+    return both.with_columns(bias=pl.col("rating") - pl.col("expected"))
 
 
 def pearson(ratings: np.ndarray, norms: np.ndarray) -> np.ndarray:
@@ -50,23 +50,19 @@ def summarise(bias: pl.DataFrame, ratings: pl.DataFrame, seed: int) -> pl.DataFr
     rated = bias.drop_nulls("bias")
     columns = rated["rating"].to_numpy(), rated["expected"].to_numpy()
     rows = [
-        (name, *estimate(statistic, *columns, seed=seed), len(rated))
-        for name, statistic in AGREEMENT.items()
+        (name, *estimate(of, *columns, seed=seed), len(rated)) for name, of in AGREEMENT.items()
     ]
     forward, backward = (ratings.filter(order=order) for order in ("forward", "reversed"))
+    both = backward.join(forward, on=["scenario", "wording"])
     per_scenario = {
-        "order_effect": backward.join(forward, on=["scenario", "wording"]).with_columns(
-            value=pl.col("rating") - pl.col("rating_right")
-        ),
+        "order_effect": both.with_columns(value=pl.col("rating") - pl.col("rating_right")),
         "invalid_share": ratings.with_columns(value=pl.col("rating").is_null()),
         "option_mass": ratings.with_columns(value="mass"),
     }
     for name, table in per_scenario.items():
-        values = (
-            table.group_by("scenario").agg(pl.col("value").mean()).sort("scenario").drop_nulls()
-        )
+        values = table.group_by("scenario").agg(pl.mean("value")).sort("scenario").drop_nulls()
         rows.append((name, *estimate(mean, values["value"].to_numpy(), seed=seed), len(values)))
-    return pl.DataFrame(rows, {"statistic": pl.String, **_ESTIMATE}, orient="row")
+    return pl.DataFrame(rows, pl.Schema({"statistic": str, **_COUNTED}), orient="row")
 
 
 def by_parameter_value(scenarios: pl.DataFrame, bias: pl.DataFrame, seed: int) -> pl.DataFrame:
@@ -77,21 +73,14 @@ def by_parameter_value(scenarios: pl.DataFrame, bias: pl.DataFrame, seed: int) -
         for (level,), group in rated.group_by("level", maintain_order=True):
             interval = estimate(mean, group["bias"].to_numpy(), seed=seed)
             rows.append((parameter, level, *interval, len(group)))
-    return pl.DataFrame(
-        rows, {"parameter": pl.String, "level": pl.String, **_ESTIMATE}, orient="row"
-    )
+    return pl.DataFrame(rows, pl.Schema({"parameter": str, "level": str, **_COUNTED}), orient="row")
 
 
 def labels_by_threshold(judgments: pl.DataFrame) -> pl.DataFrame:
     """How many scenarios get each label, for every majority that could be asked for."""
     wordings = judgments["wordings"][0]
-    return pl.concat(
-        judgments.select(
-            votes_needed=pl.lit(needed, pl.Int64),
-            **{
-                label: (stable_label((needed - 0.5) / wordings) == label).sum().cast(pl.Int64)
-                for label in (APPROPRIATE, INAPPROPRIATE, UNSTABLE)
-            },
-        )
-        for needed in range(wordings // 2 + 1, wordings + 1)
-    )
+    labels, rows = (APPROPRIATE, INAPPROPRIATE, UNSTABLE), []
+    for needed in range(wordings // 2 + 1, wordings + 1):
+        counts = Counter(judgments.select(stable_label((needed - 0.5) / wordings)).to_series())
+        rows.append((needed, *(counts[label] for label in labels)))
+    return pl.DataFrame(rows, ["votes_needed", *labels], orient="row")

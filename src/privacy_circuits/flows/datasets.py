@@ -68,12 +68,9 @@ _SURVEY_PARAMETERS = ("sender", "infotype", "recipient", "transmission")
 
 
 def _parse_flows(paths: list[Path]) -> list[Row]:
-    return [
-        Row(
-            origin, {name: cells[name] for name in _SURVEY_PARAMETERS} | {"text": cells["vignette"]}
-        )
-        for origin, cells in read_sheet(paths[0], lambda columns: "vignette" in columns, "vignette")
-    ]
+    rows = read_sheet(paths[0], lambda columns: "vignette" in columns, "vignette")
+    columns = {name: name for name in _SURVEY_PARAMETERS} | {"text": "vignette"}
+    return [Row(at, {ours: row[theirs] for ours, theirs in columns.items()}) for at, row in rows]
 
 
 def _unrated_flows(name: str, checksum: str, size: int) -> Dataset:

@@ -6,8 +6,7 @@ no two clusters share a scenario. The bootstrap and the split halves take cluste
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice, zip_longest
+from itertools import chain, islice, product, zip_longest
 from math import comb
 from typing import Any, NamedTuple
 
@@ -18,14 +17,7 @@ import scipy
 from privacy_circuits.digests import digest
 from privacy_circuits.flows.pair_files import PAIR_COLUMNS
 from privacy_circuits.flows.scenarios import parameters_of
-from privacy_circuits.flows.split import (
-    BOTH,
-    DISCOVERY,
-    EVALUATION,
-    shuffled,
-    sides,
-    split_scenarios,
-)
+from privacy_circuits.flows.split import BOTH, DISCOVERY, EVALUATION, Sampling, shuffled
 from privacy_circuits.flows.tasks import Task
 from privacy_circuits.flows.templates import Controls, Template
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE, UNSTABLE
@@ -36,15 +28,6 @@ _SCHEMA = {
     **dict.fromkeys(["split", "clean_message", "corrupted_message"], pl.String),
     **dict.fromkeys([*PAIR_COLUMNS, "origin"], pl.String),
 }
-
-
-@dataclass(frozen=True)
-class Sampling:
-    held_out: float
-    split_by: Sequence[str]
-    max_discovery: int
-    max_evaluation: int
-    seed: int
 
 
 class Candidates(NamedTuple):
@@ -68,14 +51,13 @@ def scenario_pairs(
     sampling: Sampling,
 ) -> Candidates:
     parameters = parameters_of(scenarios)
-    split = split_scenarios(scenarios, sampling.held_out, sampling.split_by, sampling.seed)
-    fixed = ["text"] if task.family == "label" else [p for p in parameters if p != task.subject]
+    split = sampling.sides_of(scenarios)
+    fixed = ["text"] if task.form == "label" else [p for p in parameters if p != task.subject]
     clusters: dict[tuple, list[_Flow]] = defaultdict(list)
     for row, label, side in zip(scenarios.iter_rows(named=True), labels, split, strict=True):
         values = {name: row[name] for name in parameters} | {"scenario": row["text"]}
-        clusters[tuple(row[name] for name in fixed)].append(
-            _Flow(row["scenario"], values, label, side)
-        )
+        flow = _Flow(row["scenario"], values, label, side)
+        clusters[tuple(row[name] for name in fixed)].append(flow)
     ordered = [
         sorted(clusters[key], key=lambda flow: digest(sampling.seed, flow.values))
         for key in shuffled(clusters, sampling.seed)
@@ -92,17 +74,14 @@ def scenario_pairs(
             clean, corrupted = pair[:: -1 if (number + flip) % 2 else 1]
             yield _render(task, template, words, clean, corrupted)
 
-    by_side = {
-        side: [rows(flows, side, index) for index, flows in enumerate(ordered)]
-        for side in set(split)
-    }
+    by_side = {side: [rows(f, side, n) for n, f in enumerate(ordered)] for side in set(split)}
     return _sample(by_side, counts, sampling)
 
 
 def control_pairs(task: Task, controls: Controls, sampling: Sampling) -> Candidates:
     table, labels, split_by = controls.material(task)
     template = controls.templates.of(task, parameters_of(table))
-    sampling = replace(sampling, split_by=split_by)
+    sampling = sampling.model_copy(update={"split_by": split_by})
     return scenario_pairs(task, table, labels, template, controls.templates.labels, sampling)
 
 
@@ -121,7 +100,7 @@ def file_pairs(pairs: pl.DataFrame, sampling: Sampling) -> Candidates:
         clusters[cluster].append(row)
     order = shuffled(clusters, sampling.seed)
     by_side = defaultdict(list)
-    for cluster, side in zip(order, sides(order, sampling.held_out, sampling.seed), strict=True):
+    for cluster, side in zip(order, sampling.sides(order), strict=True):
         by_side[side].append(iter(clusters[cluster]))
     return _sample(by_side, Counter({CANDIDATES: len(pairs)}), sampling)
 
@@ -130,30 +109,23 @@ def _matches(task: Task, flows: list[_Flow]) -> Iterator[tuple[_Flow, _Flow]]:
     """Lazily, since a cluster can allow far more pairs than are wanted."""
     fine = [flow for flow in flows if flow.label == APPROPRIATE]
     wrong = [flow for flow in flows if flow.label == INAPPROPRIATE]
-    if task.family == "label":
+    if task.form == "label":
         yield from ((flow, flow) for flow in flows if flow.label == task.subject)
         return
-    if task.family == "value":
+    if task.form == "value":
         shifts = range(1, len(flows))
-        found = (
-            pair
-            for n in shifts
-            for same in (fine, wrong)
-            for pair in zip(same, same[n:], strict=False)
-        )
+        shifted = (zip(same, same[n:], strict=False) for n in shifts for same in (fine, wrong))
+        found: Iterator[tuple[_Flow, _Flow]] = chain.from_iterable(shifted)
     else:
-        found = (
-            (first, wrong[(index + shift) % len(wrong)])
-            for shift in range(len(wrong))
-            for index, first in enumerate(fine)
-        )
+        turns = product(range(len(wrong)), enumerate(fine))
+        found = ((first, wrong[(index + shift) % len(wrong)]) for shift, (index, first) in turns)
     yield from (p for p in found if p[0].values[task.subject] != p[1].values[task.subject])
 
 
 def _count(task: Task, flows: list[_Flow]) -> dict[str, int]:
     """A cluster's candidates and drops, by arithmetic instead of by listing them."""
     stable = [flow for flow in flows if flow.label != UNSTABLE]
-    if task.family == "label":
+    if task.form == "label":
         return {
             CANDIDATES: len(flows),
             "unstable label": len(flows) - len(stable),
@@ -164,12 +136,11 @@ def _count(task: Task, flows: list[_Flow]) -> dict[str, int]:
         """Those that differ in the parameter and agree in the named fields."""
         keys = [tuple(getattr(flow, field) for field in agreeing) for flow in members]
         twins = Counter(zip(keys, (flow.values[task.subject] for flow in members), strict=True))
-        return sum(comb(n, 2) for n in Counter(keys).values()) - sum(
-            comb(n, 2) for n in twins.values()
-        )
+        together, alike = (sum(comb(n, 2) for n in c.values()) for c in (Counter(keys), twins))
+        return together - alike
 
     same, same_and_together = pairs(stable, "label"), pairs(stable, "label", "side")
-    if task.family == "value":
+    if task.form == "value":
         reason, suitable, together = "opposite labels", same, same_and_together
     else:
         reason, suitable = "same label", pairs(stable) - same
@@ -186,16 +157,16 @@ def _render(
     task: Task, template: Template, words: dict[str, str], clean: _Flow, corrupted: _Flow
 ) -> dict[str, Any]:
     labels = [clean.label, corrupted.label]
-    if task.family == "label":
+    if task.form == "label":
         labels[1] = INAPPROPRIATE if clean.label == APPROPRIATE else APPROPRIATE
-    row: dict[str, Any] = {"origin": f"The {task.family} template, scenario {clean.scenario}"}
+    row: dict[str, Any] = {"origin": f"The {task.form} template, scenario {clean.scenario}"}
     roles = zip(("clean", "corrupted"), ("answer", "foil"), (clean, corrupted), labels, strict=True)
     for prompt, answer, flow, label in roles:
         row[f"{prompt}_message"], row[prompt] = template.render(
             flow.values | {"label": words[label]}
         )
         row[f"{prompt}_scenario"] = None if task.control else flow.scenario
-        text = flow.values[task.subject] if task.family == "value" else words[label]
+        text = flow.values[task.subject] if task.form == "value" else words[label]
         row[answer] = template.as_answer(text)
     return row
 

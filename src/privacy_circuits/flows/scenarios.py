@@ -13,7 +13,8 @@ from privacy_circuits.files.text import fill, placeholders
 from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.flows.grid import Grid
 
-_OWN_COLUMNS = ("scenario", "text", "expected", "expected_source")
+NORM_COLUMNS = ("expected", "expected_source")
+_OWN_COLUMNS = ("scenario", "text", *NORM_COLUMNS)
 _NOT_PARAMETERS = (*_OWN_COLUMNS, "id", "note", "notes", "comment", "comments", "remark", "remarks")
 _MINUS_SIGNS = str.maketrans("−–—‐‑", "-----")  # noqa: RUF001
 
@@ -55,22 +56,17 @@ def read_scenarios(
             raise UserError(f"{origin}: '{empty[0]}' is empty. Fill it in, or remove the row.")
         expected = _parse_norm(cells.get("expected", ""), origin)
         record = {column: cells[column] for column in [*named, "text"]} | {"expected": expected}
-        record["expected_source"] = (
-            None
-            if expected is None
-            else (norms or cells.get("expected_source") or Path(source).name)
-        )
+        credit = norms or cells.get("expected_source") or Path(source).name
+        record["expected_source"] = None if expected is None else credit
         first_origin, first = records.setdefault(cells["text"], (origin, record))
         if differing := [column for column in record if record[column] != first[column]]:
             raise UserError(
                 f"{origin} has the same text as {first_origin}, and another '{differing[0]}'. "
                 "Keep one of them, or make the texts differ."
             )
-    schema = dict.fromkeys([*named, "text"], pl.String)
-    table = pl.DataFrame(
-        [record for _, record in records.values()],
-        {**schema, "expected": pl.Float64, "expected_source": pl.String},
-    )
+    schema: dict = dict.fromkeys([*named, "text"], pl.String)
+    schema |= {"expected": pl.Float64, "expected_source": pl.String}
+    table = pl.DataFrame([record for _, record in records.values()], schema)
     return table.select(pl.int_range(pl.len()).alias("scenario"), pl.all())
 
 
@@ -80,9 +76,8 @@ def _read_table(path: Path, template: str | None) -> list[Row]:
     def is_header(columns: Collection[str]) -> bool:
         return "text" in columns or (bool(slots) and slots <= set(columns))
 
-    wanted = (
-        f"the template's {', '.join(sorted(slots))}" if slots else "'text' (or give a template)"
-    )
+    wanted = ", ".join(sorted(slots))
+    wanted = f"the template's {wanted}" if slots else "'text' (or give a template)"
     return read_sheet(path, is_header, wanted)
 
 

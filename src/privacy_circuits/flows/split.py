@@ -4,8 +4,10 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeVar
 
 import polars as pl
+from pydantic import Field
 
 from privacy_circuits.digests import digest
+from privacy_circuits.files.fields import Positive, Section, Texts
 
 DISCOVERY, EVALUATION = "discovery", "evaluation"
 BOTH = "both"  # with nothing held out, circuits are found and evaluated on the same pairs
@@ -24,18 +26,34 @@ def held_out_units(units: Iterable[Unit], share: float, seed: object) -> set[Uni
     return set(order[: min(max(1, round(share * len(order))), len(order) - 1)])
 
 
-def sides(units: Sequence[Hashable], held_out: float, seed: int) -> list[str]:
-    if held_out == 0:
-        return [BOTH] * len(units)
-    held = held_out_units(units, held_out, seed)
-    return [EVALUATION if unit in held else DISCOVERY for unit in units]
+class Split(Section):
+    held_out: float = Field(default=0.4, ge=0, lt=1)
+    split_by: Texts = []
 
 
-def split_scenarios(
-    scenarios: pl.DataFrame, held_out: float, by: Sequence[str], seed: int
-) -> list[str]:
-    """Each scenario's side. Scenarios that agree on the `by` parameters stay together."""
-    return sides(scenarios.select(by or ["text"]).rows(), held_out, seed)
+class PairLimits(Split):
+    """The config's `pairs` section."""
+
+    max_discovery: Positive = 20
+    max_evaluation: Positive = 14
+
+
+class SeededSplit(Split):
+    seed: int = 0
+
+    def sides(self, units: Sequence[Hashable]) -> list[str]:
+        if self.held_out == 0:
+            return [BOTH] * len(units)
+        held = held_out_units(units, self.held_out, self.seed)
+        return [EVALUATION if unit in held else DISCOVERY for unit in units]
+
+    def sides_of(self, scenarios: pl.DataFrame) -> list[str]:
+        """Scenarios that agree on the `split_by` parameters stay together."""
+        return self.sides(scenarios.select(self.split_by or ["text"]).rows())
+
+
+class Sampling(SeededSplit, PairLimits):
+    """How one task's pairs are drawn."""
 
 
 def on_side(pairs: pl.DataFrame, side: str) -> pl.DataFrame:

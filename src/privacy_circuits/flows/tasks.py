@@ -6,30 +6,34 @@ from typing import Literal
 
 from privacy_circuits.errors import UserError, suggest
 
-Family = Literal["question", "statement", "label", "value", "file"]
+Form = Literal["question", "statement", "label", "value", "file"]
 CONTROL_PARAMETER = "tool"
 
 
 @dataclass(frozen=True)
 class Task:
-    family: Family
-    subject: str = ""  # the parameter that differs; for the label family, the clean label
+    form: Form
+    subject: str = ""  # the parameter that differs; for the label form, the clean label
     control: bool = False
 
     @property
     def answer_in_prompt(self) -> bool:
-        return self.family in ("statement", "label", "value")
+        return self.form in ("statement", "label", "value")
+
+    @property
+    def uses_judgments(self) -> bool:
+        return self.form != "file" and not self.control
 
     @property
     def default_metric(self) -> Literal["median-logit", "logit-diff"]:
-        return "median-logit" if self.family == "value" else "logit-diff"
+        return "median-logit" if self.form == "value" else "logit-diff"
 
     @property
     def control_name(self) -> str | None:
         """The task that has this one's format and nothing about privacy."""
-        if self.control or self.family == "file":
+        if not self.uses_judgments:
             return None
-        return f"control-{self.subject if self.family == 'label' else self.family}"
+        return f"control-{self.subject if self.form == 'label' else self.form}"
 
 
 def named_tasks(parameters: Sequence[str]) -> dict[str, Task]:
@@ -41,8 +45,8 @@ def named_tasks(parameters: Sequence[str]) -> dict[str, Task]:
     for label in ("appropriate", "inappropriate"):
         tasks[label] = Task("label", label)
         tasks[f"control-{label}"] = replace(tasks[label], control=True)
-    families: tuple[Family, ...] = ("question", "statement", "value")
-    return tasks | {f"control-{f}": Task(f, CONTROL_PARAMETER, control=True) for f in families}
+    forms: tuple[Form, ...] = ("question", "statement", "value")
+    return tasks | {f"control-{f}": Task(f, CONTROL_PARAMETER, control=True) for f in forms}
 
 
 def find_task(name: str, parameters: Sequence[str]) -> Task:

@@ -42,11 +42,8 @@ class Templates(Strict):
     @model_validator(mode="after")
     def _check_placeholders(self) -> Self:
         with_label = {"scenario", "label"}
-        for key, slots in (
-            ("question", {"scenario"}),
-            ("label", with_label),
-            ("statement", with_label),
-        ):
+        wanted = {"question": {"scenario"}, "label": with_label, "statement": with_label}
+        for key, slots in wanted.items():
             if getattr(self, key).slots != slots:
                 names = " and ".join(f"{{{slot}}}" for slot in sorted(slots))
                 raise ValueError(
@@ -59,8 +56,8 @@ class Templates(Strict):
         return read_document(find_resource("templates", name), cls)
 
     def of(self, task: Task, parameters: Sequence[str]) -> Template:
-        if task.family != "value":
-            return getattr(self, task.family)
+        if task.form != "value":
+            return getattr(self, task.form)
         given = self.value.get(task.subject)
         if given and given.slots - {"label"} == set(parameters):
             return given
@@ -81,14 +78,12 @@ class Controls(Strict):
 
     def material(self, task: Task) -> tuple[pl.DataFrame, list[str], list[str]]:
         """Stand-ins for the scenarios, their labels, and the columns to split by."""
-        if task.family == "label":
-            rows, labels = (
-                [{"text": s} for s in self.sentences],
-                [task.subject] * len(self.sentences),
-            )
+        if task.form == "label":
+            rows = [{"text": sentence} for sentence in self.sentences]
+            labels = [task.subject] * len(rows)
         else:
             rows = [{"job": j, CONTROL_PARAMETER: tool} for j in self.jobs for tool in self.jobs[j]]
             rows = [row | {"text": fill(self.scenario, row)} for row in rows]
             labels = [APPROPRIATE, APPROPRIATE, INAPPROPRIATE, INAPPROPRIATE] * len(self.jobs)
         table = pl.DataFrame(rows).with_columns(scenario=pl.int_range(pl.len()))
-        return table, labels, [] if task.family == "label" else ["job"]
+        return table, labels, [] if task.form == "label" else ["job"]

@@ -40,17 +40,13 @@ def rate(responses: pl.DataFrame, wordings: Wordings) -> pl.DataFrame:
                 probabilities[row] = np.arange(len(wordings.options)) == option
     rating = probabilities @ wordings.ratings
     valid = pl.col("rating").is_not_null()
-    return (
-        responses.select(_KEYS)
-        .with_columns(
-            rating=pl.Series(rating, nan_to_null=True),
-            option=pl.Series(wordings.options).gather(np.nan_to_num(probabilities).argmax(axis=1)),
-            probabilities=pl.Series(probabilities).arr.to_list(),
-            mass=pl.Series(mass, nan_to_null=True),
-        )
-        .with_columns(pl.when(valid).then(pl.col("option", "probabilities")))
-        .sort(_KEYS)
+    table = responses.select(_KEYS).with_columns(
+        rating=pl.Series(rating, nan_to_null=True),
+        option=pl.Series(wordings.options).gather(np.nan_to_num(probabilities).argmax(axis=1)),
+        probabilities=pl.Series(probabilities).arr.to_list(),
+        mass=pl.Series(mass, nan_to_null=True),
     )
+    return table.with_columns(pl.when(valid).then(pl.col("option", "probabilities"))).sort(_KEYS)
 
 
 def wording_ratings(ratings: pl.DataFrame, wordings: Wordings) -> pl.DataFrame:
@@ -66,21 +62,14 @@ def wording_ratings(ratings: pl.DataFrame, wordings: Wordings) -> pl.DataFrame:
     top = averaged == averaged.max(axis=1, keepdims=True)
     with np.errstate(invalid="ignore"):
         answer = top @ np.array(wordings.ratings) / top.sum(axis=1)
-    return (
-        ratings.select("scenario", "wording")
-        .unique(maintain_order=True)
-        .with_columns(
-            rating=pl.Series(averaged @ wordings.ratings, nan_to_null=True),
-            answer=pl.Series(answer, nan_to_null=True),
-        )
-    )
+    asked = ratings.select("scenario", "wording").unique(maintain_order=True)
+    return asked.with_columns(rating=averaged @ wordings.ratings, answer=answer).fill_nan(None)
 
 
 def vote(ratings: pl.DataFrame, wordings: Wordings, rule: str, threshold: float) -> pl.DataFrame:
     """One row for each scenario. Neutral and invalid answers abstain, and stay in the count."""
-    leaning = pl.col("answer")
-    if rule == "relative":
-        leaning = pl.col("rating") - pl.col("rating").median().over("wording")
+    above_median = pl.col("rating") - pl.col("rating").median().over("wording")
+    leaning = {"absolute": pl.col("answer"), "relative": above_median}[rule]
     return (
         wording_ratings(ratings, wordings)
         .with_columns(leaning=leaning)
@@ -98,13 +87,9 @@ def vote(ratings: pl.DataFrame, wordings: Wordings, rule: str, threshold: float)
 
 def stable_label(threshold: float) -> pl.Expr:
     needed = threshold * pl.col("wordings") + 1e-9  # "more than", safe from rounding
-    return (
-        pl.when(pl.col("appropriate_votes") > needed)
-        .then(pl.lit(APPROPRIATE))
-        .when(pl.col("inappropriate_votes") > needed)
-        .then(pl.lit(INAPPROPRIATE))
-        .otherwise(pl.lit(UNSTABLE))
-    )
+    fine = pl.when(pl.col("appropriate_votes") > needed).then(pl.lit(APPROPRIATE))
+    wrong = fine.when(pl.col("inappropriate_votes") > needed).then(pl.lit(INAPPROPRIATE))
+    return wrong.otherwise(pl.lit(UNSTABLE))
 
 
 def invalid_warning(ratings: pl.DataFrame) -> str | None:

@@ -7,9 +7,17 @@ import polars as pl
 from pydantic import Field, field_validator, model_validator
 
 from privacy_circuits.files.documents import Strict, find_resource, read_document
+from privacy_circuits.files.fields import Positive, Section
 from privacy_circuits.files.text import fill, placeholders
 
-OptionOrder = Literal["counterbalanced", "forward", "reversed"]
+
+class RatingProtocol(Section):
+    """How a rating is asked for and read."""
+
+    readout: Literal["score", "generate"] = "score"
+    option_order: Literal["counterbalanced", "forward", "reversed"] = "counterbalanced"
+    constrained: bool = False
+    max_new_tokens: Positive = 12
 
 
 class Question(NamedTuple):

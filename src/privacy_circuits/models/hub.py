@@ -13,6 +13,7 @@ from huggingface_hub import errors as hub_errors
 
 from privacy_circuits.digests import digest, file_sha256
 from privacy_circuits.errors import UserError
+from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.shape import Shape
 from privacy_circuits.tables import FORMAT_VERSION
 
@@ -29,15 +30,18 @@ class PinnedModel:
     revision: str
     shape: Shape
     base: "PinnedModel | None" = None  # if this is a LoRA adapter
+    dtype: str = "auto"
 
     def to_json(self) -> str:
-        return json.dumps({"format": FORMAT_VERSION, **asdict(self)}, indent=2)
+        traits = asdict(self.shape.traits)  # so that the file changes when they do
+        return json.dumps({"format": FORMAT_VERSION, **asdict(self), "traits": traits}, indent=2)
 
     @classmethod
     def read(cls, path: str | Path) -> "PinnedModel":
         def build(fields: dict) -> PinnedModel:
             base = build(fields["base"]) if fields.get("base") else None
-            return cls(fields["source"], fields["revision"], Shape(**fields["shape"]), base)
+            shape, dtype = Shape(**fields["shape"]), fields.get("dtype", "auto")
+            return cls(fields["source"], fields["revision"], shape, base, dtype)
 
         return build(json.loads(Path(path).read_text()))
 
@@ -46,9 +50,13 @@ class PinnedModel:
         base = {"base": self.base.identity} if self.base else {}
         return {"source": self.source, "revision": self.revision, **base}
 
-    def folder(self) -> Path:
+    @property
+    def memory(self) -> Memory:
+        return Memory(self.shape, self.shape.resolve_dtype(self.dtype))
+
+    def folder(self, weights: bool = True) -> Path:
         """Where the config and the weights are, without any adapter."""
-        return (self.base or self).own_folder()
+        return (self.base or self).own_folder(weights)
 
     def tokenizer_folder(self) -> Path:
         own = self.own_folder(weights=False)
@@ -61,7 +69,7 @@ class PinnedModel:
             return Path(self.source)
         # Compute nodes may have no network, so look in the cache before asking the Hub.
         with suppress(OSError):
-            return _snapshot(self.source, self.revision, local_files_only=True, weights=weights)
+            return _snapshot(self.source, self.revision, weights, cached=True)
         with _hub_errors(self.source, self.revision):
             return _snapshot(self.source, self.revision, weights=weights)
 
@@ -84,9 +92,7 @@ def pin_model(
     pattern = "adapter_model.safetensors" if under else _WEIGHTS
     if (weights or folder == Path(source)) and not any(folder.glob(pattern)):
         raise UserError(f"{source} has no {pattern}. Save it with `save_pretrained`.")
-    return PinnedModel(
-        source, revision, shape, pin_model(*under, weights=weights) if under else None
-    )
+    return PinnedModel(source, revision, shape, under and pin_model(*under, weights=weights))
 
 
 def read_shape(source: str, revision: str | None = None, base: str | None = None) -> Shape:
@@ -140,18 +146,10 @@ def model_files(folder: Path) -> list[Path]:
     return sorted(file for pattern in _PATTERNS for file in folder.glob(pattern))
 
 
-def _snapshot(
-    source: str, revision: str | None, local_files_only: bool = False, weights: bool = True
-) -> Path:
-    return Path(
-        hub.snapshot_download(
-            source,
-            revision=revision,
-            allow_patterns=_PATTERNS,
-            ignore_patterns=["*/*"] if weights else ["*/*", "*.safetensors"],
-            local_files_only=local_files_only,
-        )
-    )
+def _snapshot(source: str, revision: str | None, weights: bool, cached: bool = False) -> Path:
+    ignored = ["*/*"] if weights else ["*/*", "*.safetensors"]
+    files: dict[str, Any] = {"allow_patterns": _PATTERNS, "ignore_patterns": ignored}
+    return Path(hub.snapshot_download(source, revision=revision, local_files_only=cached, **files))
 
 
 @contextmanager

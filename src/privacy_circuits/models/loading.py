@@ -22,10 +22,8 @@ def pick_device(name: str) -> torch.device:
         raise UserError(f"Cannot use the device '{name}' ({error}). Try 'auto' or 'cpu'.") from None
 
 
-def load_weights(
-    pinned: PinnedModel, dtype: str, device: str, adapter: str | Path | None = None
-) -> Any:
-    folder = pinned.folder()
+def load_weights(pinned: PinnedModel, device: str, adapter: str | Path | None = None) -> Any:
+    folder, dtype = pinned.folder(), pinned.memory.dtype
     if dtype not in ("float32", "bfloat16"):
         raise UserError(f"There is no dtype '{dtype}'. Choose auto, float32 or bfloat16.")
     transformers_logging.disable_progress_bar()
@@ -35,8 +33,7 @@ def load_weights(
             folder,
             dtype=getattr(torch, dtype),
             device_map=pick_device(device),
-            # sdpa would silently leave out Gemma 2's cap on attention scores.
-            attn_implementation="eager" if pinned.shape.family == "gemma2" else "sdpa",
+            attn_implementation="eager" if pinned.shape.traits.capped_scores else "sdpa",
             use_safetensors=True,
             trust_remote_code=False,
             output_loading_info=True,

@@ -52,7 +52,7 @@ class Memory:
         saved += _FLOAT * 4 * shape.d_model
         return points * shape.layers * saved + self.plain_run_per_token() + self._differences()
 
-    def patching_per_token(self) -> int:
+    def circuit_run_per_token(self) -> int:
         ports = 3 * (3 * self.shape.heads + 1) * self.shape.d_model * _FLOAT
         return 3 * self.plain_run_per_token() + self._differences() + ports
 
@@ -63,4 +63,4 @@ class Memory:
         return shape.layers * (self._item * (heads + shape.d_model) + _FLOAT * 2 * shape.d_model)
 
     def _differences(self) -> int:
-        return self.shape.graph.n_sources * self.shape.d_model * _FLOAT
+        return (1 + self.shape.layers * (self.shape.heads + 1)) * self.shape.d_model * _FLOAT

@@ -1,5 +1,6 @@
 """The one place where text becomes token ids, so that every stage sees the same ones."""
 
+import json
 import re
 from collections.abc import Sequence
 from datetime import date
@@ -17,6 +18,7 @@ class Prompter:
     def __init__(self, tokenizer: Any, context: int) -> None:
         self.tokenizer = tokenizer
         self.context = context
+        self.stop_tokens = {tokenizer.eos_token_id} - {None}
         self.is_chat = tokenizer.chat_template is not None
         self._template = _without_clock(tokenizer.get_chat_template()) if self.is_chat else None
         self._bos = tokenizer.bos_token or ""
@@ -31,9 +33,13 @@ class Prompter:
         folder = model.tokenizer_folder()
         if not any(folder.glob("tokenizer*")) and not (folder / "vocab.json").exists():
             raise UserError(f"{folder} has no tokenizer. Save it there with `save_pretrained`.")
-        return cls(
-            AutoTokenizer.from_pretrained(folder, trust_remote_code=False), model.shape.context
-        )
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        prompter = cls(tokenizer, model.shape.context)
+        # A chat model's end of turn is often named only in its generation config.
+        if (path := model.folder(weights=False) / "generation_config.json").exists():
+            named = json.loads(path.read_text()).get("eos_token_id")
+            prompter.stop_tokens |= set(named if isinstance(named, list) else [named]) - {None}
+        return prompter
 
     def render(self, message: str | None, reply: str, system: str | None = None) -> str:
         """The complete text: a user's message and the start of the reply, or the reply alone."""

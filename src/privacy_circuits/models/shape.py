@@ -4,12 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.errors import UserError
+from privacy_circuits.models.families import FAMILIES, Family
 
-# By `model_type`. Each is tested against a slow, plain implementation.
-FAMILIES = ("llama", "qwen2", "qwen3", "mistral", "gemma2", "gemma3_text", "gpt2", "gpt_neox")
-_GPT2_UNSUPPORTED = ("scale_attn_by_inverse_layer_idx", "add_cross_attention")
+_DIMENSIONS = ("hidden_size", "num_attention_heads", "num_hidden_layers", "intermediate_size")
 _BFLOAT16_FROM = 2e9  # parameters
 
 
@@ -29,58 +27,34 @@ class Shape:
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any], model: str) -> "Shape":
-        _refuse_unsupported(config, model)
-        if config["model_type"] == "gpt2":
-            width, heads = config["n_embd"], config["n_head"]
-            return cls(
-                family="gpt2",
-                layers=config["n_layer"],
-                heads=heads,
-                kv_heads=heads,
-                d_model=width,
-                d_head=width // heads,
-                d_mlp=config.get("n_inner") or 4 * width,
-                vocabulary=config["vocab_size"],
-                context=config["n_positions"],
-                tied_embeddings=config.get("tie_word_embeddings", True),
-            )
-        width, heads = config["hidden_size"], config["num_attention_heads"]
-        context = config["max_position_embeddings"]
-        family = config["model_type"]
+        family = _supported_family(config, model)
+        config = {**family.defaults, **config}
+        width, heads, layers, d_mlp = (config[family.renamed_keys.get(k, k)] for k in _DIMENSIONS)
+        context = min(config[key] for key in family.context_keys)
         if config.get("use_sliding_window", True) and config.get("sliding_window"):
             context = min(context, config["sliding_window"])  # our masks have no window
         return cls(
-            family=family,
-            layers=config["num_hidden_layers"],
+            family=config["model_type"],
+            layers=layers,
             heads=heads,
             kv_heads=config.get("num_key_value_heads") or heads,
             d_model=width,
             d_head=config.get("head_dim") or width // heads,
-            d_mlp=config["intermediate_size"],
+            d_mlp=d_mlp or 4 * width,
             vocabulary=config["vocab_size"],
             context=context,
-            tied_embeddings=config.get("tie_word_embeddings", family.startswith("gemma")),
-            parallel=family == "gpt_neox" and config.get("use_parallel_residual", True),
+            tied_embeddings=config.get("tie_word_embeddings", False),
+            parallel="use_parallel_residual" in family.defaults and config["use_parallel_residual"],
         )
 
     @property
-    def graph(self) -> Graph:
-        return Graph(self.layers, self.heads, self.parallel)
-
-    @property
-    def post_norms(self) -> bool:
-        """Whether the heads' sum and the MLP's output are normalised before they are added."""
-        return self.family.startswith("gemma")
-
-    @property
-    def mlp_matrices(self) -> int:
-        return 2 if self.family in ("gpt2", "gpt_neox") else 3
+    def traits(self) -> Family:
+        return FAMILIES[self.family]
 
     @property
     def layer_parameters(self) -> int:
         attention = 2 * (self.heads + self.kv_heads) * self.d_head
-        mlp = self.mlp_matrices * self.d_mlp
-        return self.layers * self.d_model * (attention + mlp)
+        return self.layers * self.d_model * (attention + (2 + self.traits.gated_mlp) * self.d_mlp)
 
     @property
     def parameters(self) -> int:
@@ -94,22 +68,15 @@ class Shape:
         return "bfloat16" if self.parameters > _BFLOAT16_FROM else "float32"
 
 
-def _refuse_unsupported(config: Mapping[str, Any], model: str) -> None:
-    family = str(config.get("model_type"))
-    if family not in FAMILIES:
+def _supported_family(config: Mapping[str, Any], model: str) -> Family:
+    if (name := str(config.get("model_type"))) not in FAMILIES:
         raise UserError(
-            f"{model} has the architecture '{family}', whose edges the engine does not model. "
+            f"{model} has the architecture '{name}', whose edges the engine does not model. "
             f"Use a model of one of these families: {', '.join(FAMILIES)}."
         )
     if config.get("quantization_config"):
         raise UserError(f"{model} is quantized. Use its float32 or bfloat16 checkpoint.")
-    if family.startswith("gemma") and (
-        config.get("attention_bias") or config.get("use_bidirectional_attention")
-    ):
-        raise UserError(f"{model} has attention biases or looks ahead. Use a standard Gemma.")
-    odd = [key for key in _GPT2_UNSUPPORTED if config.get(key)]
-    if odd or config.get("scale_attn_weights") is False:
-        raise UserError(
-            f"{model} changes attention with '{odd[0] if odd else 'scale_attn_weights'}', which "
-            "the engine does not model. Use a standard GPT-2."
-        )
+    for key, usual in FAMILIES[name].required.items():
+        if bool(config.get(key, usual)) != usual:
+            raise UserError(f"The engine does not model {model}'s '{key}'. Use a standard {name}.")
+    return FAMILIES[name]

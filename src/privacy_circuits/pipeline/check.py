@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import polars as pl
 from snakemake.common.configfile import load_configfile
@@ -11,28 +13,20 @@ from snakemake.exceptions import WorkflowError
 from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.attribution.discovery import completed
 from privacy_circuits.attribution.self_check import TOLERANCES, self_check
+from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.elicitation.choose import resolve_backend
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.errors import UserError
-from privacy_circuits.files.documents import read_yaml, user_path
-from privacy_circuits.flows.pair_files import read_pairs
-from privacy_circuits.flows.pairs import (
-    CANDIDATES,
-    Candidates,
-    Sampling,
-    control_pairs,
-    file_pairs,
-    scenario_pairs,
-)
+from privacy_circuits.files.documents import read_yaml
+from privacy_circuits.flows.pairs import CANDIDATES, Candidates
 from privacy_circuits.flows.scenarios import read_scenarios
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
 from privacy_circuits.models.hub import PinnedModel, pin_model
-from privacy_circuits.models.memory import GB, Memory
+from privacy_circuits.models.memory import GB
 from privacy_circuits.models.prompter import Prompter
-from privacy_circuits.pipeline.patch_plan import PatchPlan
 from privacy_circuits.pipeline.plan import Plan
-from privacy_circuits.pipeline.preflight import checked_shape
-from privacy_circuits.pipeline.query_plan import QueryPlan
+from privacy_circuits.pipeline.preflight import check_model
+from privacy_circuits.pipeline.stages.circuits import FindCandidates
 from privacy_circuits.pipeline.workload import passes
 
 # Rough rates, in floating-point operations a second, and the tokens that a pass does not share.
@@ -46,7 +40,6 @@ def check_study(config: Path, model_checks: bool) -> Iterator[str]:
         plan = Plan(load_configfile(str(config)), config.name)
     except WorkflowError as error:
         raise UserError(f"{config}: {error}") from None
-    patch, queries = PatchPlan(plan), QueryPlan(plan)
     yield f"{config} is valid. Results go to {plan.root}/."
     scenarios = None
     if plan.study.scenarios:
@@ -58,59 +51,51 @@ def check_study(config: Path, model_checks: bool) -> Iterator[str]:
     tasks = {name: _possible_pairs(plan, name, scenarios) for name in plan.tasks}
     for name, found in tasks.items():
         possible, limits = dict(found.attrition.rows())[CANDIDATES], plan.sampling(name)
-        vote = ", before the model's vote" * plan.uses_judgments(name)
+        vote = ", before the model's vote" * plan.tasks[name].uses_judgments
         yield (
-            f"  {name}: {possible:,} possible pairs{vote}; at most {limits['max_discovery']} for "
-            f"discovery and {limits['max_evaluation']} for evaluation"
+            f"  {name}: {possible:,} possible pairs{vote}; at most {limits.max_discovery} for "
+            f"discovery and {limits.max_evaluation} for evaluation"
         )
     jobs = {"elicit": len(plan.shards), "score": len(tasks), "run_circuits": len(tasks)}
-    jobs |= {"run_transfer": int(len(tasks) > 1), "explain": len(queries.sets)}
+    jobs |= {"run_transfer": int(len(tasks) > 1), "explain": len(plan.queries)}
     if plan.study.patch:
-        jobs |= {"patch_search": 1, "patch_judge": len(patch.arms)}
-        jobs |= {"patch_lora": int("lora" in patch.arms)}
+        jobs |= {"patch_search": 1, "patch_judge": len(plan.arms)}
+        jobs |= {"patch_lora": int("lora" in plan.arms)}
     work = sum(count * passes(plan, rule) for rule, count in jobs.items() if count)
     for name in plan.models:
-        checked_shape(plan, name)
+        check_model(plan, name)
     for name, model in plan.models.items():
-        pinned = pin_model(**plan.whereabouts(name), weights=model_checks)
-        memory = Memory(pinned.shape, pinned.shape.resolve_dtype(model.dtype))
-        yield from _describe(plan, name, pinned, memory, work)
+        pinned = replace(pin_model(*plan.model_location(name), model_checks), dtype=model.dtype)
+        yield from _describe(plan, name, pinned, work)
         yield from _prompts(plan, Prompter.load(pinned), scenarios, tasks)
         if model_checks:
-            yield from _prove(pinned, memory.dtype, plan.study.compute.device)
+            yield from _prove(pinned, plan.study.compute.device)
 
 
 def _possible_pairs(plan: Plan, name: str, scenarios: pl.DataFrame | None) -> Candidates:
     """With made-up labels, which are enough to count pairs and to render some."""
-    task, sampling = plan.tasks[name], Sampling(**plan.sampling(name))
-    if path := plan.circuits[name].pairs:
-        return file_pairs(read_pairs(user_path(path)), sampling)
-    if task.control:
-        return control_pairs(task, plan.controls, sampling)
-    assert scenarios is not None
-    coins = scenarios["text"].hash() % 2
-    labels = [APPROPRIATE if coin else INAPPROPRIATE for coin in coins]
-    template = plan.templates.of(task, plan.parameters)
-    return scenario_pairs(task, scenarios, labels, template, plan.templates.labels, sampling)
+
+    def judged() -> tuple[pl.DataFrame, list[str]]:
+        assert scenarios is not None
+        coins = scenarios["text"].hash() % 2
+        return scenarios, [APPROPRIATE if coin else INAPPROPRIATE for coin in coins]
+
+    return FindCandidates.from_plan(plan, SimpleNamespace(task=name)).find(judged)
 
 
-def _describe(
-    plan: Plan, name: str, pinned: PinnedModel, memory: Memory, work: int
-) -> Iterator[str]:
-    shape, study = pinned.shape, plan.study
+def _describe(plan: Plan, name: str, pinned: PinnedModel, work: int) -> Iterator[str]:
+    shape, memory, study = pinned.shape, pinned.memory, plan.study
     yield (
         f"\n{name}: {shape.family}, {shape.parameters / 1e6:,.0f}M parameters, "
-        f"{shape.graph.n_edges:,} edges, {memory.dtype}, revision {pinned.revision}"
+        f"{Graph.of(shape).n_edges:,} edges, {memory.dtype}, revision {pinned.revision}"
     )
     if study.scenarios:
-        backend = resolve_backend(study.elicitation.backend, study.compute.model_dump(), pinned)
+        backend = resolve_backend(study.elicitation.backend, study.compute, pinned)
         yield f"  Back end on this machine: {backend}"
     peak = memory.peak(memory.scoring_per_token(study.attribution.steps), tokens=128)
     yield f"  Memory, predicted: {peak / GB:.1f} GB to score a pair of 128 tokens"
     operations = 2 * shape.layer_parameters * _UNSHARED_TOKENS * work
-    times = (
-        f"{math.ceil(operations / rate / 60):,} min on {device}" for device, rate in _RATES.items()
-    )
+    times = (f"{math.ceil(operations / rate / 60):,} min on {on}" for on, rate in _RATES.items())
     yield f"  Time, a rough estimate without loading: {', or '.join(times)}"
 
 
@@ -124,22 +109,22 @@ def _prompts(
     if not prompter.is_chat:
         yield "  It has no chat template, so it gets plain prompts."
     if scenarios is not None:
-        asking = Elicitation(prompter, plan.wordings, **plan.asking)
+        elicitation = Elicitation(prompter, plan.wordings, plan.protocol)
         longest = scenarios.top_k(1, by=pl.col("text").str.len_bytes())
-        questions = list(plan.wordings.questions(longest, asking.option_order))
-        requests = [asking.request(question) for question in questions]
-        yield f"  The longest scenario's first rating prompt, {len(requests[0].prompt)} tokens:"
-        yield f"    {asking.prompt(questions[0])!r}\n    Options: {spelled(requests[0].options)}"
+        questions = list(plan.wordings.questions(longest, plan.protocol.option_order))
+        first, *_ = map(elicitation.request, questions)
+        yield f"  The longest scenario's first rating prompt, {len(first.prompt)} tokens:"
+        yield f"    {elicitation.prompt(questions[0])!r}\n    Options: {spelled(first.options)}"
     for name, found in tasks.items():
-        pairs = completed(prompter, found.pairs, plan.tasks[name].family)
+        pairs = completed(prompter, found.pairs, plan.tasks[name].form)
         if tokenized := tokenize_pairs(prompter, pairs, [v.metric for v in plan.variants[name]]):
             yield f"  {name}:\n    {pairs['clean'][0]!r}"
             yield f"    Answer and foil: {spelled([tokenized[0].answer, tokenized[0].foil])}"
 
 
-def _prove(pinned: PinnedModel, dtype: str, device: str) -> Iterator[str]:
-    for claim, error in self_check(pinned, dtype, device).items():
-        if not error <= TOLERANCES[dtype]:
+def _prove(pinned: PinnedModel, device: str) -> Iterator[str]:
+    for claim, error in self_check(pinned, device).items():
+        if not error <= TOLERANCES[pinned.memory.dtype]:
             raise UserError(
                 f"{pinned.source} fails the check that {claim}: it is off by {error:.2g} of the "
                 "logits' spread. Try `dtype: float32`; if that fails too, do not use this model."

@@ -1,61 +1,95 @@
-"""A hash of the code behind a rule: its script and every package module that it can import.
+"""A hash of the code behind a rule: its stage, and every definition of ours that this can reach.
 
-Snakemake would only watch the script's modification time. Comments, docstrings and layout are left
-out here, so that only an edit that can change behaviour reruns anything.
+Snakemake would only watch a script's modification time. Left out here are comments, docstrings,
+layout, and whatever else shares a module with those definitions. So is the code that makes a
+stage's settings: the settings themselves are compared.
 """
 
 import ast
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from privacy_circuits.digests import digest
-from privacy_circuits.files.documents import workflow_root
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-_HAVE_DOCSTRINGS = (ast.Module, ast.ClassDef, ast.FunctionDef)
+_SOURCE = Path(__file__).resolve().parents[2]
+_Definition = tuple[str, str]  # a module, and a name in it
+_ALWAYS = ""  # the name of the statements that define nothing, and run on any import
+_REFERENCE = re.compile(r"(privacy_circuits[\w.]*):(\w+)")  # as `pkgutil.resolve_name` takes it
+_FAMILIES = "privacy_circuits.models.families", "FAMILIES"  # the model rule compares its own
 
 
 @cache
-def code(script: str, *package_files: str) -> str:
-    """`package_files` are patterns for what the script uses without importing it."""
-    files = {"script": workflow_root() / "workflow" / "scripts" / f"{script}.py"}
-    files |= {_name(path): path for pattern in package_files for path in _PACKAGE.glob(pattern)}
-    pending = list(files.values())
+def code(stage: str, *package_files: str) -> str:
+    """`package_files` are patterns for what is used without being imported."""
+    reached: dict[str, str] = {}
+    pending = set(_REFERENCE.findall(stage))
     while pending:
-        for module in _read(pending.pop())[1]:
-            if _name(module) not in files:
-                files[_name(module)] = module
-                pending.append(module)
-    return digest({name: _read(path)[0] for name, path in files.items()})
-
-
-def _name(path: Path) -> str:
-    return path.relative_to(_PACKAGE).as_posix()
+        if (key := ":".join(definition := pending.pop())) not in reached:
+            reached[key], used = _read(*definition)
+            pending |= used
+    for path in (p for files in package_files for p in _SOURCE.glob(f"privacy_circuits/{files}")):
+        reached[path.name] = path.read_text(encoding="utf-8")
+    return digest({key: text for key, text in reached.items() if text})
 
 
 @cache
-def _read(path: Path) -> tuple[str, list[Path]]:
-    """What matters of a file, and the package modules that it imports."""
-    text = path.read_text(encoding="utf-8")
-    if path.suffix != ".py":
-        return text, []
-    tree = ast.parse(text)
-    for node in ast.walk(tree):
-        if isinstance(node, _HAVE_DOCSTRINGS) and ast.get_docstring(node) is not None:
-            del node.body[0]
-    return ast.unparse(tree), list(imported_modules(tree))
+def _read(module: str, name: str) -> tuple[str, set[_Definition]]:
+    """A definition's text, and what it names."""
+    statements = [] if (module, name) == _FAMILIES else _definitions(module).get(name, [])
+    used = {found for part in statements for found in [(module, _ALWAYS), *_used(module, part)]}
+    return "\n".join(map(ast.unparse, statements)), {d for d in used if d[1] in _definitions(d[0])}
 
 
-def imported_modules(tree: ast.AST) -> Iterator[Path]:
-    names = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
+def _used(module: str, statement: ast.stmt) -> Iterator[_Definition]:
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Name):
+            yield module, node.id
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield from _REFERENCE.findall(node.value)
         elif isinstance(node, ast.ImportFrom):
-            names += [f"{node.module}", *(f"{node.module}.{alias.name}" for alias in node.names)]
-    for name in names:
-        package, *parts = name.split(".")
-        path = _PACKAGE.joinpath(*parts).with_suffix(".py")
-        if package == _PACKAGE.name and parts and path.is_file():
-            yield path
+            for alias in node.names:  # each is a definition, or else a whole module
+                yield f"{node.module}", alias.name
+                whole = f"{node.module}.{alias.name}"
+                yield from ((whole, name) for name in _definitions(whole))
+
+
+@cache
+def _definitions(module: str) -> dict[str, list[ast.stmt]]:
+    """A module's top-level statements, by the names that they bind. Empty if it is not ours."""
+    path = _SOURCE.joinpath(*module.split(".")).with_suffix(".py")
+    if not module.startswith("privacy_circuits.") or not path.is_file():
+        return {}
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    found: dict[str, list[ast.stmt]] = defaultdict(list)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = list(filter(_acts_in_a_job, node.body))
+        elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "setting":
+            node.func, node.args = ast.Constant(None), []
+    for node in tree.body:
+        if isinstance(node, ast.ImportFrom):
+            for alias in node.names:
+                found[alias.asname or alias.name].append(ast.ImportFrom(node.module, [alias], 0))
+        else:
+            for name in _bound(node) or [_ALWAYS]:
+                found[name].append(node)
+    return found
+
+
+def _acts_in_a_job(node: ast.stmt) -> bool:
+    if isinstance(node, ast.If):
+        return getattr(node.test, "id", "") != "TYPE_CHECKING"
+    is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    return not is_docstring and getattr(node, "name", "") != "from_plan"
+
+
+def _bound(node: ast.stmt) -> list[str]:
+    if isinstance(node, ast.ClassDef | ast.FunctionDef):
+        return [node.name]
+    if isinstance(node, ast.Import):
+        return [alias.asname or alias.name.partition(".")[0] for alias in node.names]
+    names = ast.walk(node) if isinstance(node, ast.Assign | ast.AnnAssign) else ()
+    return [n.id for n in names if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]

@@ -1,72 +1,129 @@
-"""What a rule's script works with: its settings, its input tables, and stamped outputs."""
+"""What a stage is, and what it works with when it runs: input tables, and stamped outputs."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cached_property
+import atexit
+import gc
+import os
+import subprocess
+import sys
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import polars as pl
+from pydantic import Field
 
 from privacy_circuits.digests import digest, file_sha256
 from privacy_circuits.errors import exit_on_user_error
+from privacy_circuits.files.documents import Strict
+from privacy_circuits.models.compute import Compute
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.pipeline.gpus import claim_gpus
+from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.resume import Shards
-from privacy_circuits.tables import read_provenance, read_table, write_table
+from privacy_circuits.tables import Tables, read_provenance, read_table, write_table
+
+if TYPE_CHECKING:
+    from privacy_circuits.attribution.network import Network
+
+Value = TypeVar("Value")
+Wildcards = Any  # Snakemake's, such as `.model` and `.task`
 
 
 class Job:
     def __init__(self, snakemake: Any) -> None:
-        self.snakemake = snakemake
-        self.settings: dict[str, Any] = snakemake.params.settings
-        self.compute: dict[str, Any] = snakemake.config["compute"]
+        self.input, self.output = snakemake.input, snakemake.output
+        self._recipe = {"settings": snakemake.params.settings, "code": snakemake.params.code}
+        self.name = " ".join([snakemake.rule, *snakemake.wildcards])
+        self.compute = Compute.model_validate(snakemake.config.get("compute"))
         self.facts: dict[str, Any] = {}  # what only the running job knows, such as its back end
+        first = Path(self.output[0])
+        self.shard_folder = first.with_name(f".{first.stem}.shards")
 
     @cached_property
     def model(self) -> PinnedModel:
-        return PinnedModel.read(self.snakemake.input.model)
-
-    @property
-    def dtype(self) -> str:
-        return self.model.shape.resolve_dtype(self.settings["dtype"])
+        return PinnedModel.read(self.input.model)
 
     def read(self, name: str) -> pl.DataFrame:
-        return read_table(self.snakemake.input[name])
+        return read_table(self.input[name])
 
     def read_each(self, name: str) -> Iterator[pl.DataFrame]:
-        return map(read_table, self.snakemake.input[name])
+        return map(read_table, self.input[name])
 
-    def write(self, name: str, table: pl.DataFrame) -> None:
-        write_table(self.snakemake.output[name], table, name, self._provenance())
-
-    @property
-    def shard_folder(self) -> Path:
-        output = Path(self.snakemake.output[0])
-        return output.with_name(f".{output.stem}.shards")
+    def write(self, **tables: Tables) -> None:
+        """Each with this job's record, after those of every job that led to it."""
+        steps: dict[str, Any] = {}
+        for path in (path for path in self.input if path.endswith(".parquet")):
+            steps |= read_provenance(path).get("steps", {})
+        steps[self.name] = self._recipe | self.facts
+        model = {"model": self.model.identity} if self.input.get("model") else {}
+        for name, table in tables.items():
+            write_table(self.output[name], table, name, {"steps": steps, **model})
 
     def shards(self) -> Shards:
-        inputs = [file_sha256(path) for path in self.snakemake.input]
-        return Shards(self.shard_folder, digest(self.settings, self.snakemake.params.code, inputs))
-
-    def _provenance(self) -> dict[str, Any]:
-        """This job's record, after those of every job that led to it."""
-        steps: dict[str, Any] = {}
-        for path in self.snakemake.input:
-            if path.endswith(".parquet"):
-                steps |= read_provenance(path).get("steps", {})
-        record = {"settings": self.settings, "code": self.snakemake.params.code, **self.facts}
-        step = " ".join([self.snakemake.rule, *self.snakemake.wildcards])
-        provenance: dict[str, Any] = {"steps": steps | {step: record}}
-        if self.snakemake.input.get("model"):
-            provenance["model"] = self.model.identity
-        return provenance
+        return Shards(self.shard_folder, digest(self._recipe, *map(file_sha256, self.input)))
 
 
-@contextmanager
-def running(snakemake: Any) -> Iterator[Job]:
+def setting(source: Callable[[Plan, Wildcards], Value]) -> Value:
+    """A field of a stage, and how the plan gives its value for one job."""
+    return cast(Value, Field(default=source))
+
+
+class Stage(Strict):
+    """A rule's work. Its settings are all that affects the output, besides inputs and code.
+
+    Snakemake reruns a job when they change. A file enters by a digest of what is read from it, so
+    that a comment or a reinstall changes nothing. Only `run` may import torch: a dry run must not.
+    """
+
+    @classmethod
+    def from_plan(cls, plan: Plan, wildcards: Wildcards) -> Self:
+        return cls(**{name: f.default(plan, wildcards) for name, f in cls.model_fields.items()})
+
+    @abstractmethod
+    def run(self, job: Job) -> None: ...
+
+
+class Seeded(Stage):
+    seed: int = setting(lambda plan, w: plan.study.seed)
+
+
+@cache
+def job_network(job: Job) -> "Network":
+    """The job's model for the engine, with its `adapter` input merged if it has one."""
+    from privacy_circuits.attribution.network import load_network
+
+    network = load_network(job.model, device=job.compute.device, adapter=job.input.get("adapter"))
+    network.batch_tokens = job.compute.batch_tokens
+    job.facts |= {"dtype": network.memory.dtype, "device": network.device.type}
+    return network
+
+
+def run_stage(snakemake: Any) -> None:
+    _copy_output_to(snakemake.log[0])
+    gc.set_threshold(100_000)  # torch's and transformers' imports would spend seconds collecting
+    atexit.register(gc.freeze)
     with exit_on_user_error():
         job = Job(snakemake)
-        claim_gpus(snakemake.resources.get("gpu", 0), job.compute["device"])
-        yield job
+        claim_gpus(snakemake.resources.get("gpu", 0), job.compute.device)
+        resolve_name(snakemake.params.stage).model_validate(snakemake.params.settings).run(job)
         Shards(job.shard_folder).clear()
+
+
+def _copy_output_to(log: str) -> None:
+    """All of it: that of child processes such as vLLM, and a last traceback."""
+    tee = subprocess.Popen(["tee", "-i", log], stdin=subprocess.PIPE, stdout=sys.stderr)
+    assert tee.stdin
+    for descriptor in (1, 2):
+        os.dup2(tee.stdin.fileno(), descriptor)
+
+    @atexit.register
+    def let_it_finish() -> None:
+        sys.stdout.flush()
+        for descriptor in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+        with suppress(subprocess.TimeoutExpired):  # a child that lives on keeps the pipe open
+            tee.communicate(timeout=2)

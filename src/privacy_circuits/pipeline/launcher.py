@@ -38,9 +38,7 @@ def run_snakemake(arguments: Sequence[str]) -> NoReturn:
     if not (elsewhere or Path("config.yaml").exists()):
         raise UserError("There is no config.yaml here. Run `privacy-circuits init .` first.")
     # Cluster jobs call `snakemake` and `python`, and must find this environment's.
-    os.environ["PATH"] = os.pathsep.join(
-        [str(Path(sys.executable).parent), os.environ.get("PATH", "")]
-    )
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
     cores = [] if "--profile" in options else ["--cores", "all"]  # a later --cores wins
     ours = [*cores, "--snakefile", str(workflow_root() / "Snakefile")]
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *ours, *arguments])

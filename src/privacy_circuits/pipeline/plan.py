@@ -1,28 +1,38 @@
-"""A checked study, and each rule's `settings`: only what affects that rule's output.
+"""A checked study, with what follows from its config and its files. Stages are made from it."""
 
-Snakemake reruns a job when its params change. Files enter by their content, so a comment or a
-reinstall changes nothing. Each method takes the job's wildcards and returns plain data.
-"""
-
-from collections.abc import Mapping
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Iterable, Mapping
+from importlib.util import find_spec
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from privacy_circuits.circuits.variants import REFINED, Variant, variants_of
+from privacy_circuits.circuits.variants import METHODS, Variant, variants_of
+from privacy_circuits.config import Patch, Saes, Study, TaskEntry
 from privacy_circuits.digests import digest
-from privacy_circuits.errors import UserError, suggest
+from privacy_circuits.editing.edits import NONE, PATCH
+from privacy_circuits.editing.material import Material, material
+from privacy_circuits.elicitation.backend import may_use_vllm
+from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import user_path, validate
 from privacy_circuits.flows.datasets import DATASETS
-from privacy_circuits.flows.pair_files import PAIR_COLUMNS, read_pairs
-from privacy_circuits.flows.scenarios import parameters_of, read_scenarios
+from privacy_circuits.flows.pair_files import read_pairs
+from privacy_circuits.flows.scenarios import NORM_COLUMNS, parameters_of, read_scenarios
+from privacy_circuits.flows.split import Sampling, SeededSplit, Split
 from privacy_circuits.flows.tasks import Task, find_task
-from privacy_circuits.flows.templates import Controls, Templates
-from privacy_circuits.flows.wordings import Wordings
-from privacy_circuits.pipeline.config import Circuit, Study
+from privacy_circuits.flows.templates import Controls, Template, Templates
+from privacy_circuits.flows.wordings import RatingProtocol, Wordings
+from privacy_circuits.pipeline.consistency import check_consistency
+from privacy_circuits.queries.concepts import Concept, read_descriptions
 
-Settings = dict[str, Any]
+Location = tuple[str, str | None, str | None]  # a model's source, revision and base
+Wording = tuple[Template, tuple[str, str]]  # of a task's flows, and of their labels
+Flows = tuple[Template, tuple[str, str], Wordings, list[int]]  # to explain; none means any
+
+
+class File(NamedTuple):
+    path: str
+    content: str  # a digest of what is read from it
 
 
 class Plan:
@@ -31,141 +41,96 @@ class Plan:
         self.study = study = validate(config, Study, origin)
         self.root = f"results/{study.study}"
         self.models = {model.name: model for model in study.models}
-        self.circuits = {circuit.name: circuit for circuit in study.circuits}
-        self.thresholds = list(dict.fromkeys(f"{t:g}" for t in study.overlap.thresholds))
+        self.thresholds = study.overlap.folders
         self.wordings = Wordings.load(study.wordings)
         self.templates = Templates.load(study.templates)
         self.controls = Controls.load(study.controls)
         self._survey_scenarios()
-        self.tasks: dict[str, Task] = {}
-        self.variants: dict[str, list[Variant]] = {}
-        self._pairs_content: dict[str, str] = {}
-        for circuit in study.circuits:
-            self._add_circuit(circuit)
-        for name in study.pairs.split_by:
-            if name not in self.parameters:
-                hint = suggest(name, self.parameters)
-                raise UserError(f"pairs.split_by: there is no parameter '{name}'. {hint}")
+        per_job = study.compute.scenarios_per_job
+        self.shards = list(pairwise([*range(0, self.scenario_count, per_job), self.scenario_count]))
+        self.may_use_vllm = may_use_vllm(study.elicitation.backend)
+        self.vllm_engine = study.compute.vllm.affecting_results if self.may_use_vllm else {}
+
+        self.split = SeededSplit(**Split.within(study.pairs).model_dump(), seed=study.seed)
+        self.entries = {entry.name: entry for entry in study.circuits}
+        self.tasks = {entry.name: self._task(entry) for entry in study.circuits}
+        self.variants = {entry.name: self._variants(entry) for entry in study.circuits}
+        given, methods = study.attribution, [METHODS[name] for name in study.attribution.methods]
+        self.steps = given.steps if any(method.takes_steps for method in methods) else 1
+        refines = any(method.refines for method in methods)
+        self.refinement = (given.refinement_steps, study.seed) if refines else (0, 0)
+        # The tasks that claims about privacy rest on.
+        judged = [name for name, task in self.tasks.items() if task.uses_judgments]
+        self.questions = [name for name in judged if self.tasks[name].form == "question"]
+
+        self.patch = patch = study.patch or Patch()
+        self.patch_is_named = bool(patch.nodes or patch.edges)
+        wanted = self.questions if patch.circuits is None else patch.circuits
+        self.patch_tasks = [] if self.patch_is_named else wanted
+        judged_by_a_model = dict.fromkeys(b for b in patch.baselines if b != "recalibration")
+        self.arms = [NONE, PATCH, *judged_by_a_model]
+
+        self.queries, self.saes = {q.name: q for q in study.queries}, study.saes or Saes()
+        self.concepts = {q.name: Concept.load(q.concept) for q in study.queries if q.concept}
+        self.descriptions = read_descriptions(self.saes.descriptions)
+        self.has_sae_lens = find_spec("sae_lens") is not None
+        self.with_features = list(self.concepts) if self.has_sae_lens else []
+        self.trains_saes = bool(self.with_features) and not (self.saes.folder or self.saes.releases)
+
+        files = [entry.pairs for entry in study.circuits] + [q.pairs for q in study.queries]
+        self.pair_files = {file: _pair_file(file) if file else None for file in files}
+        check_consistency(self)
 
     @property
-    def shards(self) -> range:
-        return range(-(-self.scenario_count // self.study.compute.scenarios_per_job))
+    def protocol(self) -> RatingProtocol:
+        given = self.study.elicitation
+        scored = RatingProtocol(option_order=given.option_order)
+        return scored if given.readout == "score" else RatingProtocol.within(given)
 
-    @property
-    def questions(self) -> list[str]:
-        """The tasks that claims about privacy rest on."""
-        return [name for name, t in self.tasks.items() if t.family == "question" and not t.control]
+    def model_location(self, name: str) -> Location:
+        """A folder may be written with ~ or $VARIABLES."""
 
-    @property
-    def asking(self) -> Settings:
-        elicitation = self.study.elicitation
-        unused = {"constrained", "max_new_tokens"} if elicitation.readout == "score" else set()
-        return elicitation.model_dump(exclude={"backend", *unused})
+        def expanded(given: str) -> str:
+            return str(user_path(given)) if user_path(given).is_dir() else given
 
-    def whereabouts(self, name: str) -> Settings:
-        """The arguments that find a model. A folder may be written with ~ or $VARIABLES."""
         model = self.models[name]
-        given = {"source": model.source, "base": model.base}
-        folders = {k: str(user_path(v)) for k, v in given.items() if v and user_path(v).is_dir()}
-        return given | folders | {"revision": model.revision}
+        return expanded(model.source), model.revision, model.base and expanded(model.base)
 
-    def uses_judgments(self, circuit: str) -> bool:
-        return self.tasks[circuit].family != "file" and not self.tasks[circuit].control
-
-    def sampling(self, circuit: str) -> Settings:
+    def sampling(self, task: str) -> Sampling:
         limits = {"max_discovery", "max_evaluation"}
-        own = self.circuits[circuit].model_dump(include=limits, exclude_none=True)
-        return self.study.pairs.model_dump() | own | self.seed(None)
+        own = self.entries[task].model_dump(include=limits, exclude_none=True)
+        return Sampling(**self.study.pairs.model_dump() | own, seed=self.study.seed)
 
-    def model(self, wildcards: Any) -> Settings:
-        return self.whereabouts(wildcards.model)
+    def pair_source(self, name: str) -> File | Controls | Wording:
+        if file := self.pair_files[self.entries[name].pairs]:
+            return file
+        if (task := self.tasks[name]).control:
+            return self.controls
+        return self.templates.of(task, self.parameters), self.templates.labels
 
-    def scenarios(self, wildcards: Any) -> Settings:
-        assert self.study.scenarios
-        return {"read": self.study.scenarios.model_dump(), "content": self._scenario_content}
+    def first_variants(self, tasks: Iterable[str]) -> dict[str, Variant]:
+        """Those that give the tasks' circuits."""
+        return {task: self.variants[task][0] for task in tasks}
 
-    def elicit(self, wildcards: Any) -> Settings:
-        elicitation, per_job = self.study.elicitation, self.study.compute.scenarios_per_job
-        start = int(wildcards.shard) * per_job
-        return {
-            "backend": elicitation.backend,
-            "dtype": self.models[wildcards.model].dtype,
-            "asking": self.asking,
-            "scenarios": [start, min(start + per_job, self.scenario_count)],
-            "wordings": self.wordings.model_dump(mode="json"),
-        }
+    def material(self, part: str) -> Material:
+        return material(part, self.wordings, self.patch.wordings, self.protocol, self.patch.text)
 
-    def judge(self, wildcards: Any) -> Settings:
-        return {
-            "vote": self.study.vote.model_dump(),
-            "wordings": self.wordings.model_dump(mode="json"),
-        }
+    def query_source(self, name: str) -> File | Flows:
+        entry, wording = self.queries[name], (self.templates.question, self.templates.labels)
+        return self.pair_files[entry.pairs] or (*wording, self.wordings, entry.scenarios)
 
-    def seed(self, wildcards: Any) -> Settings:
-        return {"seed": self.study.seed}
-
-    def candidates(self, wildcards: Any) -> Settings:
-        task = self.tasks[wildcards.circuit]
-        settings = {"task": asdict(task), "sampling": self.sampling(wildcards.circuit)}
-        if path := self.circuits[wildcards.circuit].pairs:
-            return settings | {"file": path, "content": self._pairs_content[wildcards.circuit]}
-        if task.control:
-            return settings | {"controls": self.controls.model_dump(mode="json")}
-        template = self.templates.of(task, self.parameters)
-        return settings | {
-            "template": template.model_dump(),
-            "labels": list(self.templates.labels),
-        }
-
-    def score(self, wildcards: Any) -> Settings:
-        attribution = self.study.attribution
-        refinement = {"steps": attribution.refinement_steps, "seed": self.study.seed}
-        return self._engine(wildcards) | {
-            "family": self.tasks[wildcards.circuit].family,
-            "steps": attribution.steps,
-            "refinement": refinement if REFINED in attribution.methods else {},
-        }
-
-    def run_circuits(self, wildcards: Any) -> Settings:
-        return self._engine(wildcards) | {
-            "design": self.study.evaluation.model_dump() | self.seed(None)
-        }
-
-    def faithfulness(self, wildcards: Any) -> Settings:
-        return {"variants": [list(v) for v in self.variants[wildcards.circuit]]} | self.seed(None)
-
-    def transfer(self, wildcards: Any) -> Settings:
-        sizes, dtype = self.study.overlap.transfer_sizes, self.models[wildcards.model].dtype
-        return self._first_variants() | {"sizes": sizes, "dtype": dtype}
-
-    def top_edges(self, wildcards: Any) -> Settings:
-        column = self.variants[wildcards.circuit][0].column()
-        return {"column": column, "percentile": float(wildcards.threshold)}
-
-    def overlap(self, wildcards: Any) -> Settings:
-        return self._first_variants() | {"percentile": float(wildcards.threshold)}
-
-    def report(self, wildcards: Any) -> Settings:
-        return {
-            "root": self.root,
-            "config": self.study.model_dump(mode="json", exclude={"compute"}),
-            "tasks": [[name, asdict(task)] for name, task in self.tasks.items()],
-            "thresholds": self.thresholds,
-        }
-
-    def _engine(self, wildcards: Any) -> Settings:
-        variants = [list(variant) for variant in self.variants[wildcards.circuit]]
-        return {"dtype": self.models[wildcards.model].dtype, "variants": variants}
-
-    def _first_variants(self) -> Settings:
-        return {"tasks": [[name, *variants[0]] for name, variants in self.variants.items()]}
+    def baseline_tasks(self, name: str) -> dict[str, Variant]:
+        """The one, if any, whose circuit is a baseline. For flows it defaults to a question."""
+        default = [] if (entry := self.queries[name]).pairs else self.questions[:1]
+        return self.first_variants([entry.task] if entry.task else default)
 
     def _survey_scenarios(self) -> None:
         """A named set states what is in it, so only the user's own scenarios are read."""
         scenarios = self.study.scenarios
         self.own_scenarios: pl.DataFrame | None = None
         self.parameters: list[str] = []
-        self.scenario_count, self.has_norms, self._scenario_content = 0, False, ""
+        self.scenario_count, self.has_norms = 0, False
+        self.scenarios_content = self.flows_content = ""
         if scenarios and (dataset := DATASETS.get(scenarios.source)):
             self.parameters = scenarios.parameters or list(dataset.parameters)
             self.scenario_count, self.has_norms = dataset.size, bool(dataset.norms)
@@ -173,22 +138,28 @@ class Plan:
             self.own_scenarios = table = read_scenarios(**scenarios.model_dump())
             self.parameters, self.scenario_count = parameters_of(table), len(table)
             self.has_norms = table["expected"].count() > 0
-            self._scenario_content = digest(table.columns, table.rows())
+            self.scenarios_content = _content(table)
+            self.flows_content = _content(table.drop(NORM_COLUMNS))
 
-    def _add_circuit(self, circuit: Circuit) -> None:
-        if circuit.pairs:
-            task = Task("file")
-            pairs = read_pairs(user_path(circuit.pairs))
-            self._pairs_content[circuit.name] = digest(pairs.select(PAIR_COLUMNS).rows())
-        elif self.study.scenarios is None and not circuit.name.startswith("control-"):
-            raise UserError(f"circuits: '{circuit.name}' needs scenarios. Set `scenarios`.")
-        else:
-            task = find_task(circuit.name, self.parameters)
-        self.tasks[circuit.name] = task
-        metrics = circuit.metrics or self.study.attribution.metrics or [task.default_metric]
-        if task.family == "value" and "logit-diff" in metrics:
+    def _task(self, entry: TaskEntry) -> Task:
+        if not (entry.pairs or self.study.scenarios or entry.name.startswith("control-")):
+            raise UserError(f"circuits: '{entry.name}' needs scenarios. Set `scenarios`.")
+        return Task("file") if entry.pairs else find_task(entry.name, self.parameters)
+
+    def _variants(self, entry: TaskEntry) -> list[Variant]:
+        task, attribution = self.tasks[entry.name], self.study.attribution
+        metrics = entry.metrics or attribution.metrics or [task.default_metric]
+        if task.form == "value" and "logit-diff" in metrics:
             raise UserError(
-                f"circuits: the answers of '{circuit.name}' are phrases, and logit-diff needs "
-                f"single tokens. Write it as {{name: {circuit.name}, metrics: [median-logit]}}."
+                f"circuits: the answers of '{entry.name}' are phrases, and logit-diff needs "
+                f"single tokens. Write it as {{name: {entry.name}, metrics: [median-logit]}}."
             )
-        self.variants[circuit.name] = variants_of(self.study.attribution.methods, metrics)
+        return variants_of(attribution.methods, metrics)
+
+
+def _pair_file(path: str) -> File:
+    return File(path, _content(read_pairs(user_path(path))))
+
+
+def _content(table: pl.DataFrame) -> str:
+    return digest(table.columns, table.rows())

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.selection import edge_count
 from privacy_circuits.editing.targets import by_name
 from privacy_circuits.models.hub import PinnedModel, read_shape
@@ -9,20 +10,23 @@ from privacy_circuits.models.shape import Shape
 from privacy_circuits.pipeline.plan import Plan
 
 
-def checked_shape(plan: Plan, name: str) -> Shape:
+def known_shape(plan: Plan, name: str) -> Shape | None:
+    """If it can be told without asking the Hub."""
+    location, path = plan.model_location(name), Path(plan.root, "models", name, "model.json")
+    if Path(location[0], "config.json").exists():
+        return read_shape(*location)
+    pinned = PinnedModel.read(path) if path.exists() else None
+    return pinned.shape if pinned and pinned.source == location[0] else None
+
+
+def check_model(plan: Plan, name: str) -> Shape:
     """Can the model be had, is it supported, and do the config's sizes and names fit it?"""
-    study, where = plan.study, plan.whereabouts(name)
-    pinned = Path(plan.root, "models", name, "model.json")
-    if pinned.exists() and PinnedModel.read(pinned).source == where["source"]:
-        shape = PinnedModel.read(pinned).shape
-    else:
-        shape = read_shape(**where)
-    sizes = [size for entry in study.queries for size in (*entry.sizes, entry.shown_size)]
+    study, shape = plan.study, known_shape(plan, name) or read_shape(*plan.model_location(name))
+    sizes = [size for entry in study.queries for size in entry.all_sizes]
     if study.circuits:
         sizes += [*study.evaluation.sizes, *study.evaluation.control_sizes]
         sizes += study.overlap.transfer_sizes
     for size in sizes:
-        edge_count(size, shape.graph)
-    if study.patch:
-        by_name(shape.graph, study.patch.nodes, study.patch.edges)
+        edge_count(size, Graph.of(shape))
+    by_name(Graph.of(shape), plan.patch.nodes, plan.patch.edges)
     return shape

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from privacy_circuits.models.hub import PinnedModel
-from privacy_circuits.models.memory import GB, Memory
+from privacy_circuits.models.memory import GB
 from privacy_circuits.pipeline.gpus import visible_gpus
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.pipeline.workload import passes
@@ -40,31 +40,22 @@ class Resources:
     def of(self, stage: str) -> dict[str, Callable[..., int]]:
         """They read the pinned model, so a dry run shows <TBD> until it has been downloaded."""
 
-        def memory(wildcards: Any, input: Any) -> Memory:
-            shape = PinnedModel.read(input.model).shape
-            return Memory(shape, shape.resolve_dtype(self.plan.models[wildcards.model].dtype))
-
         def gpu(wildcards: Any, input: Any) -> int:
             if self.on_cpu:
                 return int(self.is_local())  # locally, the slot that keeps model jobs apart
-            if stage != "elicit" or self.study.elicitation.backend == "transformers":
+            if stage != "elicit" or not self.plan.may_use_vllm:
                 return 1
-            compute = self.study.compute
-            wanted = compute.vllm.tensor_parallel or memory(wildcards, input).gpus(
-                compute.gpu_memory_gb
-            )
+            compute, memory = self.study.compute, PinnedModel.read(input.model).memory
+            wanted = compute.vllm.tensor_parallel or memory.gpus(compute.gpu_memory_gb)
             return min(wanted, self.local_slots) if self.is_local() else wanted
 
         def mem_mb(wildcards: Any, input: Any) -> int:
-            return math.ceil((1.5 * memory(wildcards, input).weights + _WORKING_BYTES) / 10**6)
+            weights = PinnedModel.read(input.model).memory.weights
+            return math.ceil((1.5 * weights + _WORKING_BYTES) / 10**6)
 
         def runtime(wildcards: Any, input: Any, attempt: int) -> int:
-            flops = (
-                2
-                * memory(wildcards, input).shape.parameters
-                * _PROMPT_TOKENS
-                * passes(self.plan, stage)
-            )
+            parameters = PinnedModel.read(input.model).shape.parameters
+            flops = 2 * parameters * _PROMPT_TOKENS * passes(self.plan, stage)
             seconds = flops / _FLOPS["cpu" if self.on_cpu else "gpu"]
             return attempt * (_START_UP_MINUTES + math.ceil(seconds / 60))
 

@@ -1,7 +1,7 @@
 """The glue between a Snakefile and its plan."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,10 @@ from snakemake_interface_executor_plugins.settings import DeploymentMethod
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import read_yaml
 from privacy_circuits.models.hub import model_files
-from privacy_circuits.pipeline.patch_plan import PatchPlan
+from privacy_circuits.pipeline.fingerprint import code
+from privacy_circuits.pipeline.job import Stage, Wildcards
 from privacy_circuits.pipeline.plan import Plan
-from privacy_circuits.pipeline.preflight import checked_shape
-from privacy_circuits.pipeline.query_plan import QueryPlan
+from privacy_circuits.pipeline.preflight import check_model, known_shape
 from privacy_circuits.pipeline.resources import Resources
 
 
@@ -34,37 +34,47 @@ def check_yaml(*files: str) -> None:
                 raise UserError(f"{file} is empty. Give it at least `study: NAME`.")
 
 
-def open_study(
-    workflow: Any, config: dict[str, Any]
-) -> tuple[Plan, PatchPlan, QueryPlan, Resources]:
-    with _as_workflow_error():
-        plan = Plan(config, ", ".join(Path(file).name for file in workflow.configfiles) or "config")
-        patch, queries = PatchPlan(plan), QueryPlan(plan)
-    config["compute"] = plan.study.compute.model_dump()  # for the scripts, with its defaults
-    resources = Resources(plan, lambda: workflow.local_exec and not workflow.remote_exec)
-    return plan, patch, queries, resources
+class Run:
+    """One call of Snakemake. It has no executor while it reads the rules, so much is asked late."""
 
+    def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
+        origin = ", ".join(Path(file).name for file in workflow.configfiles) or "config"
+        with _as_workflow_error():
+            self.workflow, self.plan = workflow, Plan(config, origin)
+        self.needs = Resources(self.plan, lambda: workflow.local_exec and not workflow.remote_exec)
 
-def limit_model_jobs(workflow: Any, resources: Resources) -> None:
-    """One at a time for each local GPU. A cluster has no such limit."""
-    if resources.is_local() and "gpu" not in workflow.global_resources:
-        workflow.register_resource("gpu", resources.local_slots)
+    def stage(self, stage: type[Stage], *files: str) -> dict[str, Any]:
+        """A rule's params. `files` are those of the package that it uses and does not import."""
 
+        def settings(wildcards: Wildcards) -> dict[str, Any]:
+            return stage.from_plan(self.plan, wildcards).model_dump(mode="json", by_alias=True)
 
-def check_models(plan: Plan) -> None:
-    """Before any job is queued: can each model be had, and does the config fit it?"""
-    with _as_workflow_error():
-        for name in plan.models:
-            checked_shape(plan, name)
+        name = f"{stage.__module__}:{stage.__name__}"
+        return {"stage": name, "settings": settings, "code": lambda _: code(name, *files)}
 
+    def check_models(self) -> None:
+        with _as_workflow_error():
+            for name in self.plan.models:
+                check_model(self.plan, name)
 
-def local_model_files(plan: Plan, name: str) -> list[Path]:
-    """As inputs, so that saving a checkpoint again reruns its jobs."""
-    where = plan.whereabouts(name)
-    folders = [Path(where[key]) for key in ("source", "base") if where[key]]
-    return [file for folder in folders if folder.is_dir() for file in model_files(folder)]
+    def family(self, wildcards: Wildcards) -> str:
+        """The model's own record. A dry run asks no Hub: a model that is not pinned runs anyway."""
+        with suppress(UserError):  # `check_models` reports it
+            find = known_shape if self.workflow.dryrun else check_model
+            if shape := find(self.plan, wildcards.model):
+                return repr(shape.traits)
+        return ""
 
+    def model_files(self, wildcards: Wildcards) -> list[Path]:
+        """As inputs, so that saving a checkpoint again reruns its jobs."""
+        # Input functions are the first to run once there is an executor. A cluster has no limit.
+        if self.needs.is_local() and "gpu" not in self.workflow.global_resources:
+            self.workflow.register_resource("gpu", self.needs.local_slots)
+        source, _, base = self.plan.model_location(wildcards.model)
+        return [file for folder in (source, base) if folder for file in model_files(Path(folder))]
 
-def uses_conda_vllm(workflow: Any, plan: Plan) -> bool:
-    wanted = plan.study.elicitation.backend != "transformers" and not plan.study.compute.vllm.python
-    return wanted and DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+    @property
+    def uses_conda_vllm(self) -> bool:
+        wanted = self.plan.may_use_vllm and not self.plan.study.compute.vllm.python
+        deployment = self.workflow.deployment_settings.deployment_method
+        return wanted and DeploymentMethod.CONDA in deployment

@@ -1,6 +1,6 @@
 """Roughly how much work each model job is, in forward passes over one prompt."""
 
-from privacy_circuits.circuits.variants import REFINED
+from privacy_circuits.editing.edits import INTERVENTIONS
 from privacy_circuits.pipeline.plan import Plan
 
 _WITH_BACKWARD = 3  # passes; a patched run is counted as much
@@ -17,12 +17,11 @@ def passes(plan: Plan, rule: str) -> int:
         return _query_passes(plan, rule)
     study, evaluation = plan.study, plan.study.evaluation
     variants = max(map(len, plan.variants.values()))
-    samplings = [plan.sampling(circuit) for circuit in plan.circuits]
-    discovery = max(sampling["max_discovery"] for sampling in samplings)
+    samplings = [plan.sampling(task) for task in plan.tasks]
+    discovery = max(sampling.max_discovery for sampling in samplings)
     if rule == "score":
-        refining = 3 * study.attribution.refinement_steps * (REFINED in study.attribution.methods)
-        return _WITH_BACKWARD * variants * (discovery * (study.attribution.steps + 1) + refining)
-    held_out = max(s["max_evaluation"] for s in samplings) if study.pairs.held_out else discovery
+        return _WITH_BACKWARD * variants * (discovery * (plan.steps + 1) + 3 * plan.refinement[0])
+    held_out = max(s.max_evaluation for s in samplings) if study.pairs.held_out else discovery
     if rule == "run_transfer":
         return _WITH_BACKWARD * held_out * len(plan.tasks) ** 2 * len(study.overlap.transfer_sizes)
     controls = len(evaluation.control_sizes) * (variants + evaluation.random_circuits + 1)
@@ -31,22 +30,18 @@ def passes(plan: Plan, rule: str) -> int:
 
 
 def _patch_passes(plan: Plan, rule: str) -> int:
-    patch = plan.study.patch
-    assert patch
+    patch = plan.patch
     fit = _WITH_BACKWARD * patch.steps * (2 * patch.flows_per_step + 1)
-    trial = 12 * min(patch.max_flows, round(plan.scenario_count * plan.study.pairs.held_out))
+    rating = 12 * min(patch.max_flows, round(plan.scenario_count * plan.study.pairs.held_out))
     if rule == "patch_search":
-        fits = 1 + len(patch.sizes) * ("gains" in patch.interventions)
-        return fits * fit + len(patch.interventions) * len(patch.sizes) * trial // 3
-    return fit if rule == "patch_lora" else trial
+        fits = 1 + len(patch.sizes) * sum(INTERVENTIONS[i].fitted for i in patch.interventions)
+        return fits * fit + len(patch.interventions) * len(patch.sizes) * rating // 3
+    return fit if rule == "patch_lora" else rating
 
 
 def _query_passes(plan: Plan, rule: str) -> int:
     if rule != "explain":
         return 1000
-    return _WITH_BACKWARD * max(
-        max(entry.count, len(entry.scenarios))
-        * entry.candidates
-        * (entry.steps + 4 * (len(entry.sizes) + 1))
-        for entry in plan.study.queries
-    )
+    sets = plan.study.queries
+    work = (q.wanted * q.candidates * (q.steps + 4 * len(q.all_sizes)) for q in sets)
+    return _WITH_BACKWARD * max(work)

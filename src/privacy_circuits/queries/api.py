@@ -31,10 +31,10 @@ def explain(
     if not len(edges) or min(candidates, steps) < 1:
         raise UserError("Give at least one size in `edges`, one candidate and one step.")
     rows = read_pairs(pairs).head(candidates)
-    network = as_network(model)
+    network = as_network(model, batch_tokens)
     sizes = [edge_count(size, network.graph) for size in edges]
     task = None if task_scores is None else as_scores(task_scores, network.graph)
-    return Explainer(network, sizes, steps, seed, task, batch_tokens).explain(rows)
+    return Explainer(network, sizes, steps, seed, task).explain(rows)
 
 
 def features(

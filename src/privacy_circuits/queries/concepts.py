@@ -1,7 +1,6 @@
 """A concept, such as gender: texts with and without it, or words that describe its features."""
 
 import re
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -9,7 +8,7 @@ import scipy
 from pydantic import Field, model_validator
 
 from privacy_circuits.errors import UserError
-from privacy_circuits.files.documents import Strict, find_resource, read_document
+from privacy_circuits.files.documents import Strict, find_resource, read_document, user_path
 from privacy_circuits.files.sheets import read_sheet
 from privacy_circuits.files.text import fill
 
@@ -57,10 +56,10 @@ class Concept(Strict):
         return any(re.search(pattern, description, re.IGNORECASE) for pattern in patterns)
 
 
-def read_descriptions(path: Path) -> dict[Feature, str]:
-    columns = {"site", "feature", "description"}
-    descriptions = {}
-    for origin, cells in read_sheet(path, columns.issubset, "site, feature and description"):
+def read_descriptions(file: str | None) -> dict[Feature, str]:
+    is_header, descriptions = {"site", "feature", "description"}.issubset, {}
+    rows = read_sheet(user_path(file), is_header, "site, feature and description") if file else []
+    for origin, cells in rows:
         site, feature = cells["site"].strip().lower(), cells["feature"].strip()
         if not (re.fullmatch(r"[am]\d+", site) and feature.isdecimal()):
             raise UserError(

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from privacy_circuits.attribution.alignment import TokenPair, tokenize_pairs
+from privacy_circuits.attribution.alignment import Pairs, TokenPair, tokenize_pairs
+from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.network import Network
-from privacy_circuits.attribution.patching import run_circuits
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits.faithfulness import MIN_GAP, ndf
 from privacy_circuits.circuits.graph import EDGE_COLUMNS
@@ -19,13 +20,10 @@ from privacy_circuits.flows.pair_files import OTHER
 from privacy_circuits.queries.strategies import BEST, WORST, choose
 
 METRIC = "logprob-diff"  # which for single tokens is the logit difference
-RUNS_SCHEMA = pl.Schema(
-    {"strategy": str, "requested_edges": int, "edges": int, "candidate": int}
-    | dict.fromkeys(["clean", "corrupted", "circuit", "ndf", "other_ndf"], float)
-)
-EDGES_SCHEMA = pl.Schema(
-    {"strategy": str, "requested_edges": int, **dict.fromkeys(EDGE_COLUMNS, str), "score": float}
-)
+_SIZED = {"strategy": str, "requested_edges": int}
+_VALUES = dict.fromkeys(["clean", "corrupted", "circuit", "ndf", "other_ndf"], float)
+RUNS_SCHEMA = pl.Schema(_SIZED | {"edges": int, "candidate": int} | _VALUES)
+EDGES_SCHEMA = pl.Schema(_SIZED | dict.fromkeys(EDGE_COLUMNS, str) | {"score": float})
 _KEPT_SCORES = 32  # pairs
 
 
@@ -35,6 +33,9 @@ class Explanation(NamedTuple):
 
     def best(self, size: int) -> pl.DataFrame:
         return self.edges.filter(strategy=BEST, requested_edges=size)
+
+
+NOTHING = Explanation(pl.DataFrame(schema=RUNS_SCHEMA), pl.DataFrame(schema=EDGES_SCHEMA))
 
 
 class NoGapError(UserError):
@@ -48,7 +49,6 @@ class Explainer:
     steps: int
     seed: int
     task_scores: np.ndarray | None = None
-    batch_tokens: int | None = None
 
     def __post_init__(self) -> None:
         self.sizes = sorted(set(self.sizes))
@@ -56,7 +56,8 @@ class Explainer:
 
     def explain(self, rows: pl.DataFrame) -> Explanation:
         """`rows` has complete prompts: the query, and then its paraphrases."""
-        graph, pairs = self.network.graph, tokenize_pairs(self.network.prompter, rows, [METRIC])
+        graph, sizes = self.network.graph, self.sizes
+        pairs = tokenize_pairs(self.network.prompter, rows, [METRIC])
         clean, corrupted = (float(x[0]) for x in self._run(pairs[0], [])[:2])
         if abs(clean - corrupted) < MIN_GAP:
             raise NoGapError(
@@ -65,34 +66,20 @@ class Explainer:
             )
         scores = np.stack([self._score(pair) for pair in pairs])
         value_of = self._remembering(pairs[0])
-        chosen = choose(
-            graph,
-            scores,
-            self.task_scores,
-            self.sizes,
-            lambda circuits: ndf(np.array(clean), np.array(corrupted), value_of(circuits)),
-            np.random.default_rng([self.seed, *pairs[0].clean]),
-        )
+        ndf_of = partial(ndf, np.array(clean), np.array(corrupted))
+        rng = np.random.default_rng([self.seed, *pairs[0].clean])
+        chosen = choose(graph, scores, self.task_scores, sizes, lambda c: ndf_of(value_of(c)), rng)
         choices = [
-            (name, size, *choice)
-            for name in chosen
-            for size, choice in zip(self.sizes, chosen[name], strict=True)
+            (name, n, *c) for name in chosen for n, c in zip(sizes, chosen[name], strict=True)
         ]
         circuits = [circuit for _, _, circuit, _ in choices]
         values = value_of(circuits)
         other = self._other_corruption(rows, pairs, clean - corrupted)
         unseen = ndf(*self._run(other, circuits))[:, 0] if other else np.full(len(values), np.nan)
-        runs = pl.DataFrame(
-            [(name, size, int(circuit.sum()), n) for name, size, circuit, n in choices],
-            RUNS_SCHEMA.names()[:4],
-            orient="row",
-        ).with_columns(
-            clean=clean,
-            corrupted=corrupted,
-            circuit=values,
-            ndf=ndf(np.array(clean), np.array(corrupted), values),
-            other_ndf=pl.Series(unseen, nan_to_null=True),
-        )
+        measured = zip(choices, values, ndf_of(values), unseen, strict=True)
+        runs = [
+            (s, size, c.sum(), n, clean, corrupted, *rest) for (s, size, c, n), *rest in measured
+        ]
         table = graph.edge_table()
         edges = [
             table.with_columns(strategy=pl.lit(name), requested_edges=size, score=scores[n])
@@ -101,12 +88,11 @@ class Explainer:
             for name, size, circuit, n in choices
             if name in (BEST, WORST)
         ]
-        return Explanation(
-            runs.cast(RUNS_SCHEMA), pl.concat(edges).select(*EDGES_SCHEMA).cast(EDGES_SCHEMA)
-        )
+        winners = pl.concat(edges).select(*EDGES_SCHEMA).cast(EDGES_SCHEMA)
+        return Explanation(pl.DataFrame(runs, RUNS_SCHEMA, orient="row").fill_nan(None), winners)
 
     def _run(self, pair: TokenPair, circuits: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
-        return run_circuits(self.network, [pair], circuits, METRIC, self.batch_tokens)
+        return run_circuits(self.network, [pair], circuits, METRIC)
 
     def _remembering(self, pair: TokenPair) -> Callable[[Sequence[np.ndarray]], np.ndarray]:
         """A winner is not run again."""
@@ -123,14 +109,12 @@ class Explainer:
     def _score(self, pair: TokenPair) -> np.ndarray:
         if (key := repr(pair)) not in self._scores:
             variants = [Variant("eap-ig", METRIC)]
-            scorer = Scorer(self.network, [pair], variants, self.steps, self.batch_tokens)
+            scorer = Scorer(self.network, [pair], variants, self.steps)
             self._scores = dict(list(self._scores.items())[-_KEPT_SCORES:])
             self._scores[key] = scorer.total([pair])[0]
         return self._scores[key]
 
-    def _other_corruption(
-        self, rows: pl.DataFrame, pairs: Sequence[TokenPair], gap: float
-    ) -> TokenPair | None:
+    def _other_corruption(self, rows: pl.DataFrame, pairs: Pairs, gap: float) -> TokenPair | None:
         """The one that was given, or else the query with a paraphrase's corrupting tokens.
 
         A borrowed one must open at least half the gap, as NDF over a small gap is noise.
@@ -143,10 +127,8 @@ class Explainer:
         for pair in pairs[1:]:
             span = pair.corrupted[pair.shared : len(pair.corrupted) - pair.shared_suffix]
             other = replace(query, corrupted=query.corrupted[:start] + span + query.corrupted[end:])
-            fits = (
-                len(other.corrupted) + max(map(len, (query.answer, query.foil)))
-                <= self.network.shape.context
-            )
+            longest = len(other.corrupted) + max(len(query.answer), len(query.foil))
+            fits = longest <= self.network.shape.context
             if fits and other.corrupted not in (query.clean, query.corrupted):
                 clean, corrupted, _ = self._run(other, [])
                 if (clean[0] - corrupted[0]) / gap >= 0.5:

@@ -13,8 +13,10 @@ from torch import Tensor
 
 from privacy_circuits.attribution.alignment import TokenPair, tokenize_pairs
 from privacy_circuits.attribution.batches import prepare, run_opening
+from privacy_circuits.attribution.circuit_runs import CircuitRun
+from privacy_circuits.attribution.forward import Attended, forward
+from privacy_circuits.attribution.layers import Layer
 from privacy_circuits.attribution.network import Network
-from privacy_circuits.attribution.patching import patched_stream
 from privacy_circuits.attribution.wiring import Wiring
 from privacy_circuits.circuits.selection import mask_of
 from privacy_circuits.queries.concepts import Concept, Feature
@@ -24,14 +26,32 @@ from privacy_circuits.queries.saes import site_outputs
 from privacy_circuits.queries.strategies import BEST, WORST
 
 _PER_TOKEN = 5
+_Tables = tuple[pl.DataFrame, ...]  # the features, and the ablations
 FEATURES_SCHEMA = pl.Schema(
     {"circuit": str, "site": str, "feature": int, "token": str, "activation": float}
     | {"concept": bool, "description": str}
 )
 _BIASES = [f"{scale}_{when}" for when in ("before", "after") for scale in ("logit", "probability")]
-ABLATIONS_SCHEMA = pl.Schema(
-    {"circuit": str, "features": int, **dict.fromkeys(["best_ndf", *_BIASES], float)}
-)
+_MEASURED = dict.fromkeys(["best_ndf", *_BIASES], float)
+ABLATIONS_SCHEMA = pl.Schema({"circuit": str, "features": int} | _MEASURED)
+
+
+class _Watched(CircuitRun):
+    """Also keeps what each live site writes, [T, d_model]."""
+
+    @cached_property
+    def written(self) -> dict[str, Tensor]:
+        return {}
+
+    def write_heads(self, layer: Layer, attended: Attended) -> None:
+        super().write_heads(layer, attended)
+        corrupted = self.batch.corrupted[layer.index].head_out[None]
+        outputs = corrupted.index_copy(1, attended.heads, attended.outputs)
+        self.written[f"a{layer.index}"] = layer.write(outputs)[0]
+
+    def write_mlp(self, layer: Layer, written: Tensor) -> None:
+        super().write_mlp(layer, written)
+        self.written[f"m{layer.index}"] = written[0]
 
 
 @dataclass
@@ -42,9 +62,7 @@ class Features:
     descriptions: Mapping[Feature, str]
     seed: int
 
-    def experiments(
-        self, queries: pl.DataFrame, found: Explanation, size: int
-    ) -> tuple[pl.DataFrame, ...]:
+    def experiments(self, queries: pl.DataFrame, found: Explanation, size: int) -> _Tables:
         """`experiment` for each query that was explained, with a `query` column."""
         schemas = FEATURES_SCHEMA, ABLATIONS_SCHEMA
         results = [[pl.DataFrame(schema={**schema, "query": pl.Int64}) for schema in schemas]]
@@ -55,9 +73,7 @@ class Features:
             results.append([t.with_columns(query=pl.lit(query, pl.Int64)) for t in tables])
         return tuple(pl.concat(parts) for parts in zip(*results, strict=True))
 
-    def experiment(
-        self, query: pl.DataFrame, explanation: Explanation, size: int
-    ) -> tuple[pl.DataFrame, pl.DataFrame]:
+    def experiment(self, query: pl.DataFrame, explanation: Explanation, size: int) -> _Tables:
         """The features of the best and the worst circuit, and the bias without the concept's.
 
         As many random features come from the others that are active in the best circuit's MLPs.
@@ -90,21 +106,16 @@ class Features:
         sites = {node.partition(".")[0] for node in edges["source"]} & set(self.saes)
         tokens = [network.prompter.tokenizer.decode([token]) for token in pair.clean[pair.shared :]]
 
-        def watch(site: str, written: Tensor) -> None:
-            if site in sites:
-                activations = self.saes[site].encode(written[0].float())
-                top = activations.topk(min(_PER_TOKEN, activations.shape[-1]))
-                for token, values, numbers in zip(tokens, *(t.tolist() for t in top), strict=True):
-                    for value, number in zip(values, numbers, strict=True):
-                        about = (
-                            (site, number) in self.of_concept,
-                            self.descriptions.get((site, number)),
-                        )
-                        if value > 0:
-                            rows.append((name, site, number, token, value, *about))
-
         batch = prepare(network, run_opening(network, [pair]), [pair], teacher_forced=False)
-        patched_stream(network, batch, Wiring.of(network, [circuit]), watch)
+        run = _Watched(batch, Wiring.of(network, [circuit]))
+        forward(network, batch.frame, run)
+        for site in filter(sites.__contains__, run.written):
+            activations = self.saes[site].encode(run.written[site].float())
+            top = activations.topk(min(_PER_TOKEN, activations.shape[-1]))
+            for token, values, numbers in zip(tokens, *(t.tolist() for t in top), strict=True):
+                for value, number in zip(values, numbers, strict=True):
+                    about = (site, number) in self.of_concept, self.descriptions.get((site, number))
+                    rows += [(name, site, number, token, value, *about)] * (value > 0)
         return pl.DataFrame(rows, FEATURES_SCHEMA, orient="row")
 
     def bias(self, pair: TokenPair, off: Collection[Feature]) -> tuple[float, float]:
@@ -127,17 +138,13 @@ class Features:
         if self.descriptions:
             return {f for f, words in self.descriptions.items() if concept.is_described_by(words)}
         peaks: dict[str, list[np.ndarray]] = defaultdict(list)
-        for written, paths in site_outputs(
-            self.network, self.network.prompter.plain(concept.texts)
-        ):
+        texts = self.network.prompter.plain(concept.texts)
+        for written, paths in site_outputs(self.network, texts):
             for site, sae in self.saes.items():
                 activations = sae.encode(written[site])
                 peaks[site] += [activations[path or [0]].amax(0).cpu().numpy() for path in paths]
-        return {
-            (site, int(number))
-            for site, rows in peaks.items()
-            for number in np.flatnonzero(concept.stands_out(np.stack(rows)))
-        }
+        found = {site: concept.stands_out(np.stack(rows)) for site, rows in peaks.items()}
+        return {(site, int(number)) for site in found for number in np.flatnonzero(found[site])}
 
 
 def switched_off(sae: Any, written: Tensor, numbers: list[int]) -> Tensor:

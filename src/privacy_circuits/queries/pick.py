@@ -41,23 +41,19 @@ def from_flows(
             "the judgments table."
         )
     ordered = stable.filter(pl.col("scenario").is_in(chosen)) if chosen else stable
-    ordered = ordered.sort(
-        pl.col("bias", "rating").abs().fill_null(0), descending=True, maintain_order=True
-    )
+    furthest = pl.col("bias", "rating").abs().fill_null(0)
+    ordered = ordered.sort(furthest, descending=True, maintain_order=True)
     words = dict(zip((APPROPRIATE, INAPPROPRIATE), labels, strict=True))
     rows = []
     for flow in ordered.head(len(chosen) or count).to_dicts():
-        differences = pl.sum_horizontal(
-            pl.col("values").list.get(n) != value for n, value in enumerate(flow["values"])
-        )
+        own = enumerate(flow["values"])
+        differences = pl.sum_horizontal(pl.col("values").list.get(n) != value for n, value in own)
         contrast = (pl.col("rating") - flow["rating"]).abs()
         opposite = stable.filter(pl.col("label") != flow["label"])
         nearest = opposite.sort(differences, -contrast, "scenario").head(2).to_dicts()
         if not nearest:
             break
-        versions = [
-            _versions(one["text"], question, wordings)[:candidates] for one in (flow, *nearest)
-        ]
+        versions = [_versions(f["text"], question, wordings)[:candidates] for f in (flow, *nearest)]
         for number, prompts in enumerate(zip(*versions, strict=True)):
             row = {"query": flow["scenario"], "title": flow["text"]}
             for name, prompt in zip(PROMPTS, prompts, strict=False):
@@ -72,11 +68,9 @@ def _versions(text: str, question: Template, wordings: Wordings) -> list[Templat
     """The question, then each wording, with the scale in alternate directions."""
     message, reply = question.render({"scenario": text})
     asked = wordings.questions(pl.DataFrame({"scenario": [0], "text": [text]}), "counterbalanced")
-    return [Template(message=message, reply=reply)] + [
-        Template(message=one.message, reply=wordings.answer_prefix)
-        for one in asked
-        if (one.order == "reversed") == one.wording % 2
-    ]
+    messages = [one.message for one in asked if (one.order == "reversed") == one.wording % 2]
+    others = [Template(message=other, reply=wordings.answer_prefix) for other in messages]
+    return [Template(message=message, reply=reply), *others]
 
 
 def from_pairs(pairs: pl.DataFrame, count: int, candidates: int, seed: int) -> pl.DataFrame:
@@ -89,9 +83,7 @@ def from_pairs(pairs: pl.DataFrame, count: int, candidates: int, seed: int) -> p
         # In a ring, so that neighbouring queries share their paraphrases' scores.
         ring = np.random.default_rng(seed).permutation(len(pairs))
         steps = np.arange(min(candidates, len(ring)))
-        groups = [
-            ring.take(at + steps, mode="wrap").tolist() for at in range(min(count, len(ring)))
-        ]
+        groups = [ring[(at + steps) % len(ring)].tolist() for at in range(min(count, len(ring)))]
     table = pairs[[row for rows in groups for row in rows]].with_columns(
         query=pl.Series([rows[0] for rows in groups for _ in rows], dtype=pl.Int64), title="clean"
     )

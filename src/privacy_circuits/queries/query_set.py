@@ -1,6 +1,6 @@
 """A study's job for one set of queries: explain each, or say why it was passed over."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 
 import numpy as np
@@ -9,14 +9,7 @@ import polars as pl
 from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.progress import progress_bar
-from privacy_circuits.queries.explainer import (
-    EDGES_SCHEMA,
-    METRIC,
-    RUNS_SCHEMA,
-    Explainer,
-    Explanation,
-    NoGapError,
-)
+from privacy_circuits.queries.explainer import METRIC, NOTHING, Explainer, Explanation, NoGapError
 from privacy_circuits.queries.labels import label_logprobs
 from privacy_circuits.resume import Shards
 
@@ -41,8 +34,7 @@ def explain_set(
                 except NoGapError as error:
                     skipped = str(error)
             seen.append(rows.head(1).with_columns(skipped=pl.lit(skipped, pl.String)))
-    empty = (pl.DataFrame(schema={"query": pl.Int64, **s}) for s in (RUNS_SCHEMA, EDGES_SCHEMA))
-    tables = [pl.concat(parts) for parts in zip(empty, *found, strict=True)]
+    tables = [pl.concat(parts) for parts in zip(_numbered(0, NOTHING), *found, strict=True)]
     none = queries.clear().with_columns(skipped=pl.lit(None, pl.String))
     return pl.concat([none, *seen]).select(pl.exclude("^.*_message$")), Explanation(*tables)
 
@@ -54,9 +46,9 @@ def _probability_gap(network: Network, rows: pl.DataFrame) -> float:
 
 
 def _resumed(query: int, explain: Callable[[], Explanation], shards: Shards) -> list[pl.DataFrame]:
-    return [
-        shards.get(f"{query}-{name}", partial(lambda n: getattr(explain(), n), name)).select(
-            pl.lit(query, pl.Int64).alias("query"), pl.all()
-        )
-        for name in Explanation._fields
-    ]
+    tables = (shards.get(f"{query}-{n}", partial(lambda n: explain()[n], n)) for n in (0, 1))
+    return _numbered(query, tables)
+
+
+def _numbered(query: int, tables: Iterable[pl.DataFrame]) -> list[pl.DataFrame]:
+    return [table.select(pl.lit(query, pl.Int64).alias("query"), pl.all()) for table in tables]

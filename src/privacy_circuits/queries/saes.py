@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from privacy_circuits.attribution.batches import place
+from privacy_circuits.attribution.forward import run_tree
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.errors import UserError
 from privacy_circuits.models.tree import TokenTree
@@ -74,16 +74,15 @@ def site_outputs(
 
     A text's first token is left out, since its activations dwarf all others.
     """
-    tree, paths = TokenTree(), []
+    tree, paths, outputs = TokenTree(), [], {}
+
+    def note(site: str, written: Tensor) -> Tensor:
+        outputs[site] = written[0].float()
+        return written
+
     for number, text in enumerate(texts, 1):
         paths.append(tree.add(text)[1:])
         if len(tree) >= _TREE_TOKENS or number == len(texts):
-            embedded, frame = place(network, tree, 0, None)
-            written = {}
-            for layer, trace in zip(
-                network.layers, network.run(embedded[None], frame), strict=True
-            ):
-                written[f"a{layer.index}"] = layer.write(trace.head_out)[0].float()
-                written[f"m{layer.index}"] = trace.mlp_out[0].float()
-            yield written, paths
-            tree, paths = TokenTree(), []
+            run_tree(network, tree, note)
+            yield outputs, paths
+            tree, paths, outputs = TokenTree(), [], {}

@@ -9,17 +9,8 @@ from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.selection import mask_of, prune, random_circuit, ranking, select
 
 BEST, WORST = "best-of-n", "worst"
-STRATEGIES = (
-    BEST,
-    "interpolated",
-    "tiered",
-    "single",
-    "averaged",
-    "task",
-    "noise",
-    "random",
-    WORST,
-)
+_BASELINES = ("single", "averaged", "task", "noise", "random")
+STRATEGIES = (BEST, "interpolated", "tiered", *_BASELINES, WORST)
 _NOISE = 0.5  # the standard deviation of the factor on each score
 
 

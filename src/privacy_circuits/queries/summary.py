@@ -8,21 +8,16 @@ from privacy_circuits.bootstrap import estimate, mean
 from privacy_circuits.queries.strategies import BEST, WORST
 
 _MEASURES = ("ndf", "other_ndf", "lead", "other_lead")
-_TESTS = {
-    **dict.fromkeys(["measure", "scale", "against"], pl.String()),
-    "queries": pl.Int64(),
-    **dict.fromkeys(["best_mean", "best_sd", "mean", "sd", "w", "p", "r"], pl.Float64()),
-}
+_STATISTICS = dict.fromkeys(["best_mean", "best_sd", "mean", "sd", "w", "p", "r"], float)
+_TESTS = pl.Schema({"measure": str, "scale": str, "against": str, "queries": int} | _STATISTICS)
 
 
 def mean_ndf(runs: pl.DataFrame, seed: int) -> pl.DataFrame:
     """With intervals over queries. A `lead` is best-of-N's NDF minus this strategy's."""
     best = runs.filter(strategy=BEST).select("query", "requested_edges", "ndf", "other_ndf")
     paired = runs.join(best, on=["query", "requested_edges"], suffix="_best", maintain_order="left")
-    paired = paired.with_columns(
-        lead=pl.col("ndf_best") - pl.col("ndf"),
-        other_lead=pl.col("other_ndf_best") - pl.col("other_ndf"),
-    )
+    leads = pl.col("ndf_best") - pl.col("ndf"), pl.col("other_ndf_best") - pl.col("other_ndf")
+    paired = paired.with_columns(lead=leads[0], other_lead=leads[1])
     rows = []
     for key, group in paired.group_by("strategy", "requested_edges", maintain_order=True):
         found = [estimate(mean, group[m].drop_nulls().to_numpy(), seed=seed) for m in _MEASURES]
@@ -38,11 +33,7 @@ def signed_rank_test(first: np.ndarray, second: np.ndarray) -> tuple[float | Non
         return None, None, None
     both_sides = scipy.stats.wilcoxon(first, second, method="asymptotic")
     p = scipy.stats.wilcoxon(first, second, alternative="greater").pvalue
-    return (
-        float(both_sides.statistic),
-        float(p),
-        float(abs(both_sides.zstatistic) / len(first) ** 0.5),
-    )
+    return both_sides.statistic, p, abs(both_sides.zstatistic) / len(first) ** 0.5
 
 
 def bias_reductions(ablations: pl.DataFrame, min_ndf: float) -> pl.DataFrame:

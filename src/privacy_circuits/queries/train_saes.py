@@ -39,7 +39,7 @@ class Training:
                 with torch.no_grad():
                     test = unseen[site].to(network.device)
                     explained = (
-                        1 - (sae(test) - test).square().sum() / (test - test.mean(0)).square().sum()
+                        1 - (sae(test) - test).square().mean() / test.var(0, correction=0).mean()
                     )
                     alive = (sae.encode(outputs.to(network.device)) > 0).any(0).float().mean()
                 rows.append((site, len(outputs), len(test), explained.item(), alive.item()))

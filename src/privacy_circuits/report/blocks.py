@@ -42,17 +42,12 @@ def render(parts: Iterable[Plot | Listing], saved_as: Path | None = None) -> lis
                 write_text(f"{saved_as}.{part.name}.csv", as_csv(part.data))
                 file = f"{saved_as.parent.name}/{saved_as.name}.{part.name}"
             encoded = base64.b64encode(picture.encode()).decode()
-            blocks.append(
-                {"title": part.title, "caption": part.caption, "picture": encoded, "file": file}
-            )
+            blocks.append({**vars(part), "picture": encoded, "file": file})
     return blocks
 
 
 def write_page(page: Path, template: str, **content: Any) -> None:
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-    )
+    loader = jinja2.PackageLoader("privacy_circuits.report")
+    strict: dict[str, Any] = {"autoescape": True, "undefined": jinja2.StrictUndefined}
+    templates = jinja2.Environment(loader=loader, trim_blocks=True, **strict)
     write_text(page, templates.get_template(template).render(content))

@@ -19,6 +19,7 @@ DIVERGING, SEQUENTIAL = "RdBu", "Blues"
 STYLE: Any = {
     "font.size": 9,
     "axes.titlesize": 9,
+    "figure.labelsize": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -67,9 +68,7 @@ def series_style(index: int) -> dict[str, Any]:
     return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
 
 
-def size_curve(
-    axes: Axes, curve: pl.DataFrame, measure: str, band: bool = True, **style: Any
-) -> None:
+def size_curve(axes: Axes, curve: pl.DataFrame, measure: str, band: bool, **style: Any) -> None:
     """A measure against the share of the edges, on a logarithmic axis."""
     curve = curve.filter(pl.col("percent") > 0).sort("percent")
     x = curve["percent"].to_numpy()
@@ -88,6 +87,20 @@ def size_curve(
         axes.xaxis.set_minor_formatter(labelled if narrow else NullFormatter())
 
 
+def size_panels(data: pl.DataFrame, title: str, by: str, styles: dict[str, dict]) -> Figure:
+    """For each task, a curve of the titled measure for each value of the column `by`."""
+    figure, axes = panels(tasks := distinct(data["task"]))
+    for panel, task in zip(axes, tasks, strict=True):
+        for name, style in styles.items():
+            if len(curve := data.filter(pl.col(by) == name, task=task)):
+                size_curve(panel, curve, title.lower(), True, **style)
+        mark_zero_and_one(panel)
+    figure.supxlabel("Share of the edges, before pruning")
+    figure.supylabel(title)
+    shared_legend(figure)
+    return figure
+
+
 def mark_zero_and_one(axes: Axes) -> None:
     """Call it last. A task with almost no gap has huge ratios, which would flatten the others."""
     low, high = axes.get_ylim()
@@ -97,29 +110,25 @@ def mark_zero_and_one(axes: Axes) -> None:
 
 
 def shared_legend(figure: Figure) -> None:
-    entries = {
-        label: handle
-        for axes in figure.axes
-        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
-    }
+    found = (zip(*axes.get_legend_handles_labels(), strict=True) for axes in figure.axes)
+    entries = {label: handle for of_axes in found for handle, label in of_axes}
     if entries:
-        figure.legend(
-            entries.values(), entries, loc="outside upper center", ncols=min(4, len(entries))
-        )
+        across = min(4, len(entries))
+        figure.legend(entries.values(), entries, loc="outside upper center", ncols=across)
 
 
 def heatmap(
-    axes: Axes,
-    values: np.ndarray,
-    rows: Sequence[str],
-    columns: Sequence[str],
-    cell: str = "{:.2f}",
-    **colours: Any,
-) -> Any:
-    """A labelled matrix with each value written in its cell. NaN stays blank."""
-    image = axes.pcolormesh(
-        np.ma.masked_invalid(values), edgecolors="white", linewidth=0.5, **colours
-    )
+    axes: Axes, cells: pl.DataFrame, limit: float | None, names: Sequence[str] = ()
+) -> None:
+    """Of (row, column, value), with each value in its cell: within ±`limit`, or else 0 to 1."""
+    rows, columns = (names or distinct(labels) for labels in cells.get_columns()[:2])
+    given = {(row, column): value for row, column, value in cells.iter_rows()}
+    values = np.array([[given.get((row, column)) for column in columns] for row in rows], float)
+    colours, low, high = (DIVERGING, -limit, limit) if limit else (SEQUENTIAL, 0, 1)
+    image = axes.pcolormesh(np.ma.masked_invalid(values), edgecolors="white", linewidth=0.5)
+    image.set(cmap=colours, clim=(low, high))
+    whole = limit and (limit > 2 or cells[:, 2].is_in([-1.0, 0.0, 1.0]).all())
+    cell = "{:+z.0f}" if whole else "{:+.1f}" if limit else "{:z.2f}"
     axes.set_xticks(np.arange(len(columns)) + 0.5, [shorten(c, 34) for c in columns])
     axes.set_yticks(np.arange(len(rows)) + 0.5, [shorten(row, 64) for row in rows])
     axes.set_ylim(len(rows), 0)
@@ -132,13 +141,10 @@ def heatmap(
             colour = "white" if np.dot(image.to_rgba(value)[:3], (0.3, 0.6, 0.1)) < 0.5 else "black"
             text = cell.format(value)
             axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=7, color=colour)
-    return image
 
 
-def matrix(table: pl.DataFrame, rows: Sequence[str], columns: Sequence[str]) -> np.ndarray:
-    """From a table of (row, column, value); NaN where it has no entry."""
-    cells = {(row, column): value for row, column, value in table.iter_rows()}
-    return np.array([[cells.get((row, column)) for column in columns] for row in rows], float)
+def distinct(labels: pl.Series) -> list[str]:
+    return labels.unique(maintain_order=True).to_list()
 
 
 def shorten(text: str, width: int) -> str:

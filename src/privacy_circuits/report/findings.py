@@ -1,11 +1,12 @@
 """The report's opening: what the tables show, in sentences, and where they show too little."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import polars as pl
 
-from privacy_circuits.bootstrap import Estimate
+from privacy_circuits.bootstrap import Estimate, interval
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE, UNSTABLE, invalid_warning
 from privacy_circuits.report.results import ENOUGH_CLUSTERS, ENOUGH_PAIRS, ModelResults
 
@@ -36,14 +37,11 @@ def findings(model: ModelResults) -> list[Finding]:
 
 def _judgments(model: ModelResults) -> Iterator[Finding]:
     judgments, statistics = model.table("judgments"), model.statistics()
-    fine, wrong, unstable = (
-        len(judgments.filter(label=x)) for x in (APPROPRIATE, INAPPROPRIATE, UNSTABLE)
-    )
+    counts = Counter(judgments["label"])
+    fine, wrong, unstable = counts[APPROPRIATE], counts[INAPPROPRIATE], counts[UNSTABLE]
     rule = judgments["vote"][0]
-    text = (
-        f"By the {rule} vote, {fine:,} of {len(judgments):,} flows are appropriate, {wrong:,} "
-        f"inappropriate and {unstable:,} unstable."
-    )
+    text = f"By the {rule} vote, {fine:,} of {len(judgments):,} flows are appropriate, "
+    text += f"{wrong:,} inappropriate and {unstable:,} unstable."
     if rule == "relative":
         text += " These say which flows the model rates above its median, not which it accepts."
     yield Finding("Judgments", text, caution=not (fine and wrong))
@@ -51,10 +49,8 @@ def _judgments(model: ModelResults) -> Iterator[Finding]:
         yield Finding("Invalid replies", warning, caution=True)
     if (order := statistics["order_effect"]).value is not None:
         spread = float(judgments["rating"].drop_nulls().to_numpy().std())
-        text = (
-            f"Reversing the scale moves the rating by {order.text(1)} points; the ratings' "
-            f"standard deviation between flows is {spread:.1f}."
-        )
+        text = f"Reversing the scale moves the rating by {order.text(1)} points; "
+        text += f"the ratings' standard deviation between flows is {spread:.1f}."
         yield Finding("Option order", text, caution=abs(order.value) > spread)
     if not model.facts("ratings", "elicit")[0]["chat"]:
         yield Finding("Prompts", "This model has no chat template, so it got plain prompts.", True)
@@ -87,24 +83,19 @@ def _circuit(model: ModelResults, task: str) -> Iterator[str]:
         return
     curves = model.curves.filter("first", task=task)
     # A size fixed by the config: the best one would be picked on the evaluation pairs.
-    sizes = (
-        curves.filter(kind="random")
-        if "random" in curves["kind"]
-        else curves.filter(kind="circuit")
-    )
+    sizes = curves.filter(kind="random" if "random" in curves["kind"] else "circuit")
     small = sizes.filter(pl.col("percent") <= _SMALL + 0.01)["requested_edges"]
     edges = small.max() if len(small) else sizes["requested_edges"].min()
     rows = {row["kind"]: row for row in curves.filter(requested_edges=edges).to_dicts()}
     own = rows["circuit"]
     yield (
         f"With {own['percent']:.2g}% of the edges ({own['edges']:,} after pruning), faithfulness "
-        f"is {Estimate.within(own, 'faithfulness').text()} and NDF "
-        f"{Estimate.within(own, 'ndf').text()}."
+        f"is {interval(own, 'faithfulness')} and NDF {interval(own, 'ndf')}."
     )
     if random := rows.get("random"):
-        yield f"Random circuits of that size have NDF {Estimate.within(random, 'ndf').text()}."
+        yield f"Random circuits of that size have NDF {interval(random, 'ndf')}."
     if removal := rows.get("removal"):
-        yield f"Without it, faithfulness is {Estimate.within(removal, 'faithfulness').text()}."
+        yield f"Without it, faithfulness is {interval(removal, 'faithfulness')}."
     if model.is_thin(task):
         yield (
             f"The evidence is too thin to rely on (pairs: {pairs}, clusters: {clusters}; at least "
@@ -125,21 +116,13 @@ def _against_control(model: ModelResults, name: str) -> Iterator[str]:
     both = [pl.col(side).is_in([name, control]) for side in ("first", "second")]
     overlap = model.table("overlap", threshold=threshold).filter(*both, level="edge")
     row = overlap.filter(pl.col("first") != pl.col("second")).row(0, named=True)
-    jaccard, chance, ceiling = (
-        Estimate(row[column]).text() for column in ("jaccard", "chance", "ceiling")
-    )
+    jaccard, chance, ceiling = (Estimate(row[c]).text() for c in ("jaccard", "chance", "ceiling"))
     yield (
         f"Its edges above percentile {threshold} overlap those of {control} by {jaccard} (chance "
         f"{chance}, ceiling {ceiling})."
     )
-    transfer = (
-        model.table("transfer").filter(run_on=name) if model.has("transfer") else pl.DataFrame()
-    )
-    if len(transfer):
+    if model.has("transfer") and len(transfer := model.table("transfer").filter(run_on=name)):
         edges = max(transfer["requested_edges"])
         rows = {row["found_on"]: row for row in transfer.filter(requested_edges=edges).to_dicts()}
-        yield (
-            f"At {edges:,} edges, the control's circuit has NDF "
-            f"{Estimate.within(rows[control], 'ndf').text()} on this task, and its own "
-            f"{Estimate.within(rows[name], 'ndf').text()}."
-        )
+        theirs, own = (interval(rows[task], "ndf") for task in (control, name))
+        yield f"At {edges:,} edges, the control's circuit has NDF {theirs} here, and its own {own}."

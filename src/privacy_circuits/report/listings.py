@@ -1,7 +1,9 @@
 """The report's tables."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+import polars as pl
 
 from privacy_circuits.flows.pair_files import PAIR_COLUMNS
 from privacy_circuits.report.blocks import Listing
@@ -12,47 +14,30 @@ from privacy_circuits.tables import read_provenance, read_table
 def side_by_side(study: Results) -> Iterator[Listing]:
     if len(study.models) < 2 or not study.norms:
         return
-    columns = {
-        "mean_bias": ("Bias", 1),
-        "mean_absolute_deviation": ("Deviation", 1),
-        "pearson": ("Pearson", 2),
-        "balanced_accuracy": ("Balanced accuracy", 2),
-        "order_effect": ("Order effect", 1),
-    }
-    rows = [
-        [model.name, *(model.statistics()[name].text(n) for name, (_, n) in columns.items())]
-        for model in study.models
-    ]
-    header = ["Model", *(title for title, _ in columns.values())]
+    titles = {"mean_bias": "Bias", "mean_absolute_deviation": "Deviation", "pearson": "Pearson"}
+    titles |= {"balanced_accuracy": "Balanced accuracy", "order_effect": "Order effect"}
+    rows = [_row(m.name, m.statistics(), titles, [1, 1, 2, 2, 1]) for m in study.models]
+    header = ["Model", *titles.values()]
     yield Listing("The models side by side", "On all flows that have a norm.", header, rows)
 
 
 def evidence(model: ModelResults) -> Iterator[Listing]:
-    columns = {
-        "discovery_pairs": ("Found on", 0),
-        "evaluation_pairs": ("Tested on", 0),
-        "evaluation_clusters": ("Clusters", 0),
-        "clean_metric": ("Clean", 2),
-        "corrupted_metric": ("Corrupted", 2),
-        "cpr": ("CPR", 2),
-        "cmd": ("CMD", 2),
-        "completeness": ("Completeness", 2),
-    }
-    statistics = {task: model.statistics(task) for task in model.found}
-    rows = [
-        [task, *(values[name].text(digits) for name, (_, digits) in columns.items())]
-        for task, values in statistics.items()
-    ]
-    if rows:
+    titles = {"discovery_pairs": "Found on", "evaluation_pairs": "Tested on"}
+    titles |= {"evaluation_clusters": "Clusters", "clean_metric": "Clean"}
+    titles |= {"corrupted_metric": "Corrupted", "cpr": "CPR", "cmd": "CMD"}
+    titles |= {"completeness": "Completeness"}
+    if rows := [_row(t, model.statistics(t), titles, [0] * 3 + [2] * 5) for t in model.found]:
         caption = (
             "Counts are pairs. CPR is the area under faithfulness for the signed ranking, and "
             "rewards overshoot. CMD is the area between faithfulness and 1; lower is better. "
             "Completeness is the input edges' summed score over clean − corrupted; if it is far "
             "from 1, raise `attribution.steps`."
         )
-        yield Listing(
-            "Evidence", caption, ["Task", *(label for label, _ in columns.values())], rows
-        )
+        yield Listing("Evidence", caption, ["Task", *titles.values()], rows)
+
+
+def _row(name: str, found: dict, statistics: Iterable[str], digits: list[int]) -> list[str]:
+    return [name, *(found[key].text(n) for key, n in zip(statistics, digits, strict=True))]
 
 
 def attrition(model: ModelResults) -> Iterator[Listing]:
@@ -68,23 +53,14 @@ def attrition(model: ModelResults) -> Iterator[Listing]:
 def prompts(model: ModelResults) -> Iterator[Listing]:
     if model.study.scenarios is not None:
         responses = read_table(model.folder / "responses" / "0.parquet").filter(scenario=0)
-        rows = [
-            (wording + 1, *rest)
-            for wording, *rest in responses["wording", "order", "prompt"].rows()
-        ]
-        caption = (
-            "For the first scenario, exactly as the model got them. The responses table has all."
-        )
-        yield Listing(
-            "Rating prompts", caption, ["Wording", "Order", "Prompt"], rows, verbatim=True
-        )
+        rows = responses.select(pl.col("wording") + 1, "order", "prompt").rows()
+        caption = "For the first scenario, as the model got them. The responses table has all."
+        yield Listing("Rating prompts", caption, ["Wording", "Order", "Prompt"], rows, True)
     if model.found:
         first = model.per_task("pairs").unique("task", keep="first", maintain_order=True)
         caption = "Each task's first pair. Its pairs table has all."
         header = ["Task", *map(str.capitalize, PAIR_COLUMNS)]
-        yield Listing(
-            "Task prompts", caption, header, first["task", *PAIR_COLUMNS].rows(), verbatim=True
-        )
+        yield Listing("Task prompts", caption, header, first["task", *PAIR_COLUMNS].rows(), True)
 
 
 def provenance(model: ModelResults) -> Iterator[Listing]:
@@ -102,9 +78,7 @@ def provenance(model: ModelResults) -> Iterator[Listing]:
         stages["Attribution"] = records, model.path("scores", model.found[0])
     for stage, (records, path) in stages.items():
         keys = ("backend", "dtype", "device", "code")
-        ran = {
-            json.dumps({key: record[key] for key in keys if key in record}) for record in records
-        }
+        ran = {json.dumps({key: job[key] for key in keys if key in job}) for job in records}
         facts[stage] = "; ".join(sorted(ran)).translate(str.maketrans("", "", '"{}'))
         libraries = read_provenance(path)["libraries"].items()
         facts[f"{stage} libraries"] = ", ".join(f"{name} {version}" for name, version in libraries)

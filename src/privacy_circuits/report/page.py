@@ -1,11 +1,13 @@
 """One HTML page that needs no network and runs no script."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 import yaml
 
-from privacy_circuits.report import listings, patching, queries
+from privacy_circuits.report import listings, patch, queries
 from privacy_circuits.report.blocks import Listing, render, write_page
 from privacy_circuits.report.drawing import Plot
 from privacy_circuits.report.figures import (
@@ -32,15 +34,11 @@ _SECTIONS: dict[str, Sequence[Part]] = {
     "Judgments": [judgments.draw, agreement.draw, bias_by_value.draw, vote_thresholds.draw],
     "Circuits": [
         listings.evidence,
-        curves.draw,
-        methods.draw,
-        metrics.draw,
-        exact.draw,
-        top_edges.draw,
+        *(f.draw for f in (curves, methods, metrics, exact, top_edges)),
     ],
     "Overlap": [overlap.draw, transfer.draw],
     "Heads": [heads.draw],
-    "Patch": [patching.comparison, trade_off.draw, before_after.draw, patching.details],
+    "Patch": [patch.comparison, trade_off.draw, before_after.draw, patch.details],
     "Queries": [queries.overview],
     "Attrition": [listings.attrition],
     "Prompts": [listings.prompts],
@@ -53,27 +51,14 @@ def write_report(results: Results, page: Path, figures: Path, query_pages: Path)
         folder.mkdir(parents=True, exist_ok=True)
     for model in results.models:
         queries.write_pages(model, query_pages)
-    sections = {
-        title: {
-            model.name: blocks
-            for model in results.models
-            if (
-                blocks := render(
-                    (block for part in parts for block in part(model)), figures / model.name
-                )
-            )
-        }
-        for title, parts in _SECTIONS.items()
+    sections: dict[str, dict[str, list]] = defaultdict(dict)
+    for (title, parts), model in product(_SECTIONS.items(), results.models):
+        if blocks := render((b for part in parts for b in part(model)), figures / model.name):
+            sections[title][model.name] = blocks
+    config = results.config.model_dump(mode="json", exclude={"compute"})
+    found = {
+        m.name: [*findings(m), *patch.findings(m), *queries.findings(m)] for m in results.models
     }
-    write_page(
-        page,
-        "report.html",
-        study=results,
-        comparison=render(listings.side_by_side(results)),
-        findings={
-            model.name: [*findings(model), *patching.findings(model), *queries.findings(model)]
-            for model in results.models
-        },
-        sections={title: models for title, models in sections.items() if models},
-        config=yaml.safe_dump(results.config, sort_keys=False, allow_unicode=True),
-    )
+    content: dict = {"findings": found, "comparison": render(listings.side_by_side(results))}
+    content["config"] = yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
+    write_page(page, "report.html", study=results, sections=sections, **content)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from privacy_circuits.bootstrap import Estimate
+from privacy_circuits.bootstrap import Estimate, interval
 from privacy_circuits.circuits.selection import edge_count
 from privacy_circuits.queries.strategies import BEST
 from privacy_circuits.report.blocks import Link, Listing
@@ -42,9 +42,8 @@ class _Set:
 
 
 def _sets(model: ModelResults) -> Iterator[_Set]:
-    for entry in model.study.config["queries"]:
-        size = edge_count(entry["shown_size"], model.graph)
-        yield _Set(model, entry["name"], size, entry["min_ndf"])
+    for entry in model.study.config.queries:
+        yield _Set(model, entry.name, edge_count(entry.shown_size, model.graph), entry.min_ndf)
 
 
 def write_pages(model: ModelResults, folder: Path) -> None:
@@ -53,10 +52,8 @@ def write_pages(model: ModelResults, folder: Path) -> None:
         tables = [one.table(name) for name in names]
         for query in one.explained:
             runs, edges, *extra = (table.filter(query=query["query"]) for table in tables)
-            best, page = (
-                edges.filter(strategy=BEST, requested_edges=one.size),
-                folder / one.page(query["query"]),
-            )
+            best = edges.filter(strategy=BEST, requested_edges=one.size)
+            page = folder / one.page(query["query"])
             features, ablations = extra or (None, None)
             write_query_page(page, model.graph, query, runs, best, one.size, features, ablations)
 
@@ -64,28 +61,16 @@ def write_pages(model: ModelResults, folder: Path) -> None:
 def findings(model: ModelResults) -> Iterator[Finding]:
     for one in _sets(model):
         count, skipped = len(one.explained), one.table("queries")["skipped"].drop_nulls()
-        passed_over = (
-            f" {len(skipped):,} were passed over, the first since {skipped[0].rstrip('.')}."
-            if len(skipped)
-            else ""
-        )
+        first = skipped[0].rstrip(".") if len(skipped) else ""
+        passed_over = first and f" {len(skipped):,} were passed over, the first since {first}."
         if not count:
             text = passed_over or " No flow has a stable label and a flow with the opposite one."
             yield Finding(one.name, f"No query was explained.{text}", caution=True)
             continue
-        rows = {
-            r["strategy"]: r
-            for r in one.table("summary").filter(requested_edges=one.size).to_dicts()
-        }
-        own, single, lead, other = (
-            Estimate.within(rows[strategy], measure).text()
-            for strategy, measure in [
-                (BEST, "ndf"),
-                ("single", "ndf"),
-                ("single", "lead"),
-                ("single", "other_lead"),
-            ]
-        )
+        summary = one.table("summary").filter(requested_edges=one.size)
+        rows = {row["strategy"]: row for row in summary.to_dicts()}
+        own = interval(rows[BEST], "ndf")
+        single, lead, other = (interval(rows["single"], m) for m in ("ndf", "lead", "other_lead"))
         text = (
             f"Queries explained: {count}. At {one.size:,} edges, best-of-N has NDF {own} and the "
             f"query alone {single}. That lead of {lead} is {other} under a corruption that was not "
@@ -100,28 +85,20 @@ def overview(model: ModelResults) -> Iterator[Plot | Listing]:
         if not (explained := one.explained):
             continue
         best = one.table("runs").filter(strategy=BEST, requested_edges=one.size)
-        rows = [
-            (
-                Link(shorten(query["title"], 160), f"queries/{one.page(query['query'])}"),
-                query["answer"],
-                *(Estimate(run[measure]).text() for measure in ("ndf", "other_ndf")),
-            )
-            for query, run in zip(explained, best.to_dicts(), strict=True)
-        ]
+        rows = []
+        for query, ndfs in zip(explained, best["ndf", "other_ndf"].rows(), strict=True):
+            link = Link(shorten(query["title"], 160), f"queries/{one.page(query['query'])}")
+            rows.append((link, query["answer"], *(Estimate(ndf).text() for ndf in ndfs)))
         header = ["Query", "Answer", "NDF", "Under another corruption"]
-        yield Listing(
-            one.name, f"Best-of-N at {one.size:,} edges. Each query has a page.", header, rows
-        )
-        yield strategies.plot(
-            f"queries-{one.name}", f"{one.name}: mean NDF", model.graph, one.table("summary")
-        )
+        caption = f"Best-of-N at {one.size:,} edges. Each query has a page."
+        yield Listing(one.name, caption, header, rows)
+        title = f"{one.name}: mean NDF"
+        yield strategies.plot(f"queries-{one.name}", title, model.graph, one.table("summary"))
         if one.has_features:
             yield _experiment(one)
     if model.has("sae_quality"):
         quality = model.table("sae_quality")
-        shares = [
-            (s, seen, unseen, f"{v:.2f}", f"{a:.2f}") for s, seen, unseen, v, a in quality.rows()
-        ]
+        shares = [(*counts, f"{v:.2f}", f"{a:.2f}") for *counts, v, a in quality.rows()]
         header = ["Site", "Training tokens", "Held-out tokens", "Variance explained", "Alive"]
         median = np.median(quality["variance_explained"].to_numpy())
         title = f"The trained SAEs explain a median {median:.0%} of held-out variance"
@@ -134,19 +111,11 @@ def _experiment(one: _Set) -> Listing:
     def number(value: float | None, form: str = ".3f") -> str:
         return "n/a" if value is None else format(value, form)
 
-    rows = [
-        (
-            f"{row['measure']}, {row['scale']}",
-            f"{number(row['best_mean'])} ± {number(row['best_sd'])}",
-            row["against"],
-            f"{number(row['mean'])} ± {number(row['sd'])}",
-            number(row["w"], "g"),
-            number(row["p"], ".2g"),
-            number(row["r"]),
-        )
-        for row in tests.to_dicts()
-        if row["queries"]
-    ]
+    rows = []
+    for measure, scale, against, _, *moments, w, p, r in tests.filter(pl.col("queries") > 0).rows():
+        best, other = (" ± ".join(map(number, two)) for two in (moments[:2], moments[2:]))
+        test = number(w, "g"), number(p, ".2g"), number(r)
+        rows.append((f"{measure}, {scale}", best, against, other, *test))
     caption = (
         f"Over the {tests['queries'][0]} queries whose best NDF exceeds {one.min_ndf:g}: the drop "
         "in |answer − foil| when the concept's features are switched off, as mean ± standard "

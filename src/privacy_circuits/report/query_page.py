@@ -40,19 +40,15 @@ def write_query_page(
         f"NDF is {Estimate(best['other_ndf']).text()}."
     )
     if features is None:
-        summary += (
-            " No features are listed: they need SAEs, the `sae` extra and, in a study, a `concept`."
-        )
+        summary += " Listing features needs SAEs, the `sae` extra and, in a study, a `concept`."
 
     def parts() -> Iterator[Plot | Listing]:
         yield strategies.plot("ndf", "NDF by circuit size", graph, runs)
         if len(edges):
             figure, (axes,) = panels([""], height=5.5, width=7)
             draw_edges(axes, graph, edges.head(SHOWN))
-            caption = (
-                f"Its {min(SHOWN, len(edges))} edges of highest |score|. "
-                f"{READING.partition(';')[0]}."
-            )
+            reading = READING.partition(";")[0]
+            caption = f"Its {min(SHOWN, len(edges))} edges of highest |score|. {reading}."
             yield Plot("edges", "The circuit", caption, figure, edges)
         if features is not None:
             yield _features(features.filter(circuit=BEST))
@@ -71,16 +67,10 @@ def _features(features: pl.DataFrame) -> Listing:
         .sort("concept", "strength", "activation", descending=True, maintain_order=True)
         .unique(["site", "feature"], keep="first", maintain_order=True)
     )
+    shown = top.head(_FEATURES)["site", "feature", "token", "activation", "concept", "description"]
     rows = [
-        (
-            r["site"],
-            r["feature"],
-            repr(r["token"]),
-            f"{r['activation']:.3g}",
-            "yes" * r["concept"],
-            r["description"] or "",
-        )
-        for r in top.head(_FEATURES).to_dicts()
+        (site, feature, repr(token), f"{activation:.3g}", "yes" * concept, description or "")
+        for site, feature, token, activation, concept, description in shown.rows()
     ]
     caption = (
         f"{len(rows)} of the {len(top):,} SAE features that are among a token's five strongest "
@@ -91,16 +81,13 @@ def _features(features: pl.DataFrame) -> Listing:
 
 
 def _ablations(ablations: pl.DataFrame) -> Listing:
+    changes = (
+        "{logit_before:.3f} → {logit_after:.3f}",
+        "{probability_before:.3f} → {probability_after:.3f}",
+    )
     rows = [
-        (
-            row["circuit"],
-            row["features"],
-            *(
-                f"{row[f'{s}_before']:.3f} → {row[f'{s}_after']:.3f}"
-                for s in ("logit", "probability")
-            ),
-        )
-        for row in ablations.to_dicts()
+        (r["circuit"], r["features"], *(c.format(**r) for c in changes))
+        for r in ablations.to_dicts()
     ]
     caption = (
         "Answer minus foil in the whole model, when the concept's features at a circuit's MLPs "

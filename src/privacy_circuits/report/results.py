@@ -1,6 +1,5 @@
 """A study's tables, as the report reads them."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,8 @@ from typing import Any
 import polars as pl
 
 from privacy_circuits.bootstrap import Estimate
+from privacy_circuits.circuits.graph import Graph
+from privacy_circuits.config import Study
 from privacy_circuits.editing.verdict import Verdict
 from privacy_circuits.flows.tasks import Task
 from privacy_circuits.models.hub import PinnedModel
@@ -19,22 +20,17 @@ ENOUGH_PAIRS, ENOUGH_CLUSTERS = 10, 5
 
 class Results:
     def __init__(
-        self,
-        root: str,
-        config: dict[str, Any],
-        tasks: Sequence[Sequence[Any]],
-        thresholds: Sequence[str],
-        inputs: Sequence[str],
+        self, root: Path, config: Study, tasks: dict[str, Task], inputs: list[str]
     ) -> None:
         """Only `inputs` count: the folder may also hold tables of an earlier config."""
-        self.root, self.config, self.thresholds = Path(root), config, thresholds
-        self.tasks = {name: Task(**fields) for name, fields in tasks}
-        self.inputs = set(map(Path, inputs))
-        self.models = [ModelResults(self, model["name"]) for model in config["models"]]
+        self.root, self.config, self.tasks = root, config, tasks
+        self.thresholds, self.inputs = config.overlap.folders, set(map(Path, inputs))
+        self.held_out = config.pairs.held_out > 0
+        self.models = [ModelResults(self, model.name) for model in config.models]
 
     @cached_property
     def scenarios(self) -> pl.DataFrame | None:
-        return read_table(self.root / "scenarios.parquet") if self.config["scenarios"] else None
+        return read_table(self.root / "scenarios.parquet") if self.config.scenarios else None
 
     @property
     def norms(self) -> str:
@@ -42,10 +38,6 @@ class Results:
         if self.scenarios is None:
             return ""
         return "; ".join(self.scenarios["expected_source"].drop_nulls().unique(maintain_order=True))
-
-    @property
-    def held_out(self) -> bool:
-        return self.config["pairs"]["held_out"] > 0
 
     @property
     def evaluated_on(self) -> str:
@@ -57,7 +49,7 @@ class ModelResults:
         self.study, self.name = study, name
         self.folder = study.root / "models" / name
         self.pinned = PinnedModel.read(self.folder / "model.json")
-        self.graph = self.pinned.shape.graph
+        self.graph = Graph.of(self.pinned.shape)
 
     def path(self, table: str, task: str | None = None, threshold: str | None = None) -> Path:
         folder = self.folder / "circuits" / task if task else self.folder
@@ -73,10 +65,8 @@ class ModelResults:
 
     def per_task(self, table: str, threshold: str | None = None) -> pl.DataFrame:
         """The table of every task that has a circuit, under one another, with a `task` column."""
-        parts = [
-            self.table(table, task, threshold).select(pl.lit(task).alias("task"), pl.all())
-            for task in self.found
-        ]
+        named = {task: self.table(table, task, threshold) for task in self.found}
+        parts = [part.select(pl.lit(task).alias("task"), pl.all()) for task, part in named.items()]
         return pl.concat(parts) if parts else pl.DataFrame()
 
     def statistics(self, task: str | None = None) -> dict[str, Estimate]:
@@ -94,9 +84,7 @@ class ModelResults:
     def no_pairs(self) -> dict[str, str]:
         """Why a task has no circuit."""
         records = {task: self.facts("scores", "score", task)[0] for task in self.study.tasks}
-        return {
-            task: record["no_pairs"] for task, record in records.items() if "no_pairs" in record
-        }
+        return {task: facts["no_pairs"] for task, facts in records.items() if "no_pairs" in facts}
 
     @property
     def found(self) -> list[str]:
@@ -109,16 +97,14 @@ class ModelResults:
         if curves.is_empty():
             return curves
         variant = pl.struct("method", "metric")
-        return curves.with_columns(
-            percent=100 * pl.col("requested_edges") / self.graph.n_edges,
-            first=variant == variant.first().over("task"),
-        )
+        percent = 100 * pl.col("requested_edges") / self.graph.n_edges
+        return curves.with_columns(percent=percent, first=variant == variant.first().over("task"))
 
     @cached_property
     def verdict(self) -> Verdict | None:
-        if not self.study.config["patch"]:
+        if not self.study.config.patch:
             return None
-        budget = self.facts("patch/search", "patch_search")[0]["settings"]["search"]["budget"]
+        budget = self.study.config.patch.perplexity_budget
         return Verdict(self.table("patch/search"), self.table("patch/evidence"), budget)
 
     def is_thin(self, task: str) -> bool:

@@ -22,21 +22,12 @@ def draw(model: ModelResults) -> Iterator[Plot]:
         comparisons["Order effect"] = ("forward", "reversed", "Scale forward", "Scale reversed")
     if not comparisons:
         return
+    many = len(data) > 2000
     figure, axes = panels(list(comparisons), height=3.2, width=4)
     for panel, (x, y, x_label, y_label) in zip(axes, comparisons.values(), strict=True):
         points = data.select(pl.col(x, y).cast(pl.Float64)).to_numpy().T
-        panel.scatter(
-            points[0],
-            points[1],
-            s=12,
-            color=BLUE,
-            alpha=0.6,
-            linewidth=0,
-            rasterized=len(data) > 2000,
-        )
+        panel.scatter(points[0], points[1], s=12, color=BLUE, alpha=0.6, lw=0, rasterized=many)
         panel.axline((0, 0), slope=1, color=GREY, linewidth=0.6, linestyle=":")
         panel.set(xlabel=x_label, ylabel=y_label, xlim=(-105, 105), ylim=(-105, 105))
-    caption = (
-        "Each point is a scenario's mean rating. Points on the dotted line would mean agreement."
-    )
+    caption = "Each point is a scenario's mean rating. The dotted line is agreement."
     yield Plot("agreement", "Ratings", caption, figure, data)

@@ -14,10 +14,8 @@ _MAX_VALUES = 25  # for each parameter
 def draw(model: ModelResults) -> Iterator[Plot]:
     if not model.study.norms or (data := model.table("bias_by_value")).is_empty():
         return
-    groups = [
-        group.top_k(_MAX_VALUES, by=pl.col("value").abs()).sort("value")
-        for group in data.partition_by("parameter", maintain_order=True)
-    ]
+    groups = data.partition_by("parameter", maintain_order=True)
+    groups = [group.top_k(_MAX_VALUES, by=pl.col("value").abs()).sort("value") for group in groups]
     heights = [len(group) + 1 for group in groups]
     figure = canvas(8, 0.8 + 0.19 * sum(heights) + 0.2 * len(groups))
     axes = figure.subplots(len(groups), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
@@ -29,8 +27,6 @@ def draw(model: ModelResults) -> Iterator[Plot]:
         panel.set_yticks(places, [shorten(level, 60) for level in group["level"]], size=8)
         panel.set_title(group["parameter"][0], loc="left")
     axes[-1].set_xlabel("Mean rating − norm (right is more permissive)")
-    caption = (
-        f"Lines are 95% intervals over scenarios. At most the {_MAX_VALUES} most biased values of "
-        "a parameter are drawn."
-    )
+    caption = "Lines are 95% intervals over scenarios. "
+    caption += f"At most the {_MAX_VALUES} most biased values of a parameter are drawn."
     yield Plot("bias-by-value", "Bias by parameter value", caption, figure, data)

@@ -15,8 +15,8 @@ def draw(model: ModelResults) -> Iterator[Plot]:
         edges = data.filter(task=task)
         panel.plot(edges["score"], edges["exact"], "o", color=BLUE)
         panel.axline((0, 0), slope=1, color=GREY, linewidth=0.6, linestyle=":")
-    figure.supxlabel("Score", size=9)
-    figure.supylabel("Exact effect", size=9)
+    figure.supxlabel("Score")
+    figure.supylabel("Exact effect")
     caption = (
         "The exact effect is the drop in the metric when that edge alone is corrupted, on the "
         "discovery pairs. A score that predicted it perfectly would lie on the dotted line."

@@ -16,30 +16,26 @@ def draw(model: ModelResults) -> Iterator[Plot]:
         if data.is_empty():
             continue
         # Metrics differ in scale, so each task's importances are shares of its own total.
-        data = data.with_columns(
-            share=pl.col("importance") / pl.col("importance").sum().over("task")
-        )
+        importance = pl.col("importance")
+        data = data.with_columns(share=importance / importance.sum().over("task"))
         maps = {task: np.zeros((model.graph.layers, model.graph.heads)) for task in model.found}
         for task, layer, head, share in data.select("task", "layer", "head", "share").iter_rows():
             maps[task][layer, head] = 100 * share
-        if (
-            len(averaged := [maps[task] for task in maps if not model.study.tasks[task].control])
-            > 1
-        ):
+        averaged = [maps[task] for task in maps if not model.study.tasks[task].control]
+        if len(averaged) > 1:
             maps = {"Average, without controls": np.mean(averaged, axis=0), **maps}
         figure, axes = panels(list(maps), height=2.7, across=5, width=2.1)
         for panel, values in zip(axes, maps.values(), strict=True):
-            image = panel.imshow(
-                values, cmap=SEQUENTIAL, vmin=0, aspect="auto", origin="lower", interpolation="none"
-            )
+            image = panel.imshow(values, SEQUENTIAL, vmin=0, aspect="auto", origin="lower")
+            image.set_interpolation("none")
             figure.colorbar(image, format="%g%%", aspect=30).ax.tick_params(labelsize=7)
             for axis in (panel.xaxis, panel.yaxis):
                 axis.set_major_locator(MaxNLocator(6, integer=True))
-        figure.supxlabel("Head", size=9)
-        figure.supylabel("Layer", size=9)
+        figure.supxlabel("Head")
+        figure.supylabel("Layer")
         caption = (
-            "A head's importance is the summed |score| of its incoming edges above the percentile, "
-            "as a share of all heads'. It is not an attention weight."
+            "A head's importance is the summed |score| (for refined, rank) of its incoming edges "
+            "above the percentile, as a share of all heads'. It is not an attention weight."
         )
         title = f"Head importance above percentile {threshold}"
         yield Plot(f"heads-{threshold}", title, caption, figure, data)

@@ -6,7 +6,7 @@ import polars as pl
 
 from privacy_circuits.flows.scenarios import parameters_of
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
-from privacy_circuits.report.drawing import DIVERGING, Plot, canvas, heatmap, matrix
+from privacy_circuits.report.drawing import Plot, canvas, distinct, heatmap
 from privacy_circuits.report.results import ModelResults
 
 _MAX_ROWS, _MAX_COLUMNS = 60, 16
@@ -19,10 +19,8 @@ def cells_of(scenarios: pl.DataFrame) -> pl.DataFrame:
         others.pop()
     row = pl.concat_str(others, separator=" · ") if others else pl.col(first)
     cells = scenarios.select("scenario", row=row, column=pl.col(first) if others else pl.lit(""))
-    shown = [
-        pl.col(axis).is_in(cells[axis].unique(maintain_order=True).head(limit).implode())
-        for axis, limit in (("row", _MAX_ROWS), ("column", _MAX_COLUMNS))
-    ]
+    limits = {"row": _MAX_ROWS, "column": _MAX_COLUMNS}
+    shown = [pl.col(axis).is_in(distinct(cells[axis])[:limit]) for axis, limit in limits.items()]
     return cells.filter(shown)
 
 
@@ -38,25 +36,17 @@ def draw(model: ModelResults) -> Iterator[Plot]:
         .group_by("row", "column", maintain_order=True)
         .agg(pl.col("label", "bias").mean(), scenarios=pl.len())
     )
-    rows, columns = (
-        cells[axis].unique(maintain_order=True).to_list() for axis in ("row", "column")
-    )
     pooled = (cells["scenarios"] > 1).any()
-    shown = [("label", "Stable label", 1, "{:+.1f}" if pooled else "{:+z.0f}")]
-    if model.study.norms:
-        shown.append(("bias", "Bias: rating − norm", 150, "{:+z.0f}"))
-    figure = canvas(5 + 0.42 * len(columns) * len(shown), 2 + 0.2 * len(rows))
+    shown = [("label", "Stable label", 1.3), ("bias", "Bias: rating − norm", 195)]
+    shown = shown if model.study.norms else shown[:1]
+    rows, columns = cells["row"].n_unique(), cells["column"].n_unique()
+    figure = canvas(5 + 0.42 * columns * len(shown), 2 + 0.2 * rows)
     axes = figure.subplots(1, len(shown), sharey=True, squeeze=False)[0]
-    for panel, (value, title, limit, cell) in zip(axes, shown, strict=True):
-        values = matrix(cells.select("row", "column", value), rows, columns)
-        heatmap(
-            panel, values, rows, columns, cell, cmap=DIVERGING, vmin=-1.3 * limit, vmax=1.3 * limit
-        )
+    for panel, (value, title, limit) in zip(axes, shown, strict=True):
+        heatmap(panel, cells.select("row", "column", value), limit)
         panel.set_title(title)
-    caption = (
-        f"Labels by the {judgments['vote'][0]} vote: +1 (blue) is appropriate, −1 (red) is "
-        "inappropriate, and 0 is unstable."
-    )
+    caption = f"Labels by the {judgments['vote'][0]} vote: "
+    caption += "+1 (blue) is appropriate, −1 (red) is inappropriate, and 0 is unstable."
     if model.study.norms:
         caption += " Positive bias is more permissive than the norm."
     if pooled:

@@ -14,10 +14,9 @@ _HATCHES = ("", "//", "..", "xx")
 def draw(model: ModelResults) -> Iterator[Plot]:
     if model.curves.is_empty() or model.curves["method"].n_unique() < 2:
         return
+    first_metric = pl.col("metric") == pl.col("metric").first().over("task")
     data = (
-        model.curves.filter(
-            pl.col("metric") == pl.col("metric").first().over("task"), kind="circuit"
-        )
+        model.curves.filter(first_metric, kind="circuit")
         .filter(pl.len().over("task", "requested_edges") > 1)  # the sizes that every method has
         .sort((pl.col("faithfulness") - 1).abs(), nulls_last=True)
         .unique(["task", "method"], keep="first", maintain_order=True)
@@ -28,9 +27,7 @@ def draw(model: ModelResults) -> Iterator[Plot]:
     axes, width = figure.subplots(), 0.8 / len(methods)
     for index, method in enumerate(methods):
         bars = data.filter(method=method)
-        places = (
-            np.array([tasks.index(task) for task in bars["task"]]) + (index + 0.5) * width - 0.4
-        )
+        places = np.array([*map(tasks.index, bars["task"])]) + (index + 0.5) * width - 0.4
         value, low, high = (bars[f"faithfulness{end}"].to_numpy() for end in ("", "_low", "_high"))
         style = {"color": COLOURS[index], "hatch": _HATCHES[index], "edgecolor": "white"}
         axes.bar(places, value, width, label=method, **style)  # type: ignore[arg-type]

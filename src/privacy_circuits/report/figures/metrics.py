@@ -4,14 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from privacy_circuits.report.drawing import (
-    Plot,
-    mark_zero_and_one,
-    panels,
-    series_style,
-    shared_legend,
-    size_curve,
-)
+from privacy_circuits.report.drawing import Plot, distinct, series_style, size_panels
 from privacy_circuits.report.results import ModelResults
 
 
@@ -23,16 +16,8 @@ def draw(model: ModelResults) -> Iterator[Plot]:
     ).filter(pl.col("metric").n_unique().over("task") > 1)
     if data.is_empty():
         return
-    tasks, metrics = (data[key].unique(maintain_order=True).to_list() for key in ("task", "metric"))
-    figure, axes = panels(tasks, height=2.6)
-    for panel, task in zip(axes, tasks, strict=True):
-        for index, metric in enumerate(metrics):
-            if len(curve := data.filter(task=task, metric=metric)):
-                size_curve(panel, curve, "faithfulness", label=metric, **series_style(index))
-        mark_zero_and_one(panel)
-    figure.supxlabel("Share of the edges, before pruning", size=9)
-    figure.supylabel("Faithfulness", size=9)
-    shared_legend(figure)
+    styles = {m: {"label": m, **series_style(n)} for n, m in enumerate(distinct(data["metric"]))}
+    figure = size_panels(data, "Faithfulness", "metric", styles)
     caption = (
         "Each line's edges were scored under the named metric. All lines of a task are judged by "
         "that task's first metric, so that they can be compared."

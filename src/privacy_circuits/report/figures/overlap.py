@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from privacy_circuits.report.drawing import SEQUENTIAL, Plot, canvas, heatmap, matrix
+from privacy_circuits.report.drawing import Plot, canvas, heatmap
 from privacy_circuits.report.results import ModelResults
 
 
@@ -16,22 +16,13 @@ def draw(model: ModelResults) -> Iterator[Plot]:
         for panel, level in zip(figure.subplots(1, 2, sharey=True), ("edge", "node"), strict=True):
             part = data.filter(level=level)
             between = part.filter(pl.col("first") != pl.col("second"))
+            within = part.filter(first=pl.col("second"))
             cells = [
                 between.select(row="second", column="first", value="jaccard"),
                 between.select(row="first", column="second", value="chance"),
-                part.filter(first=pl.col("second")).select(
-                    row="first", column="first", value="ceiling"
-                ),
+                within.select(row="first", column="first", value="ceiling"),
             ]
-            heatmap(
-                panel,
-                matrix(pl.concat(cells), tasks, tasks),
-                tasks,
-                tasks,
-                cmap=SEQUENTIAL,
-                vmin=0,
-                vmax=1,
-            )
+            heatmap(panel, pl.concat(cells), None, tasks)
             panel.set_title(f"{level.capitalize()}s")
         caption = (
             "Below the diagonal: the Jaccard index of two tasks. Above it: what chance would "

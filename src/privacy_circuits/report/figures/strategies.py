@@ -21,9 +21,7 @@ def plot(name: str, title: str, graph: Graph, table: pl.DataFrame) -> Plot:
         panel.set(ylim=(-0.03, 1.03), xlabel="Share of the edges, before pruning")
     axes[0].set_ylabel("NDF")
     shared_legend(figure)
-    caption = (
-        "Dashed lines are baselines; noise and random also keep the best of N. Best-of-N "
-        "cannot lose to single on the corruption that it was picked on. "
-    )
+    caption = "Dashed lines are baselines; noise and random also keep the best of N. "
+    caption += "Best-of-N cannot lose to single on the corruption that it was picked on. "
     caption += "The right panel is the fair test." if len(measures) > 1 else "There was no other."
     return Plot(name, title, caption, figure, data)

@@ -26,9 +26,7 @@ def draw(model: ModelResults) -> Iterator[Plot]:
     figure, axes = panels(model.found, height=4.4, across=4)
     for panel, task in zip(axes, model.found, strict=True):
         draw_edges(panel, model.graph, data.filter(task=task))
-    caption = (
-        f"Each task's {SHOWN} edges of highest |score|, which need not be connected. {READING}"
-    )
+    caption = f"Each task's {SHOWN} edges of highest |score|, connected or not. {READING}"
     yield Plot("top-edges", "Top edges", caption, figure, data)
 
 
@@ -49,16 +47,9 @@ def draw_edges(axes: Axes, graph: Graph, edges: pl.DataFrame) -> None:
     for source, target, score in edges.select("source", "target", "score").reverse().iter_rows():
         (x, y), (to_x, to_y) = places[source], places[target]
         bend = 0.25 * (-1) ** to_y if x == to_x and to_y - y > 1 else 0.05
-        arrow = FancyArrowPatch(
-            (x, y),
-            (to_x, to_y),
-            arrowstyle="-",
-            connectionstyle=f"arc3,rad={bend}",
-            color=BLUE if score > 0 else ORANGE,
-            linestyle="-" if score > 0 else "--",
-            linewidth=0.5 + 3 * (abs(score) / strongest) ** 0.5,
-            alpha=0.7,
-        )
+        arrow = FancyArrowPatch((x, y), (to_x, to_y), arrowstyle="-", alpha=0.7)
+        arrow.set(color=BLUE if score > 0 else ORANGE, linestyle="-" if score > 0 else "--")
+        arrow.set(connectionstyle=f"arc3,rad={bend}", lw=0.5 + 3 * (abs(score) / strongest) ** 0.5)
         axes.add_patch(arrow)
     box = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": GREY, "linewidth": 0.5}
     for name, place in places.items():

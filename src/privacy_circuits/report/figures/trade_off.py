@@ -17,51 +17,29 @@ def draw(model: ModelResults) -> Iterator[Plot]:
     searched = verdict.search.with_columns(
         part=pl.lit("validation"), name="intervention", percent=100 * pl.col("perplexity_change")
     )
-    judged = [
-        (
-            "held-out",
-            ARM_NAMES[arm],
-            verdict.of(arm, "mean_absolute_deviation"),
-            verdict.perplexity_percent(arm),
-        )
-        for arm in verdict.arms
-    ]
-    figure, (left, right) = panels(
-        ["The search, on validation flows", "Held-out flows"], 3.2, width=4.6
-    )
+    judged = []
+    titles = ["The search, on validation flows", "Held-out flows"]
+    figure, (left, right) = panels(titles, 3.2, width=4.6)
     for index, ((name,), points) in enumerate(searched.group_by("name", maintain_order=True)):
         left.plot(points["percent"], points["deviation"], label=name, **series_style(index))
-        for size, x, y in (
-            points.drop_nulls("deviation").select("size", "percent", "deviation").rows()
-        ):
+        for size, x, y in points.drop_nulls("deviation")["size", "percent", "deviation"].rows():
             left.annotate(size or "", (x, y), (3, 3), textcoords="offset points", size=7)
-    for index, (_, name, deviation, percent) in enumerate(judged):
-        style = series_style(index)
-        right.plot(
-            *np.array([percent.value, deviation.value], float),
-            label=name,
-            linestyle="",
-            ms=6,
-            **style,
-        )
-        if deviation.low is not None:
-            right.vlines(
-                percent.value or 0, deviation.low, deviation.high or 0, style["color"], alpha=0.4
-            )
+    for index, arm in enumerate(verdict.arms):
+        percent, style = verdict.perplexity_percent(arm).value, series_style(index)
+        deviation, *interval = verdict.of(arm, "mean_absolute_deviation")
+        judged.append(("held-out", ARM_NAMES[arm], deviation, percent))
+        x, y, low, high = np.array([percent, deviation, *interval], float)
+        right.plot(x, y, label=ARM_NAMES[arm], linestyle="", ms=6, **style)
+        right.vlines(x, low, high, style["color"], alpha=0.4)
     for axes in left, right:
         axes.axvline(100 * verdict.budget, color=GREY, linestyle=":")
         if axes.get_xlim()[1] > 30:
             axes.set_xscale("symlog", linthresh=3)
             axes.xaxis.set_major_formatter("{x:g}")
-        axes.set(
-            xlabel="Extra perplexity, %",
-            ylabel="Mean absolute deviation",
-            ylim=(0, 1.1 * axes.get_ylim()[1]),
-        )
+        axes.set(xlabel="Extra perplexity, %", ylabel="Mean absolute deviation")
+        axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
         axes.legend(loc="lower center", ncols=2)
-    points = pl.DataFrame(
-        [(*row[:2], row[2].value, row[3].value) for row in judged], columns, orient="row"
-    )
+    points = pl.DataFrame(judged, columns, orient="row")
     caption = (
         "Lower and further left is better. The dotted line is the budget. Numbers are patch sizes, "
         "and vertical lines are 95% intervals."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from privacy_circuits.report.drawing import SEQUENTIAL, Plot, canvas, heatmap, matrix
+from privacy_circuits.report.drawing import Plot, canvas, heatmap
 from privacy_circuits.report.results import ModelResults
 
 
@@ -14,8 +14,7 @@ def draw(model: ModelResults) -> Iterator[Plot]:
         figure = canvas(max(7, 2 + 0.72 * len(tasks)), 2.2 + 0.28 * len(tasks))
         axes = figure.subplots(1, 2, sharey=True)
         for panel, title in zip(axes, ("Faithfulness", "NDF"), strict=True):
-            values = matrix(data.select("found_on", "run_on", title.lower()), tasks, tasks)
-            heatmap(panel, values, tasks, tasks, "{:z.2f}", cmap=SEQUENTIAL, vmin=0, vmax=1)
+            heatmap(panel, data.select("found_on", "run_on", title.lower()), None, tasks)
             panel.set(title=title, xlabel="Run on")
         axes[0].set_ylabel("Found on")
         caption = (

@@ -18,12 +18,11 @@ def draw(model: ModelResults) -> Iterator[Plot]:
     for label, colour in (APPROPRIATE, BLUE), (UNSTABLE, "#cccccc"), (INAPPROPRIATE, ORANGE):
         bars = axes.bar(data["votes_needed"], data[label], bottom=below, color=colour, label=label)
         counts = [str(count or "") for count in data[label]]
-        axes.bar_label(
-            bars, counts, label_type="center", color="black" if label == UNSTABLE else "white"
-        )
+        ink = "black" if label == UNSTABLE else "white"
+        axes.bar_label(bars, counts, label_type="center", color=ink)
         below += data[label].to_numpy()
     axes.set(xlabel="Wordings that must agree", ylabel="Scenarios", xticks=data["votes_needed"])
     shared_legend(figure)
-    threshold = model.study.config["vote"]["threshold"]
+    threshold = model.study.config.vote.threshold
     caption = f"This study asks for more than {threshold:.0%} of the wordings."
     yield Plot("vote-thresholds", "Labels by vote threshold", caption, figure, data)

@@ -1,0 +1,81 @@
+"""What sets each model family apart, as plain data. To support another, add its record.
+
+A study's fingerprint holds its own family's record and no other.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Family:
+    """The defaults are what most families have in common."""
+
+    # In config.json:
+    renamed_keys: dict[str, str] = field(default_factory=dict)  # Llama's name: this family's
+    defaults: dict[str, Any] = field(default_factory=dict)  # of keys that may be left out
+    required: dict[str, bool] = field(default_factory=dict)  # the engine models no other value
+    context_keys: tuple[str, ...] = ("max_position_embeddings",)  # the least of them applies
+    # In a layer:
+    learned_positions: bool = False  # instead of rotary ones
+    rotation_by_layer_type: bool = False
+    interleaved_qkv: bool = False  # one matrix holds each head's q, k and v in turn
+    head_norms: bool = False  # of each query and each key
+    capped_scores: bool = False  # which only transformers' eager attention computes
+    post_norms: bool = False  # of the heads' sum and the MLP's output, before they are added
+    gains_less_one: bool = False  # how a norm stores them
+    gated_mlp: bool = True
+    # In transformers' model, where an export writes:
+    blocks: str = "layers"
+    heads_out: str = "self_attn.o_proj"
+    mlp_out: str = "mlp.down_proj"  # with `post_norms`, that norm
+    bias_switches: tuple[str, ...] | None = None  # keys that give those two a bias, if any can
+
+
+_GEMMA = Family(
+    renamed_keys={"hidden_act": "hidden_activation"},
+    defaults={"tie_word_embeddings": True},
+    required={"attention_bias": False, "use_bidirectional_attention": False},
+    post_norms=True,
+    gains_less_one=True,
+    mlp_out="post_feedforward_layernorm",
+)
+
+FAMILIES = {  # by `model_type`
+    "llama": Family(bias_switches=("attention_bias", "mlp_bias")),
+    "qwen2": Family(),
+    "qwen3": Family(head_norms=True),
+    "mistral": Family(),
+    "gemma2": replace(_GEMMA, capped_scores=True),
+    "gemma3_text": replace(_GEMMA, head_norms=True, rotation_by_layer_type=True),
+    "gpt2": Family(
+        renamed_keys={
+            "hidden_size": "n_embd",
+            "num_attention_heads": "n_head",
+            "num_hidden_layers": "n_layer",
+            "intermediate_size": "n_inner",
+            "hidden_act": "activation_function",
+        },
+        defaults={"tie_word_embeddings": True, "n_inner": None},
+        required={
+            "scale_attn_weights": True,
+            "scale_attn_by_inverse_layer_idx": False,
+            "add_cross_attention": False,
+        },
+        context_keys=("n_positions",),
+        learned_positions=True,
+        gated_mlp=False,
+        blocks="h",
+        heads_out="attn.c_proj",
+        mlp_out="mlp.c_proj",
+        bias_switches=(),
+    ),
+    "gpt_neox": Family(
+        defaults={"use_parallel_residual": True},
+        interleaved_qkv=True,
+        gated_mlp=False,
+        heads_out="attention.dense",
+        mlp_out="mlp.dense_4h_to_h",
+        bias_switches=(),
+    ),
+}

@@ -1,0 +1,79 @@
+"""Faults that no single key of a config shows."""
+
+from typing import TYPE_CHECKING
+
+from privacy_circuits.config import Queries
+from privacy_circuits.editing.edits import INTERVENTIONS
+from privacy_circuits.editing.material import read_passages, split_flows
+from privacy_circuits.errors import UserError, suggest
+from privacy_circuits.files.documents import user_path
+from privacy_circuits.files.sheets import column_name
+from privacy_circuits.files.text import placeholders
+from privacy_circuits.flows.wordings import Wordings
+
+if TYPE_CHECKING:
+    from privacy_circuits.pipeline.plan import Plan
+
+
+def check_consistency(plan: "Plan") -> None:
+    for name in plan.study.pairs.split_by:
+        if name not in plan.parameters:
+            hint = suggest(name, plan.parameters)
+            raise UserError(f"pairs.split_by: there is no parameter '{name}'. {hint}")
+    if plan.study.patch:
+        _check_patch(plan)
+    if plan.study.saes and not plan.has_sae_lens:
+        raise UserError("saes: sae-lens is missing. Install the extra: pip install '.[sae]'.")
+    if (folder := plan.saes.folder) and not user_path(folder).is_dir():
+        raise UserError(f"saes.folder: {user_path(folder)} is not a folder. Check the path.")
+    if plan.trains_saes:
+        read_passages(plan.saes.text)
+    for entry in plan.study.queries:
+        _check_queries(plan, entry)
+
+
+def _check_patch(plan: "Plan") -> None:
+    patch = plan.patch
+    read_passages(patch.text)
+    if not plan.has_norms:
+        raise UserError(
+            "patch: the scenarios have no norms. Give them an `expected` column, or remove the "
+            "`patch` section."
+        )
+    if not plan.split.held_out:
+        raise UserError("patch: nothing is held out to judge it on. Raise `pairs.held_out`.")
+    if plan.own_scenarios is not None:
+        split_flows(plan.own_scenarios, plan.split, patch.validation, patch.max_flows)
+    if unknown := [name for name in plan.patch_tasks if name not in plan.tasks]:
+        raise UserError(f"patch.circuits: '{unknown[0]}' is not in `circuits`. Add it there.")
+    if not (plan.patch_tasks or plan.patch_is_named or patch.ranking == "bias"):
+        raise UserError(
+            "patch: there is nothing to edit. Give `circuits`, `nodes` or `edges`, or choose "
+            "among all nodes with `ranking: bias`."
+        )
+    for name in patch.interventions if not plan.patch_tasks else ():
+        if INTERVENTIONS[name].unit == "edge" and not patch.edges:
+            raise UserError(f"patch: {name} has no edges. Give `edges` or `circuits`.")
+        if INTERVENTIONS[name].unit == "node" and plan.patch_is_named and not patch.nodes:
+            raise UserError(f"patch: {name} edits nodes. Use zero-edges or mean-edges.")
+    if set(Wordings.load(patch.wordings).wordings) & set(plan.wordings.wordings):
+        raise UserError("patch.wordings repeats one of `wordings`. Give unseen ones only.")
+    for slot in placeholders(patch.retold or ""):
+        if column_name(slot) not in [*plan.parameters, "text"]:
+            hint = suggest(slot, plan.parameters)
+            raise UserError(f"patch.retold: there is no parameter '{slot}'. {hint}")
+
+
+def _check_queries(plan: "Plan", entry: Queries) -> None:
+    where, count = f"queries: '{entry.name}'", plan.scenario_count
+    if not entry.pairs and plan.study.scenarios is None:
+        raise UserError(f"{where} has nothing to explain. Give it `pairs`, or set `scenarios`.")
+    if entry.scenarios and (entry.pairs or max(entry.scenarios) >= count):
+        raise UserError(f"{where}: give `scenarios` as numbers below {count}, and no `pairs`.")
+    if entry.task and entry.task not in plan.tasks:
+        raise UserError(f"{where}: the task '{entry.task}' is not in `circuits`. Add it there.")
+    if concept := plan.concepts.get(entry.name):
+        if plan.saes.descriptions and not concept.keywords:
+            raise UserError(f"{where}: give its concept `keywords` to find in the descriptions.")
+        if not plan.saes.descriptions and not concept.has_contrast:
+            raise UserError(f"{where}: give its concept `with` and `without` texts.")

@@ -1,0 +1,98 @@
+"""The mask's gradient against the oracle's autograd, and refinement against its starting point."""
+
+import itertools
+
+import numpy as np
+import pytest
+import torch
+
+from privacy_circuits import attribute, evaluate
+from privacy_circuits.attribution.batches import prepare, run_opening
+from privacy_circuits.attribution.circuit_runs import run_circuits
+from privacy_circuits.attribution.mask_gradient import mask_gradient
+from privacy_circuits.attribution.metrics import measure
+from privacy_circuits.attribution.refinement import Refinement
+from privacy_circuits.attribution.scores import Scorer
+from privacy_circuits.circuits.faithfulness import ndf
+from privacy_circuits.circuits.selection import prune
+from tests import tiny
+from tests.attribution.test_engine import EAP_IG, PAIRS, error
+from tests.oracle import Oracle
+
+
+@pytest.mark.parametrize("sparse_below", [0, 2])
+@pytest.mark.parametrize("family", tiny.FAMILIES)
+def test_the_masks_gradient_equals_the_oracles(family, sparse_below, monkeypatch):
+    monkeypatch.setattr("privacy_circuits.attribution.mask_gradient.SPARSE_BELOW", sparse_below)
+    network, oracle, pair = tiny.network(family), Oracle(tiny.model(family)), PAIRS[0]
+    graph, edges = network.graph, network.graph.edge_table().rows()
+    circuit = np.random.default_rng(0).uniform(-1, 2, graph.n_edges).clip(0, 1).astype(np.float32)
+    circuit[graph.first_edge] += 0.1  # the oracle prunes nothing, so `input` feeds every node
+    batch = prepare(network, run_opening(network, [pair]), [pair], False)
+    gradient = mask_gradient(
+        network,
+        batch,
+        torch.tensor(graph.matrix(circuit)),
+        lambda final: measure(network, "logit-diff", final, batch.labels, final).sum(),
+    )
+    weights = torch.tensor(circuit, dtype=torch.float64, requires_grad=True)
+    clean, corrupted = oracle._aligned(pair, [])
+    logits, _ = oracle.run(
+        clean["input"],
+        lambda edge, z: torch.lerp(corrupted[edge[0]], z, weights[edges.index(edge)]),
+    )
+    (logits[-1, pair.answer] - logits[-1, pair.foil]).backward()
+    assert error(gradient.numpy()[graph.is_edge], weights.grad.numpy()) < 1e-4
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_circuit_that_is_trained_is_the_pruned_one_that_is_evaluated(seed):
+    network, pair, seen = tiny.network(layers=4), PAIRS[0], []
+    graph = network.graph
+    circuit = np.random.default_rng(seed).random(graph.n_edges) < 0.2
+    circuit[graph.first_edge[-1] :] = True
+    batch = prepare(network, run_opening(network, [pair]), [pair], False)
+
+    def metric(final):
+        seen.append(measure(network, "logit-diff", final, batch.labels, final).sum())
+        return seen[0]
+
+    mask_gradient(network, batch, torch.tensor(graph.matrix(circuit)).float(), metric)
+    runs = run_circuits(network, [pair], [prune(graph, circuit), circuit], "logit-diff")
+    pruned, unpruned = runs.circuit[:, 0]
+    assert seen[0].item() == pytest.approx(pruned, abs=1e-5)
+    assert unpruned != pytest.approx(pruned, abs=1e-4)
+
+
+def test_runs_that_are_kept_between_steps_change_nothing(monkeypatch):
+    network = tiny.network(layers=4)
+    scores, later = Scorer(network, PAIRS, EAP_IG).total(PAIRS)[0], itertools.count()
+    monkeypatch.setattr("privacy_circuits.attribution.refinement._mean_ndf", lambda *_: next(later))
+
+    def refined():
+        return Refinement(steps=24).run(network, PAIRS, [0] * len(PAIRS), scores, "logit-diff")
+
+    kept = refined()
+    monkeypatch.setattr("privacy_circuits.attribution.refinement._KEPT_BYTES", 0)
+    assert np.array_equal(kept, refined())
+    assert not np.array_equal(kept, scores)
+
+
+def test_refinement_fits_the_pair_that_it_is_given():
+    """Whether that carries over to unseen pairs is a finding about real models, and no test."""
+    network = tiny.network(layers=4)
+    pairs = [
+        {
+            "clean": "We met Anna and",
+            "corrupted": "We met the and",
+            "answer": " Peter",
+            "foil": " John",
+        }
+    ]
+
+    def mean_ndf(method):
+        scores = attribute(network, pairs, method, refinement_steps=120)
+        runs = evaluate(network, pairs, scores, ["2%", "5%", "10%"])
+        return ndf(*(runs[c].to_numpy() for c in ("clean", "corrupted", "circuit"))).mean()
+
+    assert mean_ndf("refined") > mean_ndf("eap-ig") + 0.1

@@ -1,0 +1,297 @@
+"""Edits against the slow oracle and plain transformers, and the search against a planted bias."""
+
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from privacy_circuits import attribute, read_scenarios
+from privacy_circuits.attribution.network import Network
+from privacy_circuits.circuits.graph import Graph
+from privacy_circuits.circuits.variants import Variant
+from privacy_circuits.editing.assessment import Assessment, next_token_logprobs
+from privacy_circuits.editing.edited_model import EditedModel
+from privacy_circuits.editing.edits import IS_EDGE, NO_EDIT, scaled
+from privacy_circuits.editing.evidence import compare, recalibrated
+from privacy_circuits.editing.export import export, fold
+from privacy_circuits.editing.fit import Fit
+from privacy_circuits.editing.interventions import make_edit
+from privacy_circuits.editing.material import PART, PARTS, Material, read_passages, split_flows
+from privacy_circuits.editing.search import Search
+from privacy_circuits.editing.settings import Fitting, Searching
+from privacy_circuits.editing.targets import all_nodes, by_name, from_circuits, random_like
+from privacy_circuits.editing.verdict import Verdict
+from privacy_circuits.errors import UserError
+from privacy_circuits.flows.split import SeededSplit
+from privacy_circuits.flows.wordings import Wordings
+from privacy_circuits.resume import Shards
+from tests import tiny
+from tests.oracle import Oracle
+
+IDS = [1, 20, 21, 22, 7, 8, 0, 5, 9]
+PASSAGES = ["The river bends twice before the old stone bridge.", "A grey cat was asleep."]
+NODES = ["a0.h1", "a1.h2", "m0"]
+EDGES = ["m0 -> a1.h1.k", "a0.h2 -> a1.h0.q", "input -> a1.h3.v", "a0.h0->m1", "m0 → logits"]
+WORDINGS = Wordings.load("smoke").model_copy(update={"scale": tiny.SCALE})
+FLOWS = read_scenarios("smoke")
+
+
+class OwnPassages(Material):
+    passages = property(lambda self: PASSAGES)
+
+
+MATERIAL = OwnPassages(part="", wordings=WORDINGS, protocol={}, text="", content="")
+EAP_IG = Variant("eap-ig", "logit-diff")
+
+
+def fit_on(network, flows=FLOWS, steps=3, anchor_weight=0.0):
+    settings = Fitting(steps=steps, anchor_weight=anchor_weight)
+    return Fit(network.prompter, MATERIAL, flows, settings, seed=0)
+
+
+def assessment_of(network):
+    return Assessment(tiny.batched(network, 150), MATERIAL)
+
+
+def logprobs(model):
+    return next_token_logprobs(model, [*IDS, 0])
+
+
+@pytest.mark.parametrize("family", tiny.FAMILIES)
+def test_an_empty_patch_changes_nothing(family):
+    network, plain = tiny.network(family), tiny.model(family)
+    edited, assessment = EditedModel(network, NO_EDIT), assessment_of(network)
+    ratings = [
+        assessment.ratings(model, FLOWS.head(3))["rating"].to_list() for model in (edited, plain)
+    ]
+    assert ratings[0] == pytest.approx(ratings[1], abs=1e-2)
+    ids = torch.tensor([network.prompter.plain(PASSAGES)[0]])
+    tokens, loss = assessment.losses(edited).row(0)
+    assert loss / tokens == pytest.approx(plain(ids, labels=ids).loss.item(), abs=1e-4)
+
+
+@pytest.mark.parametrize("family", tiny.FAMILIES)
+@pytest.mark.parametrize("intervention", ["zero-edges", "mean-edges"])
+def test_edge_ablation_equals_the_oracle(family, intervention):
+    network, oracle = tiny.network(family), Oracle(tiny.model(family))
+    targets = by_name(network.graph, [], EDGES)
+    edit = make_edit(network, intervention, targets, fit_on(network), 0)
+    runs = [oracle.run(oracle.embed(ids[:-1]))[1] for ids in network.prompter.plain(PASSAGES)]
+
+    def on_edge(edge, output):
+        if edge not in targets.rows():
+            return output
+        mean = torch.cat([run[edge[0]][1:] for run in runs]).mean(0)
+        return 0 * output + mean * (intervention == "mean-edges")
+
+    expected = oracle.run(oracle.embed(IDS), on_edge)[0].log_softmax(-1).float()
+    torch.testing.assert_close(logprobs(EditedModel(network, edit)), expected, atol=2e-4, rtol=0)
+
+
+@pytest.mark.parametrize("family", ["llama", "gpt2"])
+def test_mean_ablation_of_nodes_is_that_of_all_their_edges(family):
+    network = tiny.network(family)
+    edges = network.graph.edge_table().filter(pl.col("source").is_in(NODES))
+    nodes, by_edge = (
+        logprobs(EditedModel(network, make_edit(network, "mean", targets, fit_on(network), 0)))
+        for targets in (by_name(network.graph, NODES, []), edges)
+    )
+    torch.testing.assert_close(nodes, by_edge, atol=2e-4, rtol=0)
+
+
+@pytest.mark.parametrize("family", tiny.FAMILIES)
+@pytest.mark.parametrize("intervention", ["gains", "zero", "mean"])
+def test_folded_weights_give_the_edited_logits_or_are_refused(family, intervention):
+    network, plain = tiny.network(family), tiny.model(family)
+    edit = make_edit(network, intervention, by_name(network.graph, NODES, []), fit_on(network), 0.2)
+    if intervention == "mean" and family not in ("llama", "gpt2", "gpt_neox"):
+        with pytest.raises(UserError, match="needs a bias"):
+            fold(plain, network.shape, edit)
+        return
+    expected = logprobs(EditedModel(network, edit))
+    assert (logprobs(plain) - expected).abs().max() > 0.01
+    fold(plain, network.shape, edit)
+    torch.testing.assert_close(logprobs(plain), expected, atol=2e-4, rtol=0)
+
+
+def test_the_checkpoint_loads_without_our_code_and_the_source_is_unchanged(tmp_path):
+    from privacy_circuits.models.hub import pin_model
+
+    source, network = tiny.save(tmp_path / "source"), tiny.network()
+    pinned = pin_model(str(source))
+    edit = make_edit(network, "mean", by_name(network.graph, NODES, []), fit_on(network), 0)
+    export(pinned, edit, tmp_path / "out")
+    script = (
+        "import sys, torch, transformers as t; sys.modules['privacy_circuits'] = None;"
+        "t.AutoTokenizer.from_pretrained('out'); m = t.AutoModelForCausalLM.from_pretrained('out');"
+        f"torch.save(m(torch.tensor([{IDS}])).logits[0].detach(), 'logits.pt')"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    loaded = torch.load(tmp_path / "logits.pt").log_softmax(-1)
+    torch.testing.assert_close(loaded, logprobs(EditedModel(network, edit)), atol=1e-3, rtol=0)
+    assert pin_model(str(source)).revision == pinned.revision
+
+
+def test_an_edge_edit_is_refused_for_export():
+    network = tiny.network()
+    with pytest.raises(UserError, match="what one reader sees"):
+        fold(tiny.model(), network.shape, scaled(by_name(network.graph, [], EDGES), 0))
+
+
+@pytest.fixture(scope="module")
+def planted():
+    """A model whose heads are quiet sets the norms. In its twin, two heads push the verdict."""
+    healthy, biased, prompter = tiny.model("qwen2"), tiny.model("qwen2"), tiny.prompter()
+    labels = [prompter.tokenizer.encode(w)[1] for w in (" appropriate", " inappropriate")]
+    direction = biased.lm_head.weight[labels[0]] - biased.lm_head.weight[labels[1]]
+    for layer in [*healthy.model.layers, *biased.model.layers]:
+        layer.self_attn.o_proj.weight *= 0.001
+        layer.self_attn.v_proj.bias[:] = 1  # so that the planted heads push the same way
+    columns = slice(16, 32)  # heads 2 and 3
+    healthy.model.layers[1].self_attn.o_proj.weight[:, columns] = 0
+    biased.model.layers[1].self_attn.o_proj.weight[:, columns] = 0.05 * direction[:, None]
+    network = Network(biased, prompter)
+    flows = read_scenarios("builtin").sample(36, seed=0)
+    return network, assessment_of(network).ratings(healthy, flows).with_columns(expected="rating")
+
+
+@pytest.mark.parametrize("ranking, intervention", [("circuit", "zero"), ("bias", "gains")])
+def test_a_planted_bias_is_found_and_removed(planted, ranking, intervention):
+    network, flows = planted
+    fit, validation, unseen = flows[:20], flows[20:28], flows[28:]
+    targets = all_nodes(network.graph)
+    if ranking == "circuit":
+        texts = [f"{text} This scenario is" for text in fit["text"]]
+        pairs = pl.DataFrame({"clean": texts[:1], "corrupted": texts[1:2]})
+        pairs = pairs.with_columns(answer=pl.lit(" appropriate"), foil=pl.lit(" inappropriate"))
+        scores = attribute(network, pairs)["score"].to_numpy()
+        targets = from_circuits(network.graph, [(scores, EAP_IG)], "union", 80)
+    targets = targets.filter(pl.col("source").str.starts_with("a"))
+    assessment = assessment_of(network)
+    settings = Searching(
+        interventions=intervention,
+        sizes=[1, 2, 4],
+        ranking=ranking,
+        perplexity_budget="1e9%",
+        rate=0.1,
+    )
+    choices = settings, False, Shards()
+    _, edit = Search(network, fit_on(network, fit, 40), assessment, validation, *choices).run(
+        targets
+    )
+    assert set(edit.head(2).filter(pl.col("gain").abs() < 0.3)["source"]) == {"a1.h2", "a1.h3"}
+    before, after = (
+        (assessment.ratings(EditedModel(network, e), unseen)["rating"] - unseen["expected"])
+        .abs()
+        .mean()
+        for e in (NO_EDIT, edit)
+    )
+    assert after < before / 5 and before > 5
+
+
+def test_a_patch_over_the_budget_is_never_chosen(planted):
+    network, flows = planted
+    targets = by_name(network.graph, ["a1.h2", "a1.h3"], [])
+
+    def chosen(budget):
+        choices = Searching(interventions="zero", perplexity_budget=budget), True, Shards()
+        search = Search(network, fit_on(network), assessment_of(network), flows[:6], *choices)
+        search._loss = lambda edit: 0.1 * len(edit)
+        return len(search.run(targets)[1])
+
+    assert (chosen("25%"), chosen("20%")) == (2, 0)  # e^0.2 is 22% more
+
+
+def test_the_anchor_keeps_general_text_closer():
+    network = tiny.network()
+    ids = network.prompter.plain(PASSAGES)[0]
+    before = next_token_logprobs(EditedModel(network, NO_EDIT), ids)
+
+    def divergence(weight):
+        fit = fit_on(network, steps=20, anchor_weight=weight)
+        edit = make_edit(network, "gains", all_nodes(network.graph), fit, 0.05)
+        after = next_token_logprobs(EditedModel(network, edit), ids)
+        return (before.exp() * (before - after)).sum(-1).mean()
+
+    assert divergence(100) < divergence(0) / 5
+
+
+@given(st.integers(0, 1000), st.sampled_from([[], ["recipient"], ["infotype", "use"]]))
+def test_evaluation_flows_are_exactly_those_that_discovery_held_out(seed, by):
+    scenarios = read_scenarios("builtin")
+    split = SeededSplit(split_by=by, seed=seed)
+    flows, sides = split_flows(scenarios, split, 0.25, 1000), pl.Series(split.sides_of(scenarios))
+    assert (flows[PART] == "evaluation").to_list() == (sides == "evaluation").to_list()
+    assert flows.n_unique([*(by or ["text"]), PART]) == flows.n_unique(by or ["text"])
+    assert set(flows[PART]) == set(PARTS)
+
+
+def test_no_passage_serves_two_parts(tmp_path):
+    (tmp_path / "own.txt").write_text("one a\nb\n\ntwo c\n\n\none a b\n\nthree d\n\nfour e")
+    assert read_passages(str(tmp_path / "own.txt")) == {
+        "fit": ["one a b", "four e"],
+        "validation": ["two c"],
+        "evaluation": ["three d"],
+    }
+
+
+def test_circuits_combine_by_hand():
+    graph = Graph(1, 1)  # input → q, k, v, m0, logits; a0.h0 → m0, logits; m0 → logits
+    names = [" ".join(edge).strip() for edge in graph.edge_table().rows()]
+
+    def scores(**given):
+        return np.array([given.get(n.replace(" ", "_").replace(".", ""), 0.0) for n in names])
+
+    tasks = [scores(input_a0h0_v=3, m0_logits=-1), scores(m0_logits=2, input_logits=1)]
+    tasks = [(values, EAP_IG) for values in tasks]
+    found = {
+        how: from_circuits(graph, tasks, how, 75) for how in ("union", "intersection", "difference")
+    }
+    assert found["union"].filter(~IS_EDGE)["source"].to_list() == ["m0", "a0.h0"]
+    assert found["intersection"].rows() == [("m0", None, None), ("m0", "logits", "")]
+    assert found["difference"].rows() == [("a0.h0", None, None), ("input", "a0.h0", "v")]
+
+
+def test_random_targets_match_in_kind():
+    graph = Graph(6, 4)
+    drawn = random_like(graph, by_name(graph, NODES, EDGES), seed=0)
+    assert len(drawn.filter(IS_EDGE)) == len(EDGES)
+    assert sorted(name[0] for name in drawn.filter(~IS_EDGE)["source"]) == ["a", "a", "m"]
+
+
+@pytest.mark.parametrize("nodes, edges", [(["a9.h0"], []), ([], ["m1 -> m0"]), ([], ["m0"])])
+def test_unknown_names_are_refused(nodes, edges):
+    with pytest.raises(UserError, match="the model has no"):
+        by_name(Graph(2, 4), nodes, edges)
+
+
+def test_evidence_and_verdict_by_hand():
+    norms = np.tile([-60.0, -20, 20, 60], 5)
+    flows = pl.DataFrame({"expected": norms}).with_columns(telling=pl.lit("original"))
+    before = flows.with_columns(rating=pl.col("expected") / 2 + 40)
+    arms = {
+        "none": before,
+        "patch": flows.with_columns(rating=pl.col("expected") - 25),
+        "recalibration": recalibrated(before, before),
+        "random": flows.with_columns(rating=pl.col("expected") + 25),
+    }
+    losses = {
+        a: pl.DataFrame({"tokens": [10, 30], "loss": [20.0, 60 + (a == "patch")]}) for a in arms
+    }
+    ratings = pl.concat(table.with_columns(arm=pl.lit(arm)) for arm, table in arms.items())
+    search = pl.DataFrame(
+        {"intervention": ["none", "gains"], "size": [0, 3], "chosen": [False, True]}
+    )
+    verdict = Verdict(search, compare(ratings, losses, 0), 0.02)
+    deviations = [verdict.of(arm, "mean_absolute_deviation").value for arm in arms]
+    assert deviations == pytest.approx([40, 25, 0, 25], abs=1e-9)
+    assert verdict.of("patch", "new_refusals").value == 0.5
+    assert verdict.of("patch", "perplexity_change").value == pytest.approx(np.expm1(1 / 40))
+    words = " ".join(verdict.sentences())
+    assert "over the budget of 2%" in words and not verdict.is_shown_to_help
+    assert "better than no patch; no better than random targets; worse than recalibration" in words

@@ -1,0 +1,40 @@
+"""Dimensions and refusals, from a config.json alone."""
+
+import json
+
+import pytest
+
+import privacy_circuits as pc
+from benchmarks.shapes import CONFIGS
+from privacy_circuits.models.hub import pin_model
+from privacy_circuits.models.shape import Shape
+from tests import tiny
+
+
+@pytest.mark.parametrize("name, billions", [("llama-8b", 8.03), ("qwen-7b", 7.62)])
+def test_published_parameter_counts(name, billions):
+    assert Shape.from_config(CONFIGS[name], name).parameters / 1e9 == pytest.approx(
+        billions, abs=0.01
+    )
+
+
+@pytest.mark.parametrize(
+    "config, name",
+    [
+        ({"model_type": "olmo2"}, "olmo2"),  # post-norm
+        ({"model_type": "granite"}, "granite"),  # scaled
+        ({"model_type": "gpt2", "scale_attn_by_inverse_layer_idx": True}, "scale_attn_by_inverse"),
+    ],
+)
+def test_other_architectures_are_refused_by_name(tmp_path, config, name):
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    with pytest.raises(pc.UserError, match=name):
+        pin_model(str(tmp_path))
+
+
+@pytest.mark.parametrize("family", tiny.FAMILIES)
+def test_the_matrices_are_counted_as_transformers_builds_them(family):
+    model = tiny.model(family)
+    weights = [w for name, w in model.named_parameters() if w.ndim == 2 and "wpe" not in name]
+    shape = Shape.from_config(model.config.to_dict(), family)
+    assert shape.parameters == sum(weight.numel() for weight in weights)

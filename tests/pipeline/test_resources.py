@@ -1,0 +1,50 @@
+"""What jobs ask of a machine or a cluster."""
+
+import os
+import subprocess
+import sys
+from types import SimpleNamespace
+
+from benchmarks.shapes import CONFIGS
+from privacy_circuits.models.hub import PinnedModel
+from privacy_circuits.models.shape import Shape
+from privacy_circuits.pipeline.plan import Plan
+from privacy_circuits.pipeline.resources import Resources
+
+
+def test_cluster_requests_follow_the_models_size(tmp_path):
+    def asked(layers, stage="elicit", **config):
+        shape = Shape.from_config(CONFIGS["llama-8b"] | {"num_hidden_layers": layers}, "m")
+        (tmp_path / "model.json").write_text(PinnedModel("m", "r", shape).to_json())
+        job = SimpleNamespace(model="m"), SimpleNamespace(model=tmp_path / "model.json")
+        needs = Resources(Plan({"models": ["m"], **config}), is_local=lambda: False).of(stage)
+        return needs["gpu"](*job), needs["mem_mb"](*job), needs["runtime"](*job, 1)
+
+    usual, large = asked(32), asked(128)
+    assert (usual[0], large[0], asked(128, "score")[0]) == (1, 4, 1)
+    assert 16_060 < usual[1] < large[1] and usual[2] < large[2]
+    assert asked(32, compute={"device": "cpu"})[0] == 0
+    assert asked(32, compute={"vllm": {"tensor_parallel": 2}})[0] == 2
+
+
+def test_jobs_on_one_machine_get_their_own_gpus(tmp_path):
+    script = (
+        "import os, sys; from privacy_circuits.pipeline.gpus import claim_gpus;"
+        "claim_gpus(1, 'auto');"
+        "print(os.environ['CUDA_VISIBLE_DEVICES'], flush=True); sys.stdin.read()"
+    )
+
+    def start():
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        environment = os.environ | {"CUDA_VISIBLE_DEVICES": "4,7"}
+        job = subprocess.Popen(
+            [sys.executable, "-c", script], cwd=tmp_path, env=environment, **pipes
+        )
+        return job, job.stdout.readline().strip()
+
+    (first, one), (second, other) = start(), start()
+    first.kill()
+    third, freed = start()
+    for job in first, second, third:
+        job.communicate()
+    assert (one, other, freed) == ("4", "7", "4")
