@@ -28,6 +28,16 @@ SPECIAL = {
         "layer_types": ["sliding_attention", "full_attention"],
     },
     "gpt_neox": {"rotary_pct": 0.5},
+    "phi3": {
+        "pad_token_id": 0,
+        "original_max_position_embeddings": 200,
+        "rope_parameters": {
+            "rope_type": "longrope",
+            "partial_rotary_factor": 0.75,
+            "short_factor": [1.0, 1.5, 2.0],
+            "long_factor": [2.0, 4.0, 8.0],
+        },
+    },
 }
 VOCABULARY, CONTEXT = 1400, 256
 _CORPUS = ("builtin", "controls", "default", "scenario-last")

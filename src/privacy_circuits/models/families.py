@@ -46,6 +46,8 @@ FAMILIES = {  # by `model_type`
     "qwen2": Family(),
     "qwen3": Family(head_norms=True),
     "mistral": Family(),
+    # Past its original length, LongRoPE turns even the first tokens by other angles.
+    "phi3": Family(context_keys=("max_position_embeddings", "original_max_position_embeddings")),
     "gemma2": replace(_GEMMA, capped_scores=True),
     "gemma3_text": replace(_GEMMA, head_norms=True, rotation_by_layer_type=True),
     "gpt2": Family(
