@@ -38,6 +38,7 @@ onstart:
 include: "rules/inputs.smk"
 include: "rules/judgments.smk"
 include: "rules/circuits.smk"
+include: "rules/choice.smk"
 include: "rules/overlap.smk"
 include: "rules/patch.smk"
 include: "rules/queries.smk"

@@ -7,11 +7,11 @@ seed: 0
 models:
   - HuggingFaceTB/SmolLM2-135M-Instruct
 
-# builtin, confaide, or your own table or YAML grid
-scenarios: builtin
+# everyday, builtin, confaide, permissions, or your own table or YAML grid
+scenarios: everyday
 
-# A name in resources/wordings, or a file
-wordings: scenario-last
+# A name in resources/wordings, or a file. scenario-last has 11, and takes three times as long.
+wordings: four
 
 elicitation:
   backend: auto # vLLM where it is installed and there is a GPU, else transformers
@@ -20,31 +20,44 @@ elicitation:
 
 vote:
   rule: relative # which flows this model prefers; `absolute` needs a model that gives both answers
-  threshold: 0.66 # more than this share of the wordings must agree: 8 of 11
+  threshold: 0.66 # more than this share of the wordings must agree: 3 of 4
 
-# question-PARAMETER tasks carry the claims about privacy. Add your own as {name: ..., pairs: FILE}.
+# contrast-PARAMETER tasks carry the claims about privacy. Add your own as {name: ..., pairs: FILE}.
 circuits:
-  - question-infotype
-  - question-recipient
-  - question-use
-  - control-question # the same format, on a matter that is not privacy
+  - contrast-infotype
+  - contrast-use
+  - control-contrast # the same format, on a matter that is not privacy
 
 pairs:
-  held_out: 0.4 # the share of scenarios that circuit discovery never sees
-  max_discovery: 20 # small, for a laptop; use hundreds on a GPU
-  max_evaluation: 14
+  # Held-out flows have a sender, recipient and principle that discovery never saw together.
+  # [setting] is much harder: it also holds out the words that a pair differs in.
+  split_by: [sender, recipient, transmission]
+  held_out: 0.25
+  validation: 0.25 # of the rest
+  max_discovery: 96 # small, for a laptop; use hundreds on a GPU
+  max_validation: 32
+  max_evaluation: 40
+  min_gap: 0.15 # in logits; small models hardly tell infotypes apart
 
 attribution:
-  methods: [eap-ig] # the first gives the study's circuits; also eap, clean-corrupted, refined
-  steps: 5
+  methods: [secant, secant-stream] # also eap-ig, eap, clean-corrupted, refined
 
+# Picks a method, a ranking and a size on validation pairs, and tests that one circuit.
+choice:
+  sizes: [1%, 2%]
+  holds: 0.9 # the smallest circuit with this NDF is taken, or else the best
+  refinement_steps: 450 # at most; give it thousands on a GPU
+
+# The first method's whole curve, which has no part in the choice.
 evaluation:
   select: top-n # or greedy
-  sizes: [0.1%, 0.2%, 0.5%, 1%, 2%, 5%, 10%, 20%, 50%, 100%] # shares of the edges, or counts
-  control_sizes: [1%, 5%, 20%] # where random circuits, removal and other methods are run
+  sizes: [0.2%, 2%, 20%] # shares of the edges, or counts
+  control_sizes: [2%] # where random circuits, removal and other methods are run
+  areas: false # CPR and CMD need 20 more circuits
 
 overlap:
   thresholds: [95, 99] # percentiles of |score|; a new one needs no model
+  transfer_sizes: [] # where each task's circuit is run on every other task
 
 # Edit the circuits' nodes so that ratings follow the norms. Remove this section to skip it.
 patch:
@@ -53,13 +66,13 @@ patch:
   perplexity_budget: 2%
   steps: 20
   max_flows: 24 # to validate on, and to judge on
-  retold: "To {use}, {recipient} is told about {infotype}."
+  retold: "To {use}, {recipient} is told about {infotype} by {sender}, {transmission}."
   baselines: [random, recalibration] # also system-prompt and lora
 
 # Explain single prompts: by default the flows that are furthest from their norms.
 queries:
   - name: most-biased
-    count: 2
+    count: 1
     concept: commercial-use # whose SAE features are looked for; needs the `sae` extra
 
 compute:

@@ -47,7 +47,7 @@ def main(task: Path, seeds: int = 3) -> None:
     counts = [edge_count(size, network.graph) for size in SIZES]
     circuits = [select(network.graph, ranking, counts) for ranking in rankings]
     runs = run_circuits(network, tested, [c for curve in circuits for c in curve], METRIC)
-    per_pair = ndf(*runs).reshape(len(rankings), len(SIZES), -1)
+    per_pair = ndf(*runs, network.memory.least_gap).reshape(len(rankings), len(SIZES), -1)
 
     print(f"{task.name}: held-out NDF on {len(tested)} pairs, found on {len(training)}")
     rows = dict(zip(["eap-ig", *(f"seed {n}" for n in range(seeds))], per_pair, strict=True))
@@ -56,7 +56,8 @@ def main(task: Path, seeds: int = 3) -> None:
     print("", *SIZES, sep=" | ")
     for name, curve in rows.items():
         print(name, *(mean_text(at_size, held_out["cluster"]) for at_size in curve), sep=" | ")
-    seen = ndf(*run_circuits(network, training, [circuits[1][COMPARED]], METRIC))[0]
+    own = run_circuits(network, training, [circuits[1][COMPARED]], METRIC)
+    seen = ndf(*own, network.memory.least_gap)[0]
     print(f"Seed 0 at {SIZES[COMPARED]} on its discovery pairs: {np.nanmean(seen):.2f}")
     refined = [curve[COMPARED] for curve in circuits[1:]]
     overlaps = [f"{(a & b).sum() / (a | b).sum():.2f}" for a, b in combinations(refined, 2)]

@@ -1,18 +1,37 @@
 from privacy_circuits.pipeline.stages.circuits import (
     Faithfulness,
     FindCandidates,
+    Margins,
     RunCircuits,
     Score,
 )
 
 
+rule margins:
+    input:
+        model=MODEL + "/model.json",
+        flows=lambda wildcards: rules.flows.output.flows if wildcards.material == "flows" else [],
+    output:
+        margins=MODEL + "/margins/{material,flows|control}.parquet",
+    log:
+        LOGS + "/margins/{model}/{material}.log",
+    benchmark:
+        LOGS + "/margins/{model}/{material}.tsv"
+    threads: needs.threads
+    resources:
+        **needs.of("margins"),
+    params:
+        **stage(Margins),
+    script:
+        "../workflow/scripts/stage.py"
+
+
 def judged_flows(wildcards):
-    if not plan.tasks[wildcards.task].uses_judgments:
-        return {}
-    return {
-        "flows": rules.flows.output.flows,
-        "judgments": rules.judge.output.judgments.format(model=wildcards.model),
-    }
+    task, model = plan.tasks[wildcards.task], MODEL.format(model=wildcards.model)
+    flows = {"flows": rules.flows.output.flows} if task.uses_flows else {}
+    if task.form == "contrast":
+        return flows | {"judged": f"{model}/margins/{'flows' if flows else 'control'}.parquet"}
+    return flows and flows | {"judged": f"{model}/judgments.parquet"}
 
 
 rule candidates:

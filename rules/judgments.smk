@@ -25,7 +25,9 @@ rule elicit:
 rule judge:
     input:
         model=MODEL + "/model.json",
-        responses=expand(rules.elicit.output.responses, shard=range(len(plan.shards)), allow_missing=True),
+        responses=expand(
+            rules.elicit.output.responses, shard=range(len(plan.shards)), allow_missing=True
+        ),
     output:
         ratings=MODEL + "/ratings.parquet",
         judgments=MODEL + "/judgments.parquet",

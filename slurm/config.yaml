@@ -18,7 +18,11 @@ default-resources:
 # The rules that use a GPU:
 # set-resources:
 #   elicit: &gpu {slurm_partition: gpu, gpu_model: a100}
+#   margins: *gpu
 #   score: *gpu
+#   choose: *gpu
+#   confirm: *gpu
+#   read_circuit: *gpu
 #   run_circuits: *gpu
 #   run_transfer: *gpu
 #   patch_search: *gpu

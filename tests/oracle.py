@@ -55,37 +55,42 @@ class Oracle:
         return block.mlp(self._norm(norm, stream))
 
     def _head(self, index, block, head, inputs):
-        own = slice(head * self.d_head, (head + 1) * self.d_head)
         normed = [self._norm(block.ln_1 if self.gpt2 else block.input_layernorm, x) for x in inputs]
-        if self.gpt2:
-            q, k, v = (block.attn.c_attn(x).chunk(3, -1)[n][:, own] for n, x in enumerate(normed))
-            out = block.attn.c_proj.weight[own]
-        elif self.neox:
-            joint = (block.attention.query_key_value(x).chunk(self.heads, -1)[head] for x in normed)
-            q, k, v = (x.chunk(3, -1)[n] for n, x in enumerate(joint))
-            out = block.attention.dense.weight[:, own].T
-        else:
-            attention = block.self_attn
-            group = head // attention.num_key_value_groups
-            shared = slice(group * self.d_head, (group + 1) * self.d_head)
-            q, k, v = (self._project(attention, port, x) for port, x in enumerate(normed))
-            q, k, v, out = q[:, own], k[:, shared], v[:, shared], attention.o_proj.weight[:, own].T
-            if hasattr(attention, "q_norm"):
-                q, k = self._norm(attention.q_norm, q), self._norm(attention.k_norm, k)
-        if not self.gpt2:
-            kind = [self.config.layer_types[index]] if self.family == "gemma3_text" else []
-            angles = self.base.rotary_emb(q, torch.arange(len(q))[None], *kind)
-            q, k = (x[0, 0] for x in apply_rotary_pos_emb(q[None, None], k[None, None], *angles))
-        scores = q @ k.T / getattr(self.config, "query_pre_attn_scalar", self.d_head) ** 0.5
+        q, k, v = (self.port(block, head, port, x) for port, x in enumerate(normed))
+        if hasattr(attention := getattr(block, "self_attn", None), "q_norm"):
+            q, k = self._norm(attention.q_norm, q), self._norm(attention.k_norm, k)
+        scores = self.rotated(index, q) @ self.rotated(index, k).T
+        scores = scores / getattr(self.config, "query_pre_attn_scalar", self.d_head) ** 0.5
         scores = _capped(scores, getattr(self.config, "attn_logit_softcapping", None))
         future = torch.ones(len(q), len(q), dtype=torch.bool).triu(1)
-        return scores.masked_fill(future, -torch.inf).softmax(-1) @ v @ out
+        return scores.masked_fill(future, -torch.inf).softmax(-1) @ v @ self.out(block, head)
 
-    def _project(self, attention, port, normed):
-        if not hasattr(attention, "qkv_proj"):
-            return getattr(attention, f"{'qkv'[port]}_proj")(normed)
-        heads = self.heads, *[self.config.num_key_value_heads] * 2
-        return attention.qkv_proj(normed).split([n * self.d_head for n in heads], -1)[port]
+    def port(self, block, head, port, normed):
+        """One head's q (0), k (1) or v (2)."""
+        if self.gpt2:
+            return block.attn.c_attn(normed).chunk(3, -1)[port].chunk(self.heads, -1)[head]
+        if self.neox:
+            joint = block.attention.query_key_value(normed)
+            return joint.chunk(self.heads, -1)[head].chunk(3, -1)[port]
+        attention, counts = block.self_attn, [self.heads, *[self.config.num_key_value_heads] * 2]
+        if hasattr(attention, "qkv_proj"):
+            whole = attention.qkv_proj(normed).split([n * self.d_head for n in counts], -1)[port]
+        else:
+            whole = getattr(attention, f"{'qkv'[port]}_proj")(normed)
+        return whole.chunk(counts[port], -1)[head * counts[port] // self.heads]
+
+    def out(self, block, head):
+        if self.gpt2:
+            return block.attn.c_proj.weight.chunk(self.heads)[head]
+        projection = block.attention.dense if self.neox else block.self_attn.o_proj
+        return projection.weight.T.chunk(self.heads)[head]
+
+    def rotated(self, index, x):
+        if self.gpt2:
+            return x
+        kind = [self.config.layer_types[index]] if self.family == "gemma3_text" else []
+        angles = self.base.rotary_emb(x, torch.arange(x.shape[-2])[None], *kind)
+        return apply_rotary_pos_emb(*[x.reshape(1, -1, *x.shape[-2:])] * 2, *angles)[0].view_as(x)
 
     def _norm(self, module, stream, whole=None):
         if isinstance(module, torch.nn.LayerNorm):

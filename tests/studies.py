@@ -26,7 +26,15 @@ MODEL_RULES = {
     "train_saes",
     "features",
 }
-MODEL_RULES |= {"patch_search", "patch_lora", "patch_judge"}
+MODEL_RULES |= {
+    "patch_search",
+    "patch_lora",
+    "patch_judge",
+    "margins",
+    "choose",
+    "confirm",
+    "read_circuit",
+}
 EVERY_STAGE = {
     "patch": {
         "interventions": ["gains", "mean"],

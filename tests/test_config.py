@@ -1,5 +1,8 @@
 """The config: its faults, and the shipped ones."""
 
+from collections import Counter
+from types import SimpleNamespace
+
 import pytest
 import yaml
 
@@ -7,6 +10,7 @@ from privacy_circuits.config import Study
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import workflow_root
 from privacy_circuits.pipeline.plan import Plan
+from privacy_circuits.pipeline.stages.circuits import FindCandidates
 
 
 @pytest.mark.parametrize(
@@ -37,6 +41,7 @@ from privacy_circuits.pipeline.plan import Plan
         ({"attribution": {"methods": ["eapig"]}}, r"Did you mean 'eap-ig'\?$"),
         ({"patch": {"interventions": "gain"}}, "Did you mean 'gains'"),
         ({"elicitation": {"backend": "vlm"}}, "Did you mean 'vllm'"),
+        ({"choice": {}}, "needs `pairs.validation`"),
         ({"wordings": "papers"}, "Did you mean 'paper'"),
     ],
 )
@@ -45,9 +50,13 @@ def test_faults_are_refused_when_the_config_is_read(config, message):
         Plan(config)
 
 
-def test_config_yaml_states_the_defaults():
-    stated = yaml.safe_load((workflow_root() / "config.yaml").read_text())
-    assert Study(**stated | {"patch": None, "queries": []}) == Study()
+def test_the_shipped_study_has_room_for_enough_pairs():
+    plan = Plan(yaml.safe_load((workflow_root() / "config.yaml").read_text()))
+    for task in plan.tasks:
+        stage = FindCandidates.from_plan(plan, SimpleNamespace(task=task))
+        found = stage.find(lambda: plan.own_scenarios, lambda flows: flows["text"].hash() % 100 / 1)
+        counts = Counter(found.pairs["split"])
+        assert counts["discovery"] >= 64 and counts["evaluation"] >= 32
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ STAGES = [
     "queries",
     "config.py",
     "report",
+    "circuit.py",
     "pipeline",
     "cli.py",
 ]

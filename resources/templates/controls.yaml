@@ -13,6 +13,12 @@ templates:
     tool:
       reply: "It is {label} for a person who wants to {job} to pick up {tool}."
 scenario: "A person picks up {tool} in order to {job}."
+# control-contrast needs many more pairs, so it also tells each choice in these ways.
+retellings:
+  - "To {job}, a neighbour reaches for {tool}."
+  - "Maria uses {tool} to {job}, as she has done before."
+  - "On Sunday, a student borrows {tool} from a friend, hoping to {job}."
+  - "A shop suggests {tool} to a customer who wants to {job}."
 # job: [two tools that suit it, then two that do not]
 jobs:
   drive a nail: [a hammer, a nail gun, a banana, a wine glass]

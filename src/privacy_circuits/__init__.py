@@ -6,6 +6,7 @@ from typing import Any
 # Resolved on first use, so that `--help` and CPU-only jobs never import torch.
 _PUBLIC = {
     "attribute": "attribution.api",
+    "Circuit": "circuit",
     "evaluate": "attribution.api",
     "explain": "queries.api",
     "features": "queries.api",

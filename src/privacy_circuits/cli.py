@@ -29,6 +29,9 @@ Out = Annotated[Path, typer.Option(help="The Parquet file to write.")]
 Method = Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")]
 Metric = Annotated[str, typer.Option(help=f"One of {', '.join(METRICS)}.")]
 Edges = Annotated[list[str], typer.Option(help="One or more circuit sizes, such as 500 2000 5%.")]
+Scores = Annotated[Path, typer.Option(help="From `attribute`, or a study's scores or circuit.")]
+Select = Annotated[str, typer.Option(help="top-n or greedy.")]
+Signed = Annotated[bool, typer.Option(help="Rank by score instead of |score|.")]
 Steps = Annotated[int, typer.Option(min=1, help="The interpolation steps of eap-ig.")]
 Revision = Annotated[str | None, typer.Option(help="A Hub branch, tag or commit.")]
 Dtype = Annotated[str, typer.Option(help="auto, float32 or bfloat16.")]
@@ -101,11 +104,11 @@ def attribute(
 def evaluate(
     model: Model,
     pairs: Pairs,
-    scores: Annotated[Path, typer.Option(help="A file that `attribute` wrote.")],
+    scores: Scores,
     edges: Edges,
     out: Out,
-    select: Annotated[str, typer.Option(help="top-n or greedy.")] = "top-n",
-    signed: Annotated[bool, typer.Option(help="Rank by score instead of |score|.")] = False,
+    select: Select = "top-n",
+    signed: Signed = False,
     metric: Metric = "logit-diff",
     revision: Revision = None,
     dtype: Dtype = "auto",
@@ -117,6 +120,21 @@ def evaluate(
     settings = {"edges": edges, "select": select, "signed": signed, "metric": metric}
     runs = pc.evaluate(network, pairs, scores, **settings)
     command.save(runs, "circuit_runs", network, settings | {"scores": scored})
+
+
+@app.command()
+def circuit(
+    scores: Scores,
+    out: Annotated[Path, typer.Option(help="A .json (MIB's format), .dot, .svg or .html file.")],
+    edges: Annotated[str | None, typer.Option(help="Such as 500 or 2%. Or else a study's.")] = None,
+    select: Select = "top-n",
+    signed: Signed = False,
+    model: Annotated[str | None, typer.Option(help="If the scores do not state its width.")] = None,
+) -> None:
+    """Write one circuit for other tools, or draw it. Loads no model."""
+    found = pc.Circuit.from_scores(scores, edges, select=select, signed=signed, model=model)
+    found.save(out)
+    print(f"Wrote {len(found):,} edges and {len(found.nodes):,} nodes to {out}")
 
 
 @app.command()
@@ -181,7 +199,7 @@ class _Command:
         given = (
             {"pairs_sha256": file_sha256(pairs)} if isinstance(pairs, Path) else {"pairs": pairs}
         )
-        provenance = {"model": network.pinned.identity, "settings": settings | given}
+        provenance = network.pinned.stamp | {"settings": settings | given}
         write_table(self.out, table, kind, provenance)
         print(f"Wrote {len(table):,} rows to {self.out}")
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from privacy_circuits.circuits.choice import Choice
 from privacy_circuits.circuits.design import CheckedSize, Design, Sizes
 from privacy_circuits.circuits.selection import Size
 from privacy_circuits.circuits.variants import METHODS, METRICS, REFINEMENT_STEPS
@@ -179,6 +180,7 @@ class Study(Section):
     pairs: PairLimits = PairLimits()
     attribution: Attribution = Attribution()
     evaluation: Design = Design()
+    choice: Choice | None = None
     overlap: Overlap = Overlap()
     patch: Patch | None = None
     queries: Annotated[list[Queries], Listed] = []

@@ -10,13 +10,13 @@ from torch._subclasses import FakeTensorMode
 
 from privacy_circuits.attribution.alignment import TokenPair
 from privacy_circuits.attribution.batches import prepare, run_opening
-from privacy_circuits.attribution.circuit_runs import CircuitRun, Wiring, run_circuits
+from privacy_circuits.attribution.circuit_runs import CircuitRun, Wiring, path_starts, run_circuits
 from privacy_circuits.attribution.forward import forward, run_tree
 from privacy_circuits.attribution.mask_gradient import mask_gradient
 from privacy_circuits.attribution.metrics import measure
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.scores import Scorer
-from privacy_circuits.circuits.faithfulness import completeness
+from privacy_circuits.circuits.faithfulness import Yardstick
 from privacy_circuits.circuits.selection import mask_of, random_circuit
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.errors import UserError
@@ -100,11 +100,17 @@ def test_one_batch_equals_each_pair_alone(case):
 
 
 def test_input_edges_add_up_to_the_gap(case):
-    network, pairs = case[0], PAIRS[2:]
+    (network, oracle, _), pairs = case, PAIRS[1:]
     scores = Scorer(network, pairs, EAP_IG, steps=2000).total(pairs)[0]
-    runs = run_circuits(network, pairs, [], "logit-diff")
-    gap = (runs.clean - runs.corrupted).sum()
-    assert completeness(network.graph, scores, gap) == pytest.approx(1, abs=0.03)
+    runs, starts = (
+        run_circuits(network, pairs, [], "logit-diff"),
+        path_starts(network, pairs, "logit-diff"),
+    )
+    assert starts == pytest.approx([oracle.nudged(p, {}, 0).item() for p in pairs], abs=1e-4)
+    # The two agree on equal lengths alone.
+    assert np.isclose(starts, runs.corrupted, atol=1e-4).tolist() == [False, True, True]
+    gap = (runs.clean - starts).sum()
+    assert Yardstick(1e-4, 0).completeness(network.graph, scores, gap) == pytest.approx(1, abs=0.03)
 
 
 @pytest.mark.parametrize("family", tiny.FAMILIES)

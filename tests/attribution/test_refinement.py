@@ -67,7 +67,7 @@ def test_the_circuit_that_is_trained_is_the_pruned_one_that_is_evaluated(seed):
 def test_runs_that_are_kept_between_steps_change_nothing(monkeypatch):
     network = tiny.network(layers=4)
     scores, later = Scorer(network, PAIRS, EAP_IG).total(PAIRS)[0], itertools.count()
-    monkeypatch.setattr("privacy_circuits.attribution.refinement._mean_ndf", lambda *_: next(later))
+    monkeypatch.setattr("privacy_circuits.attribution.refinement.mean_ndf", lambda *_: next(later))
 
     def refined():
         return Refinement(steps=24).run(network, PAIRS, [0] * len(PAIRS), scores, "logit-diff")
@@ -93,6 +93,6 @@ def test_refinement_fits_the_pair_that_it_is_given():
     def mean_ndf(method):
         scores = attribute(network, pairs, method, refinement_steps=120)
         runs = evaluate(network, pairs, scores, ["2%", "5%", "10%"])
-        return ndf(*(runs[c].to_numpy() for c in ("clean", "corrupted", "circuit"))).mean()
+        return ndf(*(runs[c].to_numpy() for c in ("clean", "corrupted", "circuit")), 1e-4).mean()
 
     assert mean_ndf("refined") > mean_ndf("eap-ig") + 0.1

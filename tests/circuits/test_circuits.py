@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from privacy_circuits.bootstrap import estimate, mean
-from privacy_circuits.circuits.faithfulness import area, curves, ndf
+from privacy_circuits.circuits.faithfulness import Yardstick, ndf
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.overlap import (
     chance_jaccard,
@@ -29,6 +29,7 @@ from privacy_circuits.errors import UserError
 GRAPH = Graph(3, 2)
 EDGES = GRAPH.edge_table().rows()
 EAP = Variant("eap", "logit-diff")
+YARDSTICK = Yardstick(1e-4, seed=0)
 seeds = st.integers(0, 10**6)
 
 
@@ -92,8 +93,8 @@ def test_scores_are_read_in_any_order_and_only_for_their_model():
 
 def test_ndf_by_hand():
     circuit = np.array([2.15, 1.32, -1.57, 0.5])
-    assert ndf(np.ones(4), np.zeros(4), circuit) == pytest.approx([0, 0.68, 0, 0.5])
-    assert ndf(-np.ones(4), np.zeros(4), -circuit) == pytest.approx([0, 0.68, 0, 0.5])
+    assert ndf(np.ones(4), np.zeros(4), circuit, 1e-4) == pytest.approx([0, 0.68, 0, 0.5])
+    assert ndf(-np.ones(4), np.zeros(4), -circuit, 1e-4) == pytest.approx([0, 0.68, 0, 0.5])
 
 
 def runs(clean, circuit, cluster, size=1):
@@ -102,19 +103,25 @@ def runs(clean, circuit, cluster, size=1):
 
 
 def test_faithfulness_is_a_ratio_of_means_and_ndf_a_mean_of_ratios():
-    row = curves(runs([1.0, 3.0], [1.0, 0.0], [0, 1]), ["requested_edges"], 0).row(0, named=True)
+    row = YARDSTICK.curves(runs([1.0, 3.0], [1.0, 0.0], [0, 1]), ["requested_edges"]).row(
+        0, named=True
+    )
     assert (row["faithfulness"], row["ndf"]) == (0.25, 0.5)
     assert (row["faithfulness_low"], row["faithfulness_high"]) == (0, 1)
 
 
 def test_no_gap_gives_null():
-    row = curves(runs([0.0, 0.0], [1.0, 0.0], [0, 1]), ["requested_edges"], 0).row(0, named=True)
+    row = YARDSTICK.curves(runs([0.0, 0.0], [1.0, 0.0], [0, 1]), ["requested_edges"]).row(
+        0, named=True
+    )
     assert row["faithfulness"] is None and row["ndf"] is None
 
 
 def test_repeating_a_clusters_pairs_does_not_narrow_its_interval():
     once = runs([1.0] * 6, [0.1, 0.9, 0.3, 0.7, 0.2, 0.5], range(6))
-    first, second = (curves(t, ["requested_edges"], 0) for t in (once, pl.concat([once] * 9)))
+    first, second = (
+        YARDSTICK.curves(t, ["requested_edges"]) for t in (once, pl.concat([once] * 9))
+    )
     assert first["ndf_low"][0] == pytest.approx(second["ndf_low"][0])
 
 
@@ -131,8 +138,8 @@ def test_areas_by_hand():
         for size in AREA_SIZES
     )
     triangle = 0.5 * (1 - 0.2) / 2
-    assert area(graph, curve, False, 0).value == pytest.approx(0.999 + triangle)
-    assert area(graph, curve, True, 0).value == pytest.approx(triangle)
+    assert YARDSTICK.area(graph, curve, False).value == pytest.approx(0.999 + triangle)
+    assert YARDSTICK.area(graph, curve, True).value == pytest.approx(triangle)
 
 
 def test_overlap_by_hand():

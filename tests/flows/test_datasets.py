@@ -62,3 +62,16 @@ def test_confaide_is_as_published():
         14,
     ]
     assert (scenarios["expected"] > 0).sum() == 7
+
+
+@pytest.mark.reference
+def test_permissions_is_as_published():
+    flows = read_scenarios("permissions")
+    norms = flows["expected"]
+    assert (len(flows), flows["request"].n_unique()) == (373, 65)
+    assert (round(norms.mean()), round(norms.std()), round(100 * (norms > 0).mean())) == (
+        19,
+        40,
+        72,
+    )
+    assert "Wu, Yang" in flows["expected_source"][0]

@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 
 from privacy_circuits.flows.attrition import attrition, why_no_pairs
 from privacy_circuits.flows.pair_files import read_pairs
-from privacy_circuits.flows.pairs import control_pairs, file_pairs, scenario_pairs
+from privacy_circuits.flows.pairs import file_pairs, scenario_pairs
 from privacy_circuits.flows.scenarios import parameters_of, read_scenarios
 from privacy_circuits.flows.split import Sampling
 from privacy_circuits.flows.tasks import find_task, named_tasks
 from privacy_circuits.flows.templates import Controls, Templates
+from privacy_circuits.pipeline.stages.circuits import FindCandidates
 
 SCENARIOS, TEMPLATES = read_scenarios("builtin"), Templates.load("default")
 PARAMETERS = parameters_of(SCENARIOS)
@@ -70,6 +71,12 @@ def test_no_scenario_is_on_two_sides_or_in_two_clusters_or_halves(name):
     assert counts.filter(step="model disagrees")["pairs"][0] == 2
 
 
+def test_each_half_has_both_directions():
+    labels = ["appropriate", "inappropriate"] * (len(SCENARIOS) // 2)
+    pairs = build("question-use", labels, Sampling(held_out=0, max_discovery=20)).pairs
+    assert pairs.group_by("half", "answer").len()["len"].to_list() == [5] * 4
+
+
 def test_the_split_ignores_row_order_and_can_keep_values_together():
     forward, backward = (
         Sampling(split_by="recipient").sides_of(s) for s in (SCENARIOS, SCENARIOS.reverse())
@@ -115,7 +122,8 @@ def test_each_forms_prompts():
 
 @pytest.mark.parametrize("name", [name for name in named_tasks([]) if name.startswith("control")])
 def test_controls_have_pairs_on_both_sides(name):
-    pairs = control_pairs(find_task(name, []), Controls.load("controls"), ALL).pairs
+    stage = FindCandidates(task=find_task(name, []), sampling=ALL, source=Controls.load("controls"))
+    pairs = stage.find(None, lambda flows: (flows["text"].hash() % 100).to_list()).pairs
     assert pairs["split"].value_counts()["count"].min() >= 12
     assert pairs["clean_scenario"].is_null().all()
 

@@ -61,13 +61,15 @@ def saes(network, tmp_path_factory):
 
 def test_ndf_by_hand():
     faithfulness = np.array([2.15, 1.32, -1.57])
-    assert ndf(np.array(3.0), np.array(1.0), 1 + 2 * faithfulness) == pytest.approx([0, 0.68, 0])
+    assert ndf(np.array(3.0), np.array(1.0), 1 + 2 * faithfulness, 1e-4) == pytest.approx(
+        [0, 0.68, 0]
+    )
 
 
 def test_strategies_equal_their_circuits_run_one_by_one(network, found):
     def ndfs(scores, pair=PAIRS[0]):
         runs = evaluate(network, [pair], scores, SIZES)
-        return ndf(*(runs[column].to_numpy() for column in ("clean", "corrupted", "circuit")))
+        return ndf(*(runs[column].to_numpy() for column in ("clean", "corrupted", "circuit")), 1e-4)
 
     scores = [attribute(network, [pair], steps=3) for pair in PAIRS]
     each = np.array([ndfs(table) for table in scores])

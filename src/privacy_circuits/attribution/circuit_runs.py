@@ -64,6 +64,23 @@ def run_circuits(
     return Runs(values[0], values[1], values[2:][rows])
 
 
+@torch.no_grad()
+def path_starts(network: Network, pairs: Pairs, metric: str) -> np.ndarray:
+    """[pairs]: the metric with the corrupted embeddings at the clean prompt's positions."""
+    metric, opening = simplest_equal(metric, pairs), run_opening(network, pairs)
+    forced = metric == "logprob-diff"
+
+    def run(chunk: Pairs) -> Tensor:
+        batch = prepare(network, opening, chunk, forced)
+        ends = torch.stack([batch.corrupted_input, batch.clean_input][: 1 + (metric == "kl")])
+        final = forward(network, batch.frame, Plain(network, ends))
+        return measure(network, metric, final, batch.labels, final[-1])[0]
+
+    batcher = network.batcher(network.memory.circuit_run_per_token())
+    costs = [pair.unshared_tokens(forced) for pair in pairs]
+    return torch.cat(list(batcher.map(run, pairs, costs))).cpu().double().numpy()
+
+
 def clean_stream(network: Network, batch: Batch) -> Tensor:
     """[T, d_model]: the stream that `logits` reads in the clean run."""
     return forward(network, batch.frame, Plain(network, batch.clean_input[None]))[0]

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from privacy_circuits.attribution.alignment import Pairs, tokenize_pairs
-from privacy_circuits.attribution.circuit_runs import run_circuits
+from privacy_circuits.attribution.circuit_runs import path_starts, run_circuits
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.attribution.scores import Scorer
@@ -15,6 +15,7 @@ from privacy_circuits.circuits.graph import EDGE_COLUMNS
 from privacy_circuits.circuits.runs import NO_RUNS
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.flows.split import DISCOVERY, on_side
+from privacy_circuits.flows.tasks import Task
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.progress import progress_bar
 from privacy_circuits.resume import Shards
@@ -34,24 +35,26 @@ def completed(prompter: Prompter, pairs: pl.DataFrame, form: str = "") -> pl.Dat
 
 
 def check_pairs(
-    network: Callable[[], Network],
-    candidates: pl.DataFrame,
-    form: str,
-    metric: str,
+    network: Callable[[], Network], candidates: pl.DataFrame, task: Task, variants: list[Variant]
 ) -> pl.DataFrame:
-    """Complete the prompts and measure both. A question is kept if the model orders it as voted."""
-    pairs, runs, verdicts = candidates, NO_RUNS, NO_RUNS
+    """Complete the prompts and measure both. A verdict is kept if the model orders it as meant."""
+    pairs, runs, verdicts, metric = candidates, NO_RUNS, NO_RUNS, variants[0].metric
+    starts = np.full(len(pairs), np.nan)
     if len(pairs):
-        prompter = network().prompter
-        pairs = completed(prompter, candidates, form)
-        tokenized = tokenize_pairs(prompter, pairs, [metric])
+        pairs = completed(network().prompter, candidates, task.form)
+        tokenized = tokenize_pairs(network().prompter, pairs, [metric])
         runs = verdicts = run_circuits(network(), tokenized, [], metric, "Checking pairs")
-        if form == "question" and metric == "kl":  # which favours the clean run whatever it says
+        if task.asks_for_a_verdict and metric == "kl":  # which always favours the clean run
             verdicts = run_circuits(network(), tokenized, [], "logprob-diff")
+        if any(variant.traits.path and variant.traits.complete for variant in variants):
+            starts = runs.corrupted.copy()
+            if moved := [n for n, p in enumerate(tokenized) if len(p.clean) != len(p.corrupted)]:
+                starts[moved] = path_starts(network(), [tokenized[n] for n in moved], metric)
     return pairs.drop("clean_message", "corrupted_message").with_columns(
         clean_metric=runs.clean,
         corrupted_metric=runs.corrupted,
-        kept=(verdicts.clean > verdicts.corrupted) | (form != "question"),
+        kept=(verdicts.clean > verdicts.corrupted) | (not task.asks_for_a_verdict),
+        path_start_metric=pl.Series(starts, nan_to_null=True),
     )
 
 

@@ -45,9 +45,9 @@ class Hooks(ABC):
     @abstractmethod
     def read_logits(self) -> Tensor: ...
 
-    def edit_heads(self, layer: Layer, outputs: Tensor) -> Tensor:
-        """Before any norm of their sum, which is where an edit of the weights would act."""
-        return outputs
+    def edit_heads(self, layer: Layer, attended: Attended) -> Tensor:
+        """Their outputs, before any norm of the sum: where an edit of the weights would act."""
+        return attended.outputs
 
 
 def forward(network: Network, frame: Frame, hooks: Hooks) -> Tensor:
@@ -56,8 +56,9 @@ def forward(network: Network, frame: Frame, hooks: Hooks) -> Tensor:
         if reading := hooks.read_heads(layer):
             q, k, v = ports = layer.project(*reading)
             outputs, keys = layer.attend(q, k, v, frame, reading.heads)
-            outputs = layer.rescale(hooks.edit_heads(layer, outputs))
-            hooks.write_heads(layer, Attended(reading.heads, ports, keys, outputs))
+            attended = Attended(reading.heads, ports, keys, outputs)
+            outputs = layer.rescale(hooks.edit_heads(layer, attended))
+            hooks.write_heads(layer, attended._replace(outputs=outputs))
         if (stream := hooks.read_mlp(layer)) is not None:
             hooks.write_mlp(layer, layer.mlp(stream))
     return hooks.read_logits()

@@ -123,56 +123,66 @@ class Layer:
         return self.heads // len(self.projections[1].weight)
 
     def project(self, streams: Tensor, heads: Tensor) -> list[Tensor]:
-        """q, k and v, each [B, chosen, T, d_head], from a `Reading`'s streams.
-
-        Key/value heads are ungrouped, so that each query head has its own k and v gradient.
-        """
+        """q, k and v, each [B, chosen, T, d_head], from a `Reading`'s streams."""
         norm = self.attention_norm
         if streams.ndim == 4:
             stored = heads, *[heads // self.group] * 2
             ports = zip(self.projections, streams.chunk(3, dim=1), stored, strict=True)
             return [projection.per_head(own, norm, rows) for projection, own, rows in ports]
-        normed = norm(streams)
+        return self.ungrouped(norm(streams))
+
+    def ungrouped(self, normed: Tensor) -> list[Tensor]:
+        """So that each query head has its own k and v gradient."""
         q, *grouped = (projection(normed) for projection in self.projections)
         return [q, *(x.repeat_interleave(self.group, 1) if self.group > 1 else x for x in grouped)]
 
     def attend(self, q: Tensor, k: Tensor, v: Tensor, frame: Frame, heads: Tensor) -> list[Tensor]:
         """The chosen heads' outputs and their rotated keys. All are [B, chosen, T, d_head]."""
-        if self.head_norms:
-            q, k = self.head_norms[0](q), self.head_norms[1](k)
+        q, keys, values = self.placed(*self.normed(q, k), v, frame, heads)
+        own_keys = keys[:, :, -k.shape[2] :]
+        if self.score_cap:
+            return [self.pattern(q, keys, frame).to(q.dtype) @ values, own_keys]
+        scale = self.score_scale
+        return [F.scaled_dot_product_attention(q, keys, values, frame.mask, scale=scale), own_keys]
+
+    def normed(self, q: Tensor, k: Tensor) -> tuple[Tensor, Tensor]:
+        return (self.head_norms[0](q), self.head_norms[1](k)) if self.head_norms else (q, k)
+
+    def placed(self, q: Tensor, k: Tensor, v: Tensor, frame: Frame, heads: Tensor) -> list[Tensor]:
+        """Rotated, and with the past's keys and values before their own."""
         if rotation := frame.rotations.get(self.rotation):
             q, k = _rotate(q, *rotation), _rotate(k, *rotation)
-        keys, values = k, v
-        if frame.past is not None:
-            past = frame.past[self.index]
-            stored = heads // (self.heads // len(past.keys))  # the past may be grouped or not
-            earlier = [tensor[stored].expand(len(q), -1, -1, -1) for tensor in past]
-            keys, values = torch.cat([earlier[0], k], dim=2), torch.cat([earlier[1], v], dim=2)
-        if cap := self.score_cap:
-            scores = cap * torch.tanh(q @ keys.mT * (self.score_scale / cap)) + frame.mask
-            return [scores.float().softmax(-1).to(q.dtype) @ values, k]
-        outputs = F.scaled_dot_product_attention(
-            q, keys, values, frame.mask, scale=self.score_scale
-        )
-        return [outputs, k]
+        if frame.past is None:
+            return [q, k, v]
+        past = frame.past[self.index]
+        stored = heads // (self.heads // len(past.keys))  # the past may be grouped or not
+        keys, values = (tensor[stored].expand(len(q), -1, -1, -1) for tensor in past)
+        return [q, torch.cat([keys, k], dim=2), torch.cat([values, v], dim=2)]
+
+    def capped(self, scores: Tensor) -> Tensor:
+        return self.score_cap * torch.tanh(scores / self.score_cap) if self.score_cap else scores
+
+    def pattern(self, q: Tensor, keys: Tensor, frame: Frame) -> Tensor:
+        """[B, chosen, T, past + T], in float32, from what `placed` gives."""
+        return (self.capped(q @ keys.mT * self.score_scale) + frame.mask).float().softmax(-1)
 
     def rescale(self, outputs: Tensor) -> Tensor:
         """With an `out_norm`, each head's output carries the scale of the sum of all of them."""
         if not self.out_norm:
             return outputs
-        scale = self.out_norm.inverse_rms(self._project_out(outputs).float())
+        scale = self.out_norm.inverse_rms(self.project_out(outputs).float())
         return (outputs * scale[:, None]).to(outputs.dtype)
 
     def write(self, outputs: Tensor) -> Tensor:
         """[B, heads, T, d_head] → [B, T, d_model]: what all heads add to the stream."""
-        return self._with_gain(self._project_out(outputs))
+        return self._with_gain(self.project_out(outputs))
 
     def write_per_head(self, outputs: Tensor, heads: Tensor | slice = slice(None)) -> Tensor:
         """[B, chosen, T, d_head] → [B, chosen, T, d_model], without the shared bias."""
         weight = self.out.weight.unflatten(1, (self.heads, -1))[:, heads]
         return self._with_gain(torch.einsum("bhte,dhe->bhtd", outputs, weight))
 
-    def _project_out(self, outputs: Tensor) -> Tensor:
+    def project_out(self, outputs: Tensor) -> Tensor:
         return self.out(outputs.transpose(1, 2).flatten(2))
 
     def _with_gain(self, written: Tensor) -> Tensor:

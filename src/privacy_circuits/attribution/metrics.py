@@ -24,28 +24,27 @@ def simplest_equal(metric: str, pairs: Pairs) -> str:
 
 def measure(network: Network, metric: str, stream: Tensor, labels: Labels, clean: Tensor) -> Tensor:
     """[B, pairs] from the final streams [B, T, d_model]. `clean` [T, d_model] is for `kl`."""
-    last = labels.read_at[:, 0, 0]
+    normed, at = network.final_norm.in_float32, labels.read_at
+    return measure_normed(network, metric, normed(stream[:, at]), labels, normed(clean[at]))
+
+
+def measure_normed(
+    network: Network, metric: str, read: Tensor, labels: Labels, clean: Tensor
+) -> Tensor:
+    """The same from the normalised streams at `read_at`: [B, pairs, 2, tokens, d_model]."""
     if metric == "kl":
-        target = network.logits(clean[last]).log_softmax(-1)
-        actual = network.logits(stream[:, last]).log_softmax(-1)
+        target, actual = (network.unembed(x[..., 0, 0, :]).log_softmax(-1) for x in (clean, read))
         return (target.exp() * (actual - target)).sum(-1)
-    if metric == "logprob-diff":
-        per_label = _log_probabilities(network, stream[:, labels.read_at], labels)
+    # Unless they are teacher-forced, all of a label's tokens are read at the prompt's end.
+    at = read if metric == "logprob-diff" else read[..., :1, :1, :]
+    logits = network.capped((at * network.unembedding[labels.tokens].float()).sum(-1))
+    if metric == "logprob-diff":  # up to the first token's normaliser, which both labels share
+        normalisers = network.unembed(read[..., 1:, :]).logsumexp(-1) * labels.present[..., 1:]
+        per_label = (logits * labels.present).sum(-1) - normalisers.sum(-1)
     else:
-        normed = network.final_norm.in_float32(stream[:, last])
-        logits = torch.einsum("bpd,plnd->bpln", normed, network.unembedding[labels.tokens].float())
         reduce = {"logit-diff": _maximum, "max-logit": _maximum, "median-logit": _median}[metric]
-        per_label = reduce(network.capped(logits), labels.present)
+        per_label = reduce(logits, labels.present)
     return per_label[..., 0] - per_label[..., 1]
-
-
-def _log_probabilities(network: Network, streams: Tensor, labels: Labels) -> Tensor:
-    """Up to the first token's normaliser, which the answer and the foil share."""
-    rows = network.unembedding[labels.tokens].float()
-    normed = network.final_norm.in_float32(streams)
-    logits = network.capped((normed * rows).sum(-1))  # [B, pairs, 2, tokens]
-    normalisers = network.logits(streams[..., 1:, :]).logsumexp(-1)
-    return (logits * labels.present).sum(-1) - (normalisers * labels.present[..., 1:]).sum(-1)
 
 
 def _maximum(logits: Tensor, present: Tensor) -> Tensor:

@@ -80,7 +80,10 @@ class Network:
         return Frame(mask, rotations, past)
 
     def logits(self, stream: Tensor) -> Tensor:
-        return self.capped((self.final_norm(stream) @ self.unembedding.T).float())
+        return self.unembed(self.final_norm(stream))
+
+    def unembed(self, normed: Tensor) -> Tensor:
+        return self.capped((normed.to(self.dtype) @ self.unembedding.T).float())
 
     def capped(self, logits: Tensor) -> Tensor:
         return self._logit_cap * torch.tanh(logits / self._logit_cap) if self._logit_cap else logits

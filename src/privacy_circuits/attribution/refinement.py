@@ -1,4 +1,4 @@
-"""`refined`: start from EAP-IG's ranking, and learn a better one from patched runs.
+"""`refined`: start from EAP-IG's ranking, and learn a better one from circuit runs.
 
 Each edge has a priority, at first the logarithm of its |score|. One step:
 
@@ -12,11 +12,13 @@ The ranking that does best on pairs kept aside for validation is returned, as sc
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
 import torch
 import torch.nn.functional as F
+from numpy.random import Generator
 from torch import Tensor
 
 from privacy_circuits.attribution.alignment import Pairs
@@ -25,7 +27,7 @@ from privacy_circuits.attribution.circuit_runs import clean_stream, run_circuits
 from privacy_circuits.attribution.mask_gradient import mask_gradient
 from privacy_circuits.attribution.metrics import measure, simplest_equal
 from privacy_circuits.attribution.network import Network
-from privacy_circuits.circuits.faithfulness import MIN_GAP, ndf
+from privacy_circuits.circuits.faithfulness import ndf
 from privacy_circuits.circuits.selection import select
 from privacy_circuits.circuits.variants import REFINEMENT_STEPS
 from privacy_circuits.flows.split import held_out_units
@@ -38,7 +40,7 @@ _CHECKED_SHARES, _CHECKS, _VALIDATION = (0.002, 0.005, 0.02, 0.1), 4, 0.2
 _RATE, _LONGEST_MOVE, _NOISE, _RAMP, _LAST_BLUR = 0.5, 1.0, 0.5, 2.0, 0.1
 _STREAM_WEIGHT = 4  # one number a pair is too little to choose thousands of edges by
 _KEPT_BYTES = GB  # of clean and corrupted runs, which would otherwise be half of each step
-_TINY = 1e-30
+_TINY, _LEAST_DISTANCE = 1e-30, 1e-4
 
 
 @dataclass(frozen=True)
@@ -59,89 +61,107 @@ class Refinement:
         aside = held_out_units(clusters, _VALIDATION, self.seed)
         training = [pair for pair, c in zip(pairs, clusters, strict=True) if c not in aside]
         validation = [pair for pair, c in zip(pairs, clusters, strict=True) if c in aside]
-        objective, rng = _Objective(network, training, metric), np.random.default_rng(self.seed)
-        magnitudes = np.abs(scores) + np.median(np.abs(scores)) + _TINY
-        priority = network.tensor(np.log(magnitudes).astype(np.float32))
+        rng, priority = np.random.default_rng(self.seed), first_priority(network, scores)
         checkpoints = [scores]
-        with progress_bar("Refining", self.steps, "step") as bar:
-            for step, pair in enumerate(islice(_shuffles(len(training), rng), self.steps)):
-                left = 1 - step / self.steps
-                blur = _LAST_BLUR + (1 - _LAST_BLUR) * left
-                priority += min(1, 2 * left) * _move(objective, pair, priority, blur, rng)
-                if _CHECKS * (step + 1) // self.steps > _CHECKS * step // self.steps:
-                    checkpoints.append(np.copysign(priority.exp().cpu().numpy(), scores))
-                bar.update()
-        return max(checkpoints, key=lambda s: _mean_ndf(network, validation or training, s, metric))
+        for step in anneal(
+            Objective(network, training, metric), priority, self.steps, _SHARES, rng
+        ):
+            if _CHECKS * (step + 1) // self.steps > _CHECKS * step // self.steps:
+                checkpoints.append(np.copysign(priority.exp().cpu().numpy(), scores))
+        counts = [max(1, round(share * network.graph.n_edges)) for share in _CHECKED_SHARES]
+        return max(
+            checkpoints, key=partial(mean_ndf, network, validation or training, counts, metric)
+        )
 
 
-class _Objective:
+class Objective:
     """A circuit's distance from the clean run, as a share of the corrupted run's."""
 
-    def __init__(self, network: Network, pairs: Pairs, metric: str) -> None:
-        self.network, self.pairs, self.metric = network, pairs, metric
-        self.opening = run_opening(network, pairs)
+    def __init__(self, network: Network, pairs: Pairs, metric: str, together: int = 1) -> None:
+        """Each step takes one group of `together` pairs."""
+        self.network, self.metric, self.opening = network, metric, run_opening(network, pairs)
         self.places = network.tensor(np.flatnonzero(network.graph.is_edge))
         runs = run_circuits(network, pairs, [], metric)
         gaps = np.abs(runs.clean - runs.corrupted)
         # A pair with almost no gap would drown out the others.
-        self.gaps = np.maximum(gaps, max(np.median(gaps) / 2, MIN_GAP))
-        longest = max(len(p.clean) + len(p.answer) + len(p.foil) for p in pairs)
-        self._room = _KEPT_BYTES // (longest * network.memory.plain_run_per_token())
+        gaps = np.maximum(gaps, max(np.median(gaps) / 2, network.memory.least_gap))
+        self.gaps = network.tensor(gaps.astype(np.float32)).split(together)
+        self.groups = [pairs[start : start + together] for start in range(0, len(pairs), together)]
+        self._room = _KEPT_BYTES // network.memory.plain_run_per_token()  # in tokens
         self._kept: dict[int, tuple[Batch, Tensor]] = {}
 
     @torch.no_grad()
-    def gradient(self, pair: int, weights: Tensor) -> Tensor:
+    def gradient(self, group: int, weights: Tensor) -> Tensor:
         """[edges], like `weights`."""
-        network, (batch, clean) = self.network, self._plain_runs(pair)
+        network, (batch, clean) = self.network, self._plain_runs(group)
         last, normed = batch.labels.read_at[:, 0, 0], network.final_norm.in_float32
 
         def value(final: Tensor) -> Tensor:
-            return measure(network, self.metric, final, batch.labels, clean) / self.gaps[pair]
+            return measure(network, self.metric, final, batch.labels, clean) / self.gaps[group]
 
         def distance(stream: Tensor) -> Tensor:
-            return (normed(stream[last]) - normed(clean[last])).norm()
+            return (normed(stream[last]) - normed(clean[last])).norm(dim=-1)
 
         def loss(final: Tensor) -> Tensor:
             miss = F.smooth_l1_loss(value(final), value(clean[None]), beta=0.3)
-            remaining = distance(final[0]) / (distance(batch.corrupted_final) + MIN_GAP)
-            return miss + _STREAM_WEIGHT * remaining
+            remaining = distance(final[0]) / (distance(batch.corrupted_final) + _LEAST_DISTANCE)
+            return miss + _STREAM_WEIGHT * remaining.mean()
 
         mask = weights.new_zeros(network.graph.is_edge.shape)
         mask.view(-1)[self.places] = weights
         return mask_gradient(network, batch, mask, loss).view(-1)[self.places]
 
-    def _plain_runs(self, pair: int) -> tuple[Batch, Tensor]:
-        if pair in self._kept:
-            return self._kept[pair]
+    def _plain_runs(self, group: int) -> tuple[Batch, Tensor]:
+        if group in self._kept:
+            return self._kept[group]
         forced = self.metric == "logprob-diff"
-        batch = prepare(self.network, self.opening, [self.pairs[pair]], forced)
+        batch = prepare(self.network, self.opening, self.groups[group], forced)
         runs = batch, clean_stream(self.network, batch)
-        if len(self._kept) < self._room:
-            self._kept[pair] = runs
+        if (tokens := batch.frame.mask.shape[1]) <= self._room:
+            self._kept[group], self._room = runs, self._room - tokens
         return runs
 
 
+def first_priority(network: Network, scores: np.ndarray) -> Tensor:
+    typical = np.median(np.abs(scores)) or np.abs(scores).mean() / 10  # half of them may be cut off
+    return network.tensor(np.log(np.abs(scores) + typical + _TINY).astype(np.float32))
+
+
+def anneal(
+    objective: Objective, priority: Tensor, steps: int, shares: Sequence[float], rng: Generator
+) -> Iterator[int]:
+    """Moves `priority` in place, at sizes between two shares of the edges, and yields each step."""
+    with progress_bar("Refining", steps, "step") as bar:
+        for step, group in enumerate(islice(_shuffles(len(objective.groups), rng), steps)):
+            left = 1 - step / steps
+            blur = _LAST_BLUR + (1 - _LAST_BLUR) * left
+            size = max(1, round(len(priority) * np.exp(rng.uniform(*np.log(shares)))))
+            priority += min(1, 2 * left) * _move(objective, group, priority, size, blur, rng)
+            bar.update()
+            yield step
+
+
 def _move(
-    objective: _Objective, pair: int, priority: Tensor, blur: float, rng: np.random.Generator
+    objective: Objective, group: int, priority: Tensor, size: int, blur: float, rng: Generator
 ) -> Tensor:
     """Edges keep their gradients' proportions: Adam would raise edges that hardly matter."""
-    size = max(1, round(len(priority) * np.exp(rng.uniform(*np.log(_SHARES)))))
     noise = objective.network.tensor(rng.standard_normal(len(priority), np.float32))
     noisy = priority + blur * _NOISE * noise
     cut = noisy.topk(size).values[-1]
     weights = (0.5 + (noisy - cut) / (blur * _RAMP)).clamp(0, 1)
     inside = torch.sigmoid(priority - cut)
-    gradient = objective.gradient(pair, weights) * inside * (1 - inside)
+    gradient = objective.gradient(group, weights) * inside * (1 - inside)
     move = -_RATE * size**0.5 * F.normalize(gradient, dim=0, eps=_TINY)
     return move.clamp(-_LONGEST_MOVE, _LONGEST_MOVE)
 
 
-def _shuffles(count: int, rng: np.random.Generator) -> Iterator[int]:
+def _shuffles(count: int, rng: Generator) -> Iterator[int]:
     while True:
         yield from rng.permutation(count).tolist()
 
 
-def _mean_ndf(network: Network, pairs: Pairs, scores: np.ndarray, metric: str) -> float:
-    counts = [max(1, round(share * network.graph.n_edges)) for share in _CHECKED_SHARES]
+def mean_ndf(
+    network: Network, pairs: Pairs, counts: Sequence[int], metric: str, scores: np.ndarray
+) -> float:
     runs = run_circuits(network, pairs, select(network.graph, scores, counts), metric)
-    return float(np.nan_to_num(ndf(*runs)).mean())
+    return float(np.nan_to_num(ndf(*runs, network.memory.least_gap)).mean())

@@ -8,14 +8,19 @@ For each batch of pairs:
    and the final stream. No head ever gets its own copy of the stream.
 4. For each method, carry each head's gradient back through its weights and the norm in closed
    form, summing over the points first, and multiply by the matrix once per layer.
+
+`secant` does the same with one run, through the linear maps of `secant.py`.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from privacy_circuits.attribution import secant
 from privacy_circuits.attribution.alignment import Pairs
 from privacy_circuits.attribution.batches import Batch, prepare, run_opening
 from privacy_circuits.attribution.forward import Plain, Trace, forward
@@ -37,15 +42,17 @@ class Scorer:
         equals = [Variant(method, simplest_equal(metric, pairs)) for method, metric in variants]
         self.variants = list(dict.fromkeys(equals))
         self.rows = [self.variants.index(variant) for variant in equals]
-        self.metrics = list(dict.fromkeys(variant.metric for variant in self.variants))
-        self.teacher_forced = "logprob-diff" in self.metrics
-        paths = [variant.traits.path(steps) for variant in self.variants]
-        points = sorted(set().union(*paths))
+        self.teacher_forced = any(variant.metric == "logprob-diff" for variant in self.variants)
+        paths = {v: path(steps) for v in self.variants if (path := v.traits.path)}
+        points = sorted(set().union(*paths.values()))
         self.points = network.tensor(np.array(points, np.float32))
-        self.weights = network.tensor(  # [variants, points]
-            np.array([[path.get(point, 0) for point in points] for path in paths], np.float32)
-        )
-        self.batcher = network.batcher(network.memory.scoring_per_token(len(points)))
+        self.weights = {  # of each point
+            variant: network.tensor(np.array([path.get(point, 0) for point in points], np.float32))
+            for variant, path in paths.items()
+        }
+        # A secant run saves about as much for its backward pass as two points do.
+        held = max(len(points), 2 * (len(paths) < len(self.variants)))
+        self.batcher = network.batcher(network.memory.scoring_per_token(held))
 
     def total(
         self, pairs: Pairs, advance: Callable[[int], object] = lambda pairs: None
@@ -73,54 +80,91 @@ class Scorer:
         network, graph = self.network, self.network.graph
         batch = prepare(network, self.opening, pairs, self.teacher_forced)
         scores = batch.clean_input.new_zeros(len(self.variants), graph.n_targets, graph.n_sources)
+        by_variant = dict(zip(self.variants, scores, strict=True))
         with network.fast_float32(), torch.enable_grad():
-            taps, final, differences = self._forward(batch)
-            tensors = [tensor for tap in taps for tensor in (*tap.attended.ports, tap.mlp_in)]
-            for metric in self.metrics:
-                value = measure(network, metric, final, batch.labels, final[-1].detach())
-                again = metric != self.metrics[-1]
-                gradients = torch.autograd.grad(value.sum(), [*tensors, final], retain_graph=again)
-                for row, variant in enumerate(self.variants):
-                    if variant.metric == metric:
-                        self._fill(scores[row], self.weights[row], taps, gradients, differences)
+            if self.weights:
+                self._along_paths(batch, {v: by_variant.pop(v) for v in self.weights})
+            if by_variant:
+                self._by_secant(batch, by_variant)
         return scores
 
-    def _forward(self, batch: Batch) -> tuple[list[Trace], Tensor, Tensor]:
-        network, graph = self.network, self.network.graph
+    def _along_paths(self, batch: Batch, scores: dict[Variant, Tensor]) -> None:
+        inputs = torch.lerp(batch.corrupted_input, batch.clean_input, self.points[:, None, None])
+        run = _TappedRun(self.network, batch, inputs)
+        metrics = list(dict.fromkeys(variant.metric for variant in scores))
+        for metric in metrics:
+            value = measure(self.network, metric, run.final, batch.labels, run.final[-1].detach())
+            gradients = run.gradients(value.sum(), again=metric != metrics[-1])
+            for variant in (variant for variant in scores if variant.metric == metric):
+                weights = self.weights[variant]
+                at_ports = partial(_port_gradients, weights=weights)
+                run.fill(scores[variant], gradients, at_ports, partial(_mean, weights=weights))
+
+    def _by_secant(self, batch: Batch, scores: dict[Variant, Tensor]) -> None:
+        network = secant.linearised(self.network, batch)
+        run = _TappedRun(network, batch, batch.clean_input[None].clone())
+        for variant, matrix in scores.items():
+            value = secant.objective(network, batch, run.final, variant)
+            gradients = run.gradients(value, again=variant != list(scores)[-1])
+            run.fill(matrix, gradients, secant.SecantLayer.at_ports, lambda only: only[0])
+            for layer, at_layer in zip(network.layers, gradients.layers, strict=True):
+                keys = network.graph.layer_targets(layer.index).start + layer.heads
+                assert isinstance(layer, secant.SecantLayer)
+                matrix[keys : keys + layer.heads, 0] += layer.from_positions(at_layer.outputs)
+
+
+class _AtLayer(NamedTuple):
+    q: Tensor
+    k: Tensor
+    v: Tensor
+    outputs: Tensor
+    mlp_in: Tensor
+
+
+class _Gradients(NamedTuple):
+    layers: list[_AtLayer]
+    final: Tensor
+
+
+class _TappedRun:
+    """A forward pass from [points, T, d_model], of which the last is the clean run."""
+
+    def __init__(self, network: Network, batch: Batch, inputs: Tensor) -> None:
+        self.network, graph = network, network.graph
+        self.traces: list[Trace] = []
         differences = batch.clean_input.new_empty(graph.n_sources, *batch.clean_input.shape)
         differences[0] = batch.clean_input - batch.corrupted_input
-        inputs = torch.lerp(batch.corrupted_input, batch.clean_input, self.points[:, None, None])
-        taps = []
 
         def tap(layer: Layer, trace: Trace) -> None:
-            taps.append(trace)
+            self.traces.append(trace)
             first, mlp = graph.first_head(layer.index), graph.mlp(layer.index)
             corrupted = batch.corrupted[layer.index]
             in_head_space = trace.attended.outputs.detach()[-1:] - corrupted.head_out
             differences[first:mlp] = layer.write_per_head(in_head_space)[0]
             differences[mlp] = trace.mlp_out.detach()[-1].float() - corrupted.mlp_out
 
-        final = forward(network, batch.frame, Plain(network, inputs.requires_grad_(), tap))
-        return taps, final, differences.flatten(1)
+        self.final = forward(network, batch.frame, Plain(network, inputs.requires_grad_(), tap))
+        self.differences = differences.flatten(1)
+
+    def gradients(self, value: Tensor, again: bool) -> _Gradients:
+        taps = [x for t in self.traces for x in (*t.attended.ports, t.attended.outputs, t.mlp_in)]
+        *found, final = torch.autograd.grad(value, [*taps, self.final], retain_graph=again)
+        return _Gradients([_AtLayer(*found[n : n + 5]) for n in range(0, len(found), 5)], final)
 
     @torch.no_grad()
-    def _fill(
-        self,
-        scores: Tensor,
-        weights: Tensor,
-        taps: Sequence[Trace],
-        gradients: Sequence[Tensor],
-        differences: Tensor,
+    def fill(
+        self, scores: Tensor, gradients: _Gradients, at_ports: Callable, mean: Callable
     ) -> None:
+        """`at_ports` carries gradients back to the stream, and `mean` takes one over the points."""
         graph = self.network.graph
-        for layer, tap in zip(self.network.layers, taps, strict=True):
-            *at_ports, at_mlp = gradients[4 * layer.index : 4 * layer.index + 4]
+        for layer, trace, at in zip(
+            self.network.layers, self.traces, gradients.layers, strict=True
+        ):
             rows, reach = graph.layer_targets(layer.index), graph.mlp(layer.index)
-            at_heads = _port_gradients(layer, tap, at_ports, weights)
-            at_targets = torch.cat([*at_heads, _mean(at_mlp, weights)[None]])
+            at_targets = torch.cat([*at_ports(layer, trace, at[:3]), mean(at.mlp_in)[None]])
             # This also pairs the ports with their own layer's heads; those are not edges.
-            scores[rows, :reach] = at_targets.flatten(1) @ differences[:reach].T
-        scores[-1] = differences @ _mean(gradients[-1], weights).flatten()
+            scores[rows, :reach] = at_targets.flatten(1) @ self.differences[:reach].T
+        scores[-1] = self.differences @ mean(gradients.final).flatten()
 
 
 def _mean(per_point: Tensor, weights: Tensor) -> Tensor:

@@ -29,6 +29,16 @@ class Graph:
     def of(cls, shape: Shape) -> "Graph":
         return cls(shape.layers, shape.heads, shape.parallel)
 
+    @classmethod
+    def of_edges(cls, table: pl.DataFrame, origin: str) -> "Graph":
+        """The graph that a table's names imply."""
+        names = table.get_column("source", default=pl.Series([""])).cast(pl.String).unique()
+        last = [names.str.extract(rf"{of}(\d+)").cast(pl.Int64).drop_nulls() for of in "mh"]
+        if not all(len(numbers) for numbers in last):
+            raise UserError(f"{origin} has no edges. Use the scores of `attribute` or of a study.")
+        layers, heads = (numbers.n_unique() for numbers in last)
+        return cls(layers, heads, parallel=len(table) == cls(layers, heads, True).n_edges)
+
     @property
     def n_sources(self) -> int:
         return 1 + self.layers * (self.heads + 1)
@@ -119,11 +129,16 @@ class Graph:
         return table.join(edges, on=EDGE_COLUMNS, maintain_order="left")
 
     def ordered_scores(self, table: pl.DataFrame, origin: str) -> np.ndarray:
-        """[edges] the `score` column of a table that lists every edge once, in any order."""
+        """[edges] from a table that lists every edge once, in any order.
+
+        They are its `score` column or, in a study's table, its first variant's.
+        """
+        if "score" not in table.columns and (own := [c for c in table.columns if "/" in c]):
+            table = table.rename({own[0]: "score"})
         if missing := [name for name in [*EDGE_COLUMNS, "score"] if name not in table.columns]:
             raise UserError(
-                f"{origin} has no column {', '.join(missing)}. Use a file that "
-                "`privacy-circuits attribute` wrote."
+                f"{origin} has no column {', '.join(missing)}. Use the scores of "
+                "`privacy-circuits attribute` or of a study."
             )
         score = pl.col("score").cast(pl.Float64, strict=False)
         table = table.select(pl.col(EDGE_COLUMNS).cast(pl.String).fill_null(""), score)

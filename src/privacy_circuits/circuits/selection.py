@@ -28,15 +28,17 @@ def check_size(size: Size) -> Size:
 
 
 def edge_count(size: Size, graph: Graph) -> int:
+    if (count := unit_count(size, graph.n_edges)) > graph.n_edges:
+        raise UserError(f"The model has {graph.n_edges:,} edges, so ask for fewer than {count:,}.")
+    return count
+
+
+def unit_count(size: Size, total: int) -> int:
     try:
         size = check_size(size)
     except ValueError as error:
         raise UserError(f"{error}.") from None
-    if isinstance(size, str):
-        return round(graph.n_edges * float(size[:-1]) / 100)
-    if size > graph.n_edges:
-        raise UserError(f"The model has {graph.n_edges:,} edges, so ask for fewer than {size:,}.")
-    return size
+    return round(total * float(size[:-1]) / 100) if isinstance(size, str) else size
 
 
 def select(
@@ -62,6 +64,12 @@ def mask_of(graph: Graph, edges: np.ndarray) -> np.ndarray:
     mask = np.zeros(graph.n_edges, bool)
     mask[edges] = True
     return mask
+
+
+def among_nodes(graph: Graph, nodes: np.ndarray) -> np.ndarray:
+    """Every edge between some nodes, `input` and `logits`."""
+    inside = np.isin(np.arange(graph.n_sources + 1), [0, *nodes, graph.n_sources])
+    return inside[graph.edge_source] & inside[graph.target_node][graph.edge_target]
 
 
 def above_percentile(scores: np.ndarray, percentile: float) -> np.ndarray:

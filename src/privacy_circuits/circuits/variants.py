@@ -11,7 +11,9 @@ METRICS = ("logit-diff", "median-logit", "max-logit", "logprob-diff", "kl")
 
 class Method(NamedTuple):
     # From the steps: where gradients are taken, from corrupted (0) to clean (1), and their weights.
-    path: Callable[[int], dict[float, float]]
+    # With none, it takes the secant between the two runs instead.
+    path: Callable[[int], dict[float, float]] | None
+    follows_stream: bool = False  # explains the whole change of the last stream, not one metric's
     takes_steps: bool = False
     clean_only: bool = False  # so it cannot use kl
     refines: bool = False  # whether it goes on to learn a ranking from circuit runs
@@ -29,6 +31,8 @@ METHODS = {
     "eap-ig": Method(_even_steps, takes_steps=True, complete=True),
     "clean-corrupted": Method(lambda _: {0.0: 0.5, 1.0: 0.5}),
     "refined": Method(_even_steps, takes_steps=True, refines=True, estimates_effects=False),
+    "secant": Method(None, complete=True),
+    "secant-stream": Method(None, follows_stream=True, estimates_effects=False),
 }
 
 

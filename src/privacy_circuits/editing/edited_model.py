@@ -57,8 +57,8 @@ class EditedModel(Plain):
         streams = torch.stack([self._read(port, self.stream) for port in ports], dim=1)
         return Reading(streams, self.network.all_heads)
 
-    def edit_heads(self, layer: Layer, outputs: Tensor) -> Tensor:
-        return self._edit_nodes(self.graph.first_head(layer.index), outputs)
+    def edit_heads(self, layer: Layer, attended: Attended) -> Tensor:
+        return self._edit_nodes(self.graph.first_head(layer.index), attended.outputs)
 
     def write_heads(self, layer: Layer, attended: Attended) -> None:
         # Ungrouped, since edits can set a group's heads apart.

@@ -9,10 +9,16 @@ from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import Strict, find_resource, read_document
 from privacy_circuits.files.sheets import column_name
 from privacy_circuits.files.text import fill, placeholders, read_text
-from privacy_circuits.flows.split import EVALUATION, SeededSplit, held_out_units, shuffled
+from privacy_circuits.flows.split import (
+    EVALUATION,
+    VALIDATION,
+    SeededSplit,
+    held_out_units,
+    shuffled,
+)
 from privacy_circuits.flows.wordings import RatingProtocol, Wordings
 
-FIT, VALIDATION = "fit", "validation"
+FIT = "fit"
 PARTS = (FIT, VALIDATION, EVALUATION)
 PART = "patch part"  # a column name that no parameter can have
 _VALIDATION_WORDINGS = 2

@@ -7,12 +7,32 @@ from functools import partial
 import polars as pl
 
 from privacy_circuits.elicitation.backend import Backend, Request
+from privacy_circuits.flows.templates import Template
 from privacy_circuits.flows.wordings import Question, RatingProtocol, Wordings
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.progress import progress_bar
 from privacy_circuits.resume import Shards
 
 _SHARD = 256  # prompts
+
+
+def margins(
+    backend: Backend,
+    prompter: Prompter,
+    template: Template,
+    labels: Sequence[str],
+    flows: pl.DataFrame,
+) -> pl.DataFrame:
+    """Each flow's log-odds of the first label over the second, in a task's question."""
+    answers, found = [template.as_answer(label) for label in labels], []
+    with progress_bar("Measuring margins", len(flows), "flow") as bar:
+        for part in flows.iter_slices(_SHARD):
+            prompts = [prompter.render(*template.render({"scenario": t})) for t in part["text"]]
+            named = zip(prompts, part["scenario"], strict=True)
+            requests = [Request(*prompter.encode(p, answers, f"Scenario {n}")) for p, n in named]
+            found += [first - second for first, second in backend.score(requests)]
+            bar.update(len(part))
+    return flows.select("scenario", margin=pl.Series(found, dtype=pl.Float64))
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,15 @@
 
 import polars as pl
 
-from privacy_circuits.flows.split import BOTH, DISCOVERY, EVALUATION
-
-KEPT_STEPS = {side: f"kept for {side}" for side in (DISCOVERY, EVALUATION, BOTH)}
+from privacy_circuits.flows.split import BOTH, DISCOVERY, EVALUATION, VALIDATION
 
 
 def attrition(drops: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
     """The first row counts the candidates, and the others add up to it."""
     counts = {"model disagrees": len(pairs.filter(kept=False))}
-    for side in [BOTH] if BOTH in pairs["split"] else [DISCOVERY, EVALUATION]:
-        counts[KEPT_STEPS[side]] = len(pairs.filter(kept=True, split=side))
+    sides = [DISCOVERY, *[VALIDATION] * (VALIDATION in pairs["split"]), EVALUATION]
+    for side in [BOTH] if BOTH in pairs["split"] else sides:
+        counts[f"kept for {side}"] = len(pairs.filter(kept=True, split=side))
     return pl.concat([drops, pl.DataFrame({"step": list(counts), "pairs": list(counts.values())})])
 
 

@@ -6,6 +6,7 @@ no two clusters share a scenario. The bootstrap and the split halves take cluste
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, islice, product, zip_longest
 from math import comb
 from typing import Any, NamedTuple
@@ -17,9 +18,9 @@ import scipy
 from privacy_circuits.digests import digest
 from privacy_circuits.flows.pair_files import PAIR_COLUMNS
 from privacy_circuits.flows.scenarios import parameters_of
-from privacy_circuits.flows.split import BOTH, DISCOVERY, EVALUATION, Sampling, shuffled
+from privacy_circuits.flows.split import Sampling, shuffled
 from privacy_circuits.flows.tasks import Task
-from privacy_circuits.flows.templates import Controls, Template
+from privacy_circuits.flows.templates import Template
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE, UNSTABLE
 
 CANDIDATES = "candidates"
@@ -35,11 +36,28 @@ class Candidates(NamedTuple):
     attrition: pl.DataFrame
 
 
-class _Flow(NamedTuple):
+class Flow(NamedTuple):
     scenario: int
     values: dict[str, str]  # the parameters, and the text under "scenario"
     label: str
     side: str
+
+
+def clusters_of(
+    task: Task, scenarios: pl.DataFrame, labels: Sequence[str], sampling: Sampling
+) -> list[list[Flow]]:
+    """In an order that depends on their content and the seed, and not on a file's rows."""
+    parameters, sides = parameters_of(scenarios), sampling.sides_of(scenarios)
+    fixed = ["text"] if task.form == "label" else [p for p in parameters if p != task.subject]
+    clusters: dict[tuple, list[Flow]] = defaultdict(list)
+    for row, label, side in zip(scenarios.iter_rows(named=True), labels, sides, strict=True):
+        values = {name: row[name] for name in parameters} | {"scenario": row["text"]}
+        flow = Flow(row["scenario"], values, label, side)
+        clusters[tuple(row[name] for name in fixed)].append(flow)
+    return [
+        sorted(clusters[key], key=lambda flow: digest(sampling.seed, flow.values))
+        for key in shuffled(clusters, sampling.seed)
+    ]
 
 
 def scenario_pairs(
@@ -50,39 +68,22 @@ def scenario_pairs(
     label_words: Sequence[str],
     sampling: Sampling,
 ) -> Candidates:
-    parameters = parameters_of(scenarios)
-    split = sampling.sides_of(scenarios)
-    fixed = ["text"] if task.form == "label" else [p for p in parameters if p != task.subject]
-    clusters: dict[tuple, list[_Flow]] = defaultdict(list)
-    for row, label, side in zip(scenarios.iter_rows(named=True), labels, split, strict=True):
-        values = {name: row[name] for name in parameters} | {"scenario": row["text"]}
-        flow = _Flow(row["scenario"], values, label, side)
-        clusters[tuple(row[name] for name in fixed)].append(flow)
-    ordered = [
-        sorted(clusters[key], key=lambda flow: digest(sampling.seed, flow.values))
-        for key in shuffled(clusters, sampling.seed)
-    ]
+    ordered = clusters_of(task, scenarios, labels, sampling)
     counts: Counter[str] = Counter()
     for flows in ordered:
         counts.update(_count(task, flows))
     words = dict(zip((APPROPRIATE, INAPPROPRIATE), label_words, strict=True))
 
-    def rows(flows: list[_Flow], side: str, flip: int) -> Iterator[dict[str, Any]]:
+    def rows(flows: list[Flow], side: str, flip: int) -> Iterator[dict[str, Any]]:
         usable = [flow for flow in flows if flow.side == side and flow.label != UNSTABLE]
         for number, pair in enumerate(_matches(task, usable)):
             # Alternating directions keeps a model's liking for one answer out of the means.
             clean, corrupted = pair[:: -1 if (number + flip) % 2 else 1]
-            yield _render(task, template, words, clean, corrupted)
+            yield render_pair(task, template, words, clean, corrupted)
 
-    by_side = {side: [rows(f, side, n) for n, f in enumerate(ordered)] for side in set(split)}
+    sides = {flow.side for flows in ordered for flow in flows}
+    by_side = {side: [rows(f, side, n) for n, f in enumerate(ordered)] for side in sides}
     return _sample(by_side, counts, sampling)
-
-
-def control_pairs(task: Task, controls: Controls, sampling: Sampling) -> Candidates:
-    table, labels, split_by = controls.material(task)
-    template = controls.templates.of(task, parameters_of(table))
-    sampling = sampling.model_copy(update={"split_by": split_by})
-    return scenario_pairs(task, table, labels, template, controls.templates.labels, sampling)
 
 
 def linked_rows(pairs: pl.DataFrame) -> list[int]:
@@ -105,7 +106,7 @@ def file_pairs(pairs: pl.DataFrame, sampling: Sampling) -> Candidates:
     return _sample(by_side, Counter({CANDIDATES: len(pairs)}), sampling)
 
 
-def _matches(task: Task, flows: list[_Flow]) -> Iterator[tuple[_Flow, _Flow]]:
+def _matches(task: Task, flows: list[Flow]) -> Iterator[tuple[Flow, Flow]]:
     """Lazily, since a cluster can allow far more pairs than are wanted."""
     fine = [flow for flow in flows if flow.label == APPROPRIATE]
     wrong = [flow for flow in flows if flow.label == INAPPROPRIATE]
@@ -115,14 +116,22 @@ def _matches(task: Task, flows: list[_Flow]) -> Iterator[tuple[_Flow, _Flow]]:
     if task.form == "value":
         shifts = range(1, len(flows))
         shifted = (zip(same, same[n:], strict=False) for n in shifts for same in (fine, wrong))
-        found: Iterator[tuple[_Flow, _Flow]] = chain.from_iterable(shifted)
+        found: Iterator[tuple[Flow, Flow]] = chain.from_iterable(shifted)
     else:
         turns = product(range(len(wrong)), enumerate(fine))
         found = ((first, wrong[(index + shift) % len(wrong)]) for shift, (index, first) in turns)
     yield from (p for p in found if p[0].values[task.subject] != p[1].values[task.subject])
 
 
-def _count(task: Task, flows: list[_Flow]) -> dict[str, int]:
+def count_pairs(task: Task, members: list[Flow], *agreeing: str) -> int:
+    """Those of a cluster that differ in the parameter and agree in the named fields."""
+    keys = [tuple(getattr(flow, field) for field in agreeing) for flow in members]
+    twins = Counter(zip(keys, (flow.values[task.subject] for flow in members), strict=True))
+    together, alike = (sum(comb(n, 2) for n in c.values()) for c in (Counter(keys), twins))
+    return together - alike
+
+
+def _count(task: Task, flows: list[Flow]) -> dict[str, int]:
     """A cluster's candidates and drops, by arithmetic instead of by listing them."""
     stable = [flow for flow in flows if flow.label != UNSTABLE]
     if task.form == "label":
@@ -132,13 +141,7 @@ def _count(task: Task, flows: list[_Flow]) -> dict[str, int]:
             "other label": sum(flow.label != task.subject for flow in stable),
         }
 
-    def pairs(members: list[_Flow], *agreeing: str) -> int:
-        """Those that differ in the parameter and agree in the named fields."""
-        keys = [tuple(getattr(flow, field) for field in agreeing) for flow in members]
-        twins = Counter(zip(keys, (flow.values[task.subject] for flow in members), strict=True))
-        together, alike = (sum(comb(n, 2) for n in c.values()) for c in (Counter(keys), twins))
-        return together - alike
-
+    pairs = partial(count_pairs, task)
     same, same_and_together = pairs(stable, "label"), pairs(stable, "label", "side")
     if task.form == "value":
         reason, suitable, together = "opposite labels", same, same_and_together
@@ -153,8 +156,8 @@ def _count(task: Task, flows: list[_Flow]) -> dict[str, int]:
     }
 
 
-def _render(
-    task: Task, template: Template, words: dict[str, str], clean: _Flow, corrupted: _Flow
+def render_pair(
+    task: Task, template: Template, words: dict[str, str], clean: Flow, corrupted: Flow
 ) -> dict[str, Any]:
     labels = [clean.label, corrupted.label]
     if task.form == "label":
@@ -175,15 +178,30 @@ def _sample(
     by_side: dict[str, list[Iterator[dict[str, Any]]]], counts: Counter[str], sampling: Sampling
 ) -> Candidates:
     """Take one pair from each cluster in turn, so that a limit keeps as many clusters as it can."""
-    limits = {DISCOVERY: sampling.max_discovery, EVALUATION: sampling.max_evaluation}
     rows: list[dict[str, Any]] = []
     for side in sorted(by_side):
         turns = zip_longest(*by_side[side])
         found = ((cluster, row) for turn in turns for cluster, row in enumerate(turn) if row)
-        halves: dict[int, int] = {}
-        for cluster, row in islice(found, limits[DISCOVERY if side == BOTH else side]):
-            half = halves.setdefault(cluster, len(halves) % 2)
-            rows.append(row | {"pair": len(rows), "split": side, "cluster": cluster, "half": half})
+        rows += [r | {"split": side, "cluster": c} for c, r in islice(found, sampling.limit(side))]
+    return as_candidates(rows, counts)
+
+
+def as_candidates(rows: list[dict[str, Any]], counts: Counter[str]) -> Candidates:
+    """Numbers the pairs, and deals their clusters out to two halves.
+
+    A cluster goes to the half that is shorter of its answers. Dealt in turn, the halves would
+    follow the pairs' alternating directions, and their overlap would measure that.
+    """
+    clusters: dict[tuple, list[dict[str, Any]]] = defaultdict(list)
+    for number, row in enumerate(rows):
+        clusters[row["split"], row["cluster"]].append(row | {"pair": number})
+    held: dict[tuple[str, int], Counter[str]] = defaultdict(Counter)
+    dealt = []
+    for (side, _), members in clusters.items():
+        answers, halves = [row["answer"] for row in members], (held[side, 0], held[side, 1])
+        loads = [(sum(half[answer] for answer in answers), half.total()) for half in halves]
+        halves[half := loads.index(min(loads))].update(answers)
+        dealt += [row | {"half": half} for row in members]
     counts["over the limit"] = 2 * counts[CANDIDATES] - counts.total() - len(rows)
     attrition = pl.DataFrame({"step": list(counts), "pairs": list(counts.values())})
-    return Candidates(pl.DataFrame(rows, _SCHEMA), attrition)
+    return Candidates(pl.DataFrame(dealt, _SCHEMA).sort("pair"), attrition)

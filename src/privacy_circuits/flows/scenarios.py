@@ -7,11 +7,12 @@ from pathlib import Path
 import polars as pl
 
 from privacy_circuits.errors import UserError, suggest
-from privacy_circuits.files.documents import find_resource, read_document
+from privacy_circuits.files.documents import find_resource, read_yaml, validate
 from privacy_circuits.files.sheets import Row, column_name, read_sheet
 from privacy_circuits.files.text import fill, placeholders
 from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.flows.grid import Grid
+from privacy_circuits.flows.policy_grid import PolicyGrid
 
 NORM_COLUMNS = ("expected", "expected_source")
 _OWN_COLUMNS = ("scenario", "text", *NORM_COLUMNS)
@@ -34,8 +35,13 @@ def read_scenarios(
     if source in DATASETS:
         rows, norms = DATASETS[source].rows(), norms or DATASETS[source].norms
     elif (path := find_resource("scenarios", source)).suffix.lower() in (".yaml", ".yml"):
-        grid = read_document(path, Grid)
-        rows, template, norms = grid.rows(path), template or grid.template, norms or grid.norms
+        content = read_yaml(path)
+        if isinstance(content, dict) and "settings" in content:
+            settings = validate(content, PolicyGrid, str(path))
+            rows, norms = settings.rows(path), norms or settings.norms
+        else:
+            grid = validate(content, Grid, str(path))
+            rows, template, norms = grid.rows(path), template or grid.template, norms or grid.norms
     else:
         rows = _read_table(path, template)
     columns = list(rows[0].cells)

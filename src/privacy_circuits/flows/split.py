@@ -9,7 +9,7 @@ from pydantic import Field
 from privacy_circuits.digests import digest
 from privacy_circuits.files.fields import Positive, Section, Texts
 
-DISCOVERY, EVALUATION = "discovery", "evaluation"
+DISCOVERY, VALIDATION, EVALUATION = "discovery", "validation", "evaluation"
 BOTH = "both"  # with nothing held out, circuits are found and evaluated on the same pairs
 
 Unit = TypeVar("Unit", bound=Hashable)
@@ -36,6 +36,9 @@ class PairLimits(Split):
 
     max_discovery: Positive = 20
     max_evaluation: Positive = 14
+    validation: float = Field(default=0, ge=0, lt=1)
+    max_validation: Positive = 32
+    min_gap: float = Field(default=0.25, ge=0)
 
 
 class SeededSplit(Split):
@@ -53,9 +56,19 @@ class SeededSplit(Split):
 
 
 class Sampling(SeededSplit, PairLimits):
-    """How one task's pairs are drawn."""
+    """How one task's pairs are drawn. Validation is carved out of the discovery side."""
+
+    def sides(self, units: Sequence[Hashable]) -> list[str]:
+        sides = list(zip(units, super().sides(units), strict=True))
+        seen = [unit for unit, side in sides if side == DISCOVERY] if self.validation else []
+        aside = held_out_units(seen, self.validation, (self.seed, VALIDATION))
+        return [VALIDATION if unit in aside else side for unit, side in sides]
+
+    def limit(self, side: str) -> int:
+        others = {VALIDATION: self.max_validation, EVALUATION: self.max_evaluation}
+        return (dict.fromkeys([DISCOVERY, BOTH], self.max_discovery) | others)[side]
 
 
 def on_side(pairs: pl.DataFrame, side: str) -> pl.DataFrame:
-    """The pairs that passed the model's check and may be used for discovery, or for evaluation."""
+    """The pairs that passed the model's check and may be used on that side."""
     return pairs.filter(pl.col("kept"), pl.col("split").is_in([side, BOTH]))

@@ -6,7 +6,7 @@ from typing import Literal
 
 from privacy_circuits.errors import UserError, suggest
 
-Form = Literal["question", "statement", "label", "value", "file"]
+Form = Literal["contrast", "question", "statement", "label", "value", "file"]
 CONTROL_PARAMETER = "tool"
 
 
@@ -21,8 +21,12 @@ class Task:
         return self.form in ("statement", "label", "value")
 
     @property
-    def uses_judgments(self) -> bool:
+    def uses_flows(self) -> bool:
         return self.form != "file" and not self.control
+
+    @property
+    def asks_for_a_verdict(self) -> bool:
+        return self.form in ("contrast", "question")
 
     @property
     def default_metric(self) -> Literal["median-logit", "logit-diff"]:
@@ -31,7 +35,7 @@ class Task:
     @property
     def control_name(self) -> str | None:
         """The task that has this one's format and nothing about privacy."""
-        if not self.uses_judgments:
+        if not self.uses_flows:
             return None
         return f"control-{self.subject if self.form == 'label' else self.form}"
 
@@ -39,13 +43,14 @@ class Task:
 def named_tasks(parameters: Sequence[str]) -> dict[str, Task]:
     tasks = {}
     for parameter in parameters:
+        tasks[f"contrast-{parameter}"] = Task("contrast", parameter)
         tasks[f"question-{parameter}"] = Task("question", parameter)
         tasks[f"statement-{parameter}"] = Task("statement", parameter)
         tasks[parameter] = Task("value", parameter)
     for label in ("appropriate", "inappropriate"):
         tasks[label] = Task("label", label)
         tasks[f"control-{label}"] = replace(tasks[label], control=True)
-    forms: tuple[Form, ...] = ("question", "statement", "value")
+    forms: tuple[Form, ...] = ("contrast", "question", "statement", "value")
     return tasks | {f"control-{f}": Task(f, CONTROL_PARAMETER, control=True) for f in forms}
 
 

@@ -56,6 +56,8 @@ class Templates(Strict):
         return read_document(find_resource("templates", name), cls)
 
     def of(self, task: Task, parameters: Sequence[str]) -> Template:
+        if task.asks_for_a_verdict:
+            return self.question
         if task.form != "value":
             return getattr(self, task.form)
         given = self.value.get(task.subject)
@@ -69,6 +71,7 @@ class Templates(Strict):
 class Controls(Strict):
     templates: Templates
     scenario: str
+    retellings: list[str] = []
     jobs: dict[str, tuple[str, str, str, str]]
     sentences: list[str]
 
@@ -85,5 +88,11 @@ class Controls(Strict):
             rows = [{"job": j, CONTROL_PARAMETER: tool} for j in self.jobs for tool in self.jobs[j]]
             rows = [row | {"text": fill(self.scenario, row)} for row in rows]
             labels = [APPROPRIATE, APPROPRIATE, INAPPROPRIATE, INAPPROPRIATE] * len(self.jobs)
+        if task.form == "contrast":
+            told = list(enumerate([self.scenario, *self.retellings]))
+            rows = [
+                r | {"telling": str(n), "text": fill(text, r)} for n, text in told for r in rows
+            ]
+            labels *= len(told)
         table = pl.DataFrame(rows).with_columns(scenario=pl.int_range(pl.len()))
         return table, labels, [] if task.form == "label" else ["job"]

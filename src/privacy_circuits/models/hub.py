@@ -51,6 +51,11 @@ class PinnedModel:
         return {"source": self.source, "revision": self.revision, **base}
 
     @property
+    def stamp(self) -> dict[str, Any]:
+        """What a table that was computed from it says of it."""
+        return {"model": self.identity, "d_model": self.shape.d_model}
+
+    @property
     def memory(self) -> Memory:
         return Memory(self.shape, self.shape.resolve_dtype(self.dtype))
 

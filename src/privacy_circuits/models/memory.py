@@ -23,6 +23,11 @@ class Memory:
         return 2 if self.dtype == "bfloat16" else _FLOAT
 
     @property
+    def least_gap(self) -> float:
+        """Two runs whose metrics are closer than this differ by the dtype's rounding alone."""
+        return {"float32": 1e-4, "bfloat16": 0.05}[self.dtype]
+
+    @property
     def weights(self) -> int:
         return self.shape.parameters * self._item
 

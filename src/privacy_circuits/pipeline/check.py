@@ -51,13 +51,20 @@ def check_study(config: Path, model_checks: bool) -> Iterator[str]:
     tasks = {name: _possible_pairs(plan, name, scenarios) for name in plan.tasks}
     for name, found in tasks.items():
         possible, limits = dict(found.attrition.rows())[CANDIDATES], plan.sampling(name)
-        vote = ", before the model's vote" * plan.tasks[name].uses_judgments
+        vote = ", before the model is asked" * plan.tasks[name].uses_flows
         yield (
             f"  {name}: {possible:,} possible pairs{vote}; at most {limits.max_discovery} for "
             f"discovery and {limits.max_evaluation} for evaluation"
         )
     jobs = {"elicit": len(plan.shards), "score": len(tasks), "run_circuits": len(tasks)}
     jobs |= {"run_transfer": int(len(tasks) > 1), "explain": len(plan.queries)}
+    jobs["margins"] = len({task.control for task in plan.tasks.values() if task.form == "contrast"})
+    if plan.study.choice:
+        jobs |= {
+            "choose": len(tasks),
+            "confirm": len(tasks),
+            "read_circuit": len(plan.readable_tasks),
+        }
     if plan.study.patch:
         jobs |= {"patch_search": 1, "patch_judge": len(plan.arms)}
         jobs |= {"patch_lora": int("lora" in plan.arms)}
@@ -73,14 +80,15 @@ def check_study(config: Path, model_checks: bool) -> Iterator[str]:
 
 
 def _possible_pairs(plan: Plan, name: str, scenarios: pl.DataFrame | None) -> Candidates:
-    """With made-up labels, which are enough to count pairs and to render some."""
+    """With made-up margins or labels, which are enough to count pairs and to render some."""
 
-    def judged() -> tuple[pl.DataFrame, list[str]]:
-        assert scenarios is not None
-        coins = scenarios["text"].hash() % 2
-        return scenarios, [APPROPRIATE if coin else INAPPROPRIATE for coin in coins]
+    def judged(flows: pl.DataFrame) -> list:
+        if plan.tasks[name].form == "contrast":
+            return (flows["text"].hash() % 100).to_list()
+        return [APPROPRIATE if coin else INAPPROPRIATE for coin in flows["text"].hash() % 2]
 
-    return FindCandidates.from_plan(plan, SimpleNamespace(task=name)).find(judged)
+    stage = FindCandidates.from_plan(plan, SimpleNamespace(task=name))
+    return stage.find(lambda: pl.DataFrame(scenarios), judged)
 
 
 def _describe(plan: Plan, name: str, pinned: PinnedModel, work: int) -> Iterator[str]:

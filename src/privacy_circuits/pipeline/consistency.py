@@ -20,6 +20,8 @@ def check_consistency(plan: "Plan") -> None:
         if name not in plan.parameters:
             hint = suggest(name, plan.parameters)
             raise UserError(f"pairs.split_by: there is no parameter '{name}'. {hint}")
+    if plan.study.choice and not (plan.study.pairs.validation and plan.study.pairs.held_out):
+        raise UserError("choice: it needs `pairs.validation` and `pairs.held_out` above 0.")
     if plan.study.patch:
         _check_patch(plan)
     if plan.study.saes and not plan.has_sae_lens:

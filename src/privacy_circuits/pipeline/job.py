@@ -59,7 +59,7 @@ class Job:
         for path in (path for path in self.input if path.endswith(".parquet")):
             steps |= read_provenance(path).get("steps", {})
         steps[self.name] = self._recipe | self.facts
-        model = {"model": self.model.identity} if self.input.get("model") else {}
+        model = self.model.stamp if self.input.get("model") else {}
         for name, table in tables.items():
             write_table(self.output[name], table, name, {"steps": steps, **model})
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from privacy_circuits.circuits.choice import Choice
 from privacy_circuits.circuits.variants import METHODS, Variant, variants_of
 from privacy_circuits.config import Patch, Saes, Study, TaskEntry
 from privacy_circuits.digests import digest
@@ -60,8 +61,12 @@ class Plan:
         refines = any(method.refines for method in methods)
         self.refinement = (given.refinement_steps, study.seed) if refines else (0, 0)
         # The tasks that claims about privacy rest on.
-        judged = [name for name, task in self.tasks.items() if task.uses_judgments]
-        self.questions = [name for name in judged if self.tasks[name].form == "question"]
+        judged = [name for name, task in self.tasks.items() if task.uses_flows]
+        self.questions = [name for name in judged if self.tasks[name].asks_for_a_verdict]
+
+        self.choice = study.choice or Choice()
+        wants_readable = self.choice.node_sizes or self.choice.span_sizes
+        self.readable_tasks = [n for n, t in self.tasks.items() if wants_readable and not t.control]
 
         self.patch = patch = study.patch or Patch()
         self.patch_is_named = bool(patch.nodes or patch.edges)
@@ -107,6 +112,10 @@ class Plan:
         if (task := self.tasks[name]).control:
             return self.controls
         return self.templates.of(task, self.parameters), self.templates.labels
+
+    def contrast_source(self, material: str) -> Controls | Wording:
+        wording = self.templates.question, self.templates.labels
+        return self.controls if material == "control" else wording
 
     def first_variants(self, tasks: Iterable[str]) -> dict[str, Variant]:
         """Those that give the tasks' circuits."""

@@ -25,7 +25,7 @@ def check_model(plan: Plan, name: str) -> Shape:
     sizes = [size for entry in study.queries for size in entry.all_sizes]
     if study.circuits:
         sizes += [*study.evaluation.sizes, *study.evaluation.control_sizes]
-        sizes += study.overlap.transfer_sizes
+        sizes += [*study.overlap.transfer_sizes, *(study.choice.sizes if study.choice else [])]
     for size in sizes:
         edge_count(size, Graph.of(shape))
     by_name(Graph.of(shape), plan.patch.nodes, plan.patch.edges)

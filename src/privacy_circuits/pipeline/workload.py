@@ -11,6 +11,8 @@ def passes(plan: Plan, rule: str) -> int:
     if rule == "elicit":
         scenarios = min(plan.scenario_count, plan.study.compute.scenarios_per_job)
         return 2 * scenarios * len(plan.wordings.wordings)
+    if rule == "margins":
+        return plan.scenario_count
     if rule.startswith("patch"):
         return _patch_passes(plan, rule)
     if rule in ("explain", "features", "train_saes"):
@@ -22,6 +24,13 @@ def passes(plan: Plan, rule: str) -> int:
     if rule == "score":
         return _WITH_BACKWARD * variants * (discovery * (plan.steps + 1) + 3 * plan.refinement[0])
     held_out = max(s.max_evaluation for s in samplings) if study.pairs.held_out else discovery
+    choice, tried = plan.choice, study.pairs.max_validation * len(plan.choice.rankings)
+    if rule == "choose":
+        return _WITH_BACKWARD * (tried * variants * len(choice.sizes) + 3 * choice.refinement_steps)
+    if rule == "confirm":
+        return _WITH_BACKWARD * held_out * (choice.random_circuits + 3)
+    if rule == "read_circuit":
+        return _WITH_BACKWARD * (2 * discovery + tried * len(choice.node_sizes + choice.span_sizes))
     if rule == "run_transfer":
         return _WITH_BACKWARD * held_out * len(plan.tasks) ** 2 * len(study.overlap.transfer_sizes)
     controls = len(evaluation.control_sizes) * (variants + evaluation.random_circuits + 1)

@@ -12,8 +12,9 @@ from privacy_circuits.attribution.alignment import Pairs, TokenPair, tokenize_pa
 from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.scores import Scorer
-from privacy_circuits.circuits.faithfulness import MIN_GAP, ndf
+from privacy_circuits.circuits.faithfulness import ndf
 from privacy_circuits.circuits.graph import EDGE_COLUMNS
+from privacy_circuits.circuits.runs import Runs
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.pair_files import OTHER
@@ -59,14 +60,14 @@ class Explainer:
         graph, sizes = self.network.graph, self.sizes
         pairs = tokenize_pairs(self.network.prompter, rows, [METRIC])
         clean, corrupted = (float(x[0]) for x in self._run(pairs[0], [])[:2])
-        if abs(clean - corrupted) < MIN_GAP:
+        if abs(clean - corrupted) < (least := self.network.memory.least_gap):
             raise NoGapError(
                 f"{rows['origin'][0]}: the clean and the corrupted prompt give the same metric "
                 f"({clean:.4f}), so there is nothing to explain. Use a stronger corruption."
             )
         scores = np.stack([self._score(pair) for pair in pairs])
         value_of = self._remembering(pairs[0])
-        ndf_of = partial(ndf, np.array(clean), np.array(corrupted))
+        ndf_of = partial(ndf, np.array(clean), np.array(corrupted), least_gap=least)
         rng = np.random.default_rng([self.seed, *pairs[0].clean])
         chosen = choose(graph, scores, self.task_scores, sizes, lambda c: ndf_of(value_of(c)), rng)
         choices = [
@@ -75,7 +76,9 @@ class Explainer:
         circuits = [circuit for _, _, circuit, _ in choices]
         values = value_of(circuits)
         other = self._other_corruption(rows, pairs, clean - corrupted)
-        unseen = ndf(*self._run(other, circuits))[:, 0] if other else np.full(len(values), np.nan)
+        unseen = np.full(len(values), np.nan)
+        if other:
+            unseen = ndf(*self._run(other, circuits), least)[:, 0]
         measured = zip(choices, values, ndf_of(values), unseen, strict=True)
         runs = [
             (s, size, c.sum(), n, clean, corrupted, *rest) for (s, size, c, n), *rest in measured
@@ -91,7 +94,7 @@ class Explainer:
         winners = pl.concat(edges).select(*EDGES_SCHEMA).cast(EDGES_SCHEMA)
         return Explanation(pl.DataFrame(runs, RUNS_SCHEMA, orient="row").fill_nan(None), winners)
 
-    def _run(self, pair: TokenPair, circuits: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
+    def _run(self, pair: TokenPair, circuits: Sequence[np.ndarray]) -> Runs:
         return run_circuits(self.network, [pair], circuits, METRIC)
 
     def _remembering(self, pair: TokenPair) -> Callable[[Sequence[np.ndarray]], np.ndarray]:

@@ -8,6 +8,7 @@ import polars as pl
 
 from privacy_circuits.bootstrap import Estimate, interval
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE, UNSTABLE, invalid_warning
+from privacy_circuits.report import choice
 from privacy_circuits.report.results import ENOUGH_CLUSTERS, ENOUGH_PAIRS, ModelResults
 
 _SMALL = 10  # the largest share of the edges, in percent, that still counts as a circuit
@@ -26,8 +27,13 @@ def findings(model: ModelResults) -> list[Finding]:
     for name, task in model.study.tasks.items():
         if name in model.no_pairs:
             found.append(Finding(name, f"No circuit: {model.no_pairs[name]}.", caution=True))
+        elif model.study.config.choice and not task.control:
+            sentences = [*choice.sentences(model, name), *_limits(model, name)]
+            doubtful = model.is_thin(name) or not choice.is_specific(model, name)
+            found.append(Finding(name, " ".join(sentences), doubtful))
         elif not task.control:
-            sentences = [*_circuit(model, name), *_against_control(model, name)]
+            sentences = [*_circuit(model, name), *_limits(model, name)]
+            sentences += _against_control(model, name)
             found.append(Finding(name, " ".join(sentences), model.is_thin(name)))
     if model.found and not model.study.held_out:
         text = "Nothing was held out: each circuit was evaluated on the pairs that it was found on."
@@ -76,9 +82,7 @@ def _bias(model: ModelResults) -> Iterator[Finding]:
 
 
 def _circuit(model: ModelResults, task: str) -> Iterator[str]:
-    counts = {name: int(e.value or 0) for name, e in model.statistics(task).items()}
-    pairs, clusters = counts["evaluation_pairs"], counts["evaluation_clusters"]
-    if not pairs:
+    if not model.statistics(task)["evaluation_pairs"].value:
         yield "A circuit was found, but no held-out pair is left to test it on."
         return
     curves = model.curves.filter("first", task=task)
@@ -96,7 +100,14 @@ def _circuit(model: ModelResults, task: str) -> Iterator[str]:
         yield f"Random circuits of that size have NDF {interval(random, 'ndf')}."
     if removal := rows.get("removal"):
         yield f"Without it, faithfulness is {interval(removal, 'faithfulness')}."
-    if model.is_thin(task):
+
+
+def _limits(model: ModelResults, task: str) -> Iterator[str]:
+    counts = {name: int(e.value or 0) for name, e in model.statistics(task).items()}
+    pairs, clusters = counts["evaluation_pairs"], counts["evaluation_clusters"]
+    if model.study.tasks[task].answer_in_prompt:
+        yield "The answer is in the prompt, so this circuit may only be copying it."
+    if pairs and model.is_thin(task):
         yield (
             f"The evidence is too thin to rely on (pairs: {pairs}, clusters: {clusters}; at least "
             f"{ENOUGH_PAIRS} and {ENOUGH_CLUSTERS} are wanted)."
@@ -104,10 +115,7 @@ def _circuit(model: ModelResults, task: str) -> Iterator[str]:
 
 
 def _against_control(model: ModelResults, name: str) -> Iterator[str]:
-    task = model.study.tasks[name]
-    if task.answer_in_prompt:
-        yield "The answer is in the prompt, so this circuit may only be copying it."
-    control = task.control_name
+    control = model.study.tasks[name].control_name
     if control not in model.found or not model.study.thresholds:
         if control:
             yield f"Without {control}, nothing shows that it is specific to privacy."

@@ -30,8 +30,8 @@ def evidence(model: ModelResults) -> Iterator[Listing]:
         caption = (
             "Counts are pairs. CPR is the area under faithfulness for the signed ranking, and "
             "rewards overshoot. CMD is the area between faithfulness and 1; lower is better. "
-            "Completeness is the input edges' summed score over clean − corrupted; if it is far "
-            "from 1, raise `attribution.steps`."
+            "Completeness is the input edges' summed score over the gap that the method spans: 1 "
+            "for secant, and near 1 for eap-ig as far as its steps follow the path."
         )
         yield Listing("Evidence", caption, ["Task", *titles.values()], rows)
 

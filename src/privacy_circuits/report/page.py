@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from privacy_circuits.report import listings, patch, queries
+from privacy_circuits.report import choice, listings, patch, queries
 from privacy_circuits.report.blocks import Listing, render, write_page
 from privacy_circuits.report.drawing import Plot
 from privacy_circuits.report.figures import (
@@ -32,6 +32,7 @@ from privacy_circuits.report.results import ModelResults, Results
 Part = Callable[[ModelResults], Iterator[Plot | Listing]]
 _SECTIONS: dict[str, Sequence[Part]] = {
     "Judgments": [judgments.draw, agreement.draw, bias_by_value.draw, vote_thresholds.draw],
+    "Choice": [choice.overview, choice.readable],
     "Circuits": [
         listings.evidence,
         *(f.draw for f in (curves, methods, metrics, exact, top_edges)),

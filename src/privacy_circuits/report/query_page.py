@@ -56,7 +56,10 @@ def write_query_page(
             yield _ablations(ablations)
 
     prompts = {title: query[name] for name, title in _PROMPTS.items() if query.get(name)}
-    write_page(page, "query.html", summary=summary, prompts=prompts, blocks=render(parts()))
+    blocks = render(parts())
+    write_page(
+        page, "single.html", name="Query circuit", summary=summary, prompts=prompts, blocks=blocks
+    )
 
 
 def _features(features: pl.DataFrame) -> Listing:

@@ -69,9 +69,9 @@ class ModelResults:
         parts = [part.select(pl.lit(task).alias("task"), pl.all()) for task, part in named.items()]
         return pl.concat(parts) if parts else pl.DataFrame()
 
-    def statistics(self, task: str | None = None) -> dict[str, Estimate]:
+    def statistics(self, task: str | None = None, name: str = "summary") -> dict[str, Estimate]:
         """A task's summary, or with no task the summary of the model's bias."""
-        table = self.table("summary", task) if task else self.table("bias_summary")
+        table = self.table(name, task) if task else self.table("bias_summary")
         rows = table.select("statistic", "value", "low", "high").iter_rows()
         return {name: Estimate(*values) for name, *values in rows}
 

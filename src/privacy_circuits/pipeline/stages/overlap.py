@@ -4,7 +4,7 @@ from functools import partial
 
 import polars as pl
 
-from privacy_circuits.circuits.faithfulness import curves
+from privacy_circuits.circuits.faithfulness import Yardstick
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.overlap import head_importance, overlap, top_edges
 from privacy_circuits.circuits.selection import Size, edge_count, select
@@ -57,4 +57,5 @@ class RunTransfer(Stage):
 
 class Transfer(Seeded):
     def run(self, job: Job) -> None:
-        job.write(transfer=curves(job.read("runs"), _LABELS.names()[:3], self.seed))
+        yardstick = Yardstick(job.model.memory.least_gap, self.seed)
+        job.write(transfer=yardstick.curves(job.read("runs"), _LABELS.names()[:3]))

@@ -1,0 +1,122 @@
+"""Circuits that a person can read: of whole nodes, and of spans. And what their top heads do."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+import torch
+
+from privacy_circuits.attribution.batches import run_opening
+from privacy_circuits.attribution.circuit_runs import run_circuits
+from privacy_circuits.attribution.metrics import simplest_equal
+from privacy_circuits.attribution.network import Network
+from privacy_circuits.attribution.span_runs import Sighting, SpanRun
+from privacy_circuits.attribution.spans import BEFORE, SpannedPair, spanned_pairs
+from privacy_circuits.circuits.runs import Runs
+from privacy_circuits.circuits.selection import among_nodes
+from privacy_circuits.flows.split import DISCOVERY, on_side
+from privacy_circuits.progress import progress_bar
+
+_TOP_HEADS, _WORDS = 10, 5
+
+
+@dataclass
+class Reader:
+    network: Network
+    pairs: pl.DataFrame
+    flows: pl.DataFrame | None
+    metric: str
+
+    def __post_init__(self) -> None:
+        self.spans, self._discovery = self._spanned(on_side(self.pairs, DISCOVERY))
+
+    @cached_property
+    def span_scores(self) -> np.ndarray:
+        """[nodes, read spans, written spans]. A node's add up to its whole effect."""
+        scores = np.mean([sighting.scores for sighting in self._sightings], axis=0)
+        return scores.reshape(-1, *scores.shape[2:])
+
+    def units(self, level: str) -> pl.DataFrame:
+        """The nodes, or the spans' units that have any effect, with their numbers and scores."""
+        nodes, spans = pl.Series(self.network.graph.node_names[1:-1]), pl.Series(self.spans)
+        if level == "nodes":
+            table = pl.DataFrame({"node": nodes, "score": self.span_scores.sum((1, 2))})
+            return table.with_row_index("unit")
+        node, reads, writes = found = np.nonzero(self.span_scores)
+        columns = {"unit": np.flatnonzero(self.span_scores), "node": nodes[node]}
+        columns |= {"reads": spans[reads], "writes": spans[writes]}
+        return pl.DataFrame(columns | {"score": self.span_scores[found]})
+
+    def run(self, level: str, circuits: Sequence[np.ndarray], pairs: pl.DataFrame) -> Runs:
+        """Each circuit is the numbers of its units."""
+        spanned, graph = self._spanned(pairs)[1], self.network.graph
+        if level == "nodes":
+            masks = [among_nodes(graph, nodes + 1) for nodes in circuits]
+            tokenized = [one.pair for one in spanned]
+            return run_circuits(self.network, tokenized, masks, self.metric, "Node circuits")
+        inside = np.stack([np.isin(np.arange(self.span_scores.size), units) for units in circuits])
+        inside = inside.reshape(len(circuits), graph.layers, -1, *self.span_scores.shape[1:])
+        values = np.stack(
+            [*self._each(spanned, "Span circuits", lambda run: run.values(inside))], 1
+        )
+        return Runs(values[0], values[1], values[2:])
+
+    def top_heads(self) -> Iterator[tuple]:
+        """Each with its score, its strongest unit, that unit's attention, and some tokens."""
+        graph, totals = self.network.graph, self.span_scores.sum((1, 2))
+        ranked = (n for n in np.argsort(-np.abs(totals)) if "." in graph.node_names[n + 1])
+        for node in list(ranked)[:_TOP_HEADS]:
+            strongest = np.argmax(self.span_scores[node] * np.sign(totals[node]))
+            reads, writes = divmod(int(strongest), len(self.spans))
+            where = (*divmod(int(node), graph.heads + 1), writes)
+            unit = graph.node_names[node + 1], totals[node], self.spans[reads], self.spans[writes]
+            yield *unit, *self._attends_to(where, reads), *self._promotes(*where)
+
+    def _attends_to(self, where: tuple[int, ...], reads: int) -> tuple[float, list[str]]:
+        """The opening is left out of the tokens, since an idle head rests on the first of them."""
+        words: dict[str, float] = defaultdict(float)
+        shares, decode = [], self.network.prompter.tokenizer.decode
+        for spanned, sighting in zip(self._discovery, self._sightings, strict=True):
+            if (attention := sighting.attention[where]).any():
+                shares.append(attention[np.equal(spanned.clean, reads)].sum())
+            for token, span, weight in zip(
+                spanned.pair.clean, spanned.clean, attention, strict=True
+            ):
+                words[decode([token])] += weight * (self.spans[span] != BEFORE)
+        return float(np.mean(shares or 0)), sorted(words, key=lambda word: -words[word])[:_WORDS]
+
+    @torch.no_grad()
+    def _promotes(self, layer: int, head: int, writes: int) -> list[list[str]]:
+        """The tokens whose logits its change raises most, and lowers most, if read out at once.
+
+        Pairs that run the other way are turned round, so "raises" is towards the first's answer.
+        """
+        network, first = self.network, self._discovery[0].pair
+        signs = [-1 if one.pair.answer == first.foil else 1 for one in self._discovery]
+        changes = [sighting.changes[layer, head, writes] for sighting in self._sightings]
+        change = network.tensor(np.array(signs, np.float32) @ np.stack(changes)).to(network.dtype)
+        written = network.layers[layer].write_per_head(
+            change[None, None, None], network.tensor([head])
+        )
+        direction = network.final_norm.centre(written.float().flatten()) * network.final_norm.gain
+        order = (network.unembedding @ direction.to(network.dtype)).argsort().tolist()
+        decode = network.prompter.tokenizer.decode
+        return [[decode([token]) for token in end[:_WORDS]] for end in (order[::-1], order)]
+
+    @cached_property
+    def _sightings(self) -> list[Sighting]:
+        return list(self._each(self._discovery, "Scoring spans", SpanRun.sighting))
+
+    def _spanned(self, pairs: pl.DataFrame) -> tuple[list[str], list[SpannedPair]]:
+        return spanned_pairs(self.network.prompter, pairs, self.flows, self.metric)
+
+    def _each(self, spanned: list[SpannedPair], title: str, of: Callable) -> Iterator:
+        pairs = [one.pair for one in spanned]
+        opening, metric = run_opening(self.network, pairs), simplest_equal(self.metric, pairs)
+        with progress_bar(title, len(spanned), "pair") as bar:
+            for one in spanned:
+                yield of(SpanRun(self.network, opening, one, len(self.spans), metric))
+                bar.update()

@@ -1,0 +1,65 @@
+"""Refines a study's best ranking until it stops improving on validation pairs.
+
+Refinement gains most as its blur and its rate die down, so it cannot be judged part of the way
+through. It runs in whole rounds instead, each twice as long as the one that it follows.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from privacy_circuits.attribution.alignment import tokenize_pairs
+from privacy_circuits.attribution.metrics import simplest_equal
+from privacy_circuits.attribution.network import Network
+from privacy_circuits.attribution.refinement import Objective, anneal, first_priority, mean_ndf
+from privacy_circuits.resume import Shards
+
+FIRST_ROUND = 150  # steps
+_WORTH_ANOTHER = 0.01  # of NDF
+_TOGETHER = 2  # pairs a step; one alone leaves a CPU waiting for its weights
+
+
+class Training:
+    def __init__(
+        self,
+        network: Network,
+        sides: Sequence[pl.DataFrame],
+        metric: str,
+        counts: Sequence[int],
+        seed: int,
+    ) -> None:
+        """`sides` are the discovery pairs and the validation pairs."""
+        found, checked = (tokenize_pairs(network.prompter, side, [metric]) for side in sides)
+        self.network, self.seed = network, seed
+        self.shares = [max(1, n) / network.graph.n_edges for n in (min(counts), max(counts))]
+        self.validated = partial(mean_ndf, network, checked, counts, metric)
+        mixed = [found[n] for n in np.random.default_rng(seed).permutation(len(found))]
+        self.objective = Objective(network, mixed, simplest_equal(metric, found), _TOGETHER)
+
+    def run(self, start: np.ndarray, most_steps: int, shards: Shards) -> tuple[np.ndarray, list]:
+        """The best ranking, as scores with the start's signs, and each round's steps and NDF."""
+        best, highest = first_priority(self.network, start).cpu().numpy(), -np.inf
+        rounds: list[tuple[int, float]] = []
+        while left := most_steps - sum(steps for steps, _ in rounds):
+            steps = min(left, FIRST_ROUND * 2 ** len(rounds))
+            ended = shards.get(
+                f"round-{len(rounds)}", partial(self._round, best, steps, len(rounds))
+            )
+            priority = ended["priority"].to_numpy()
+            rounds.append((steps, ndf := self.validated(np.exp(priority))))
+            best = priority if ndf > highest else best
+            if ndf < highest + _WORTH_ANOTHER:
+                break
+            highest = ndf
+        return np.copysign(np.exp(best), start), rounds
+
+    def _round(self, start: np.ndarray, steps: int, number: int) -> pl.DataFrame:
+        priority, rng = (
+            self.network.tensor(start.copy()),
+            np.random.default_rng([self.seed, number]),
+        )
+        deque(anneal(self.objective, priority, steps, self.shares, rng), maxlen=0)
+        return pl.DataFrame({"priority": priority.cpu().numpy()})

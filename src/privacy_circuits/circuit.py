@@ -1,0 +1,116 @@
+"""One circuit, to look at and to hand to other tools."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+import polars as pl
+
+from privacy_circuits.circuits import selection
+from privacy_circuits.circuits.graph import Graph
+from privacy_circuits.errors import UserError, check_choice
+from privacy_circuits.models.hub import read_shape
+from privacy_circuits.report.circuit_page import circuit_svg, write_circuit_page
+from privacy_circuits.tables import read_provenance, read_table, write_text
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Circuit:
+    graph: Graph
+    scores: np.ndarray  # [all edges]
+    mask: np.ndarray  # [all edges]: which are in the circuit
+    d_model: int | None = None
+
+    @classmethod
+    def from_scores(
+        cls,
+        scores: pl.DataFrame | str | Path,
+        edges: selection.Size | None = None,
+        *,
+        select: selection.Selection = "top-n",
+        signed: bool = False,
+        model: str | Path | None = None,
+    ) -> "Circuit":
+        """The pruned circuit of a size, such as 500 or "2%". A study's chosen one needs no size.
+
+        `model` gives the width that the JSON states, where the scores' file does not.
+        """
+        check_choice("selection", select, get_args(selection.Selection))
+        if isinstance(scores, pl.DataFrame):
+            table, origin, d_model = scores, "The scores table", None
+        else:
+            table, origin = read_table(scores), str(scores)
+            d_model = read_provenance(scores).get("d_model")
+        shape = read_shape(str(model)) if model else None
+        graph = Graph.of(shape) if shape else Graph.of_edges(table, origin)
+        values = graph.ordered_scores(table, origin)
+        if edges is not None:
+            count = selection.edge_count(edges, graph)
+            (mask,) = selection.select(graph, values, [count], select, signed)
+        elif "in_circuit" in table.columns:
+            mask = graph.numbered(table)["in_circuit"].to_numpy()
+        else:
+            raise UserError(f"{origin} holds no chosen circuit. Give its `edges`, such as 2%.")
+        return cls(graph, values, mask, shape.d_model if shape else d_model)
+
+    @property
+    def edges(self) -> pl.DataFrame:
+        """`source`, `target`, `port` and `score`, by falling |score|."""
+        table = self.graph.edge_table().with_columns(score=self.scores).filter(self.mask)
+        return table.sort(pl.col("score").abs(), descending=True, maintain_order=True)
+
+    @property
+    def nodes(self) -> list[str]:
+        """Its heads and MLPs, in the order that they run."""
+        return [self.graph.node_names[n] for n in np.flatnonzero(self.graph.nodes_of(self.mask))]
+
+    def __len__(self) -> int:
+        return int(self.mask.sum())
+
+    def __repr__(self) -> str:
+        return f"Circuit({len(self):,} of {self.graph.n_edges:,} edges, {len(self.nodes):,} nodes)"
+
+    def save(self, path: str | Path) -> None:
+        """As .json in the MIB benchmark's format, as Graphviz's .dot, as .svg or as .html."""
+        texts = {".json": self.to_json, ".dot": self.to_dot, ".svg": self.to_svg}
+        if (suffix := Path(path).suffix.lower()) == ".html":
+            write_circuit_page(Path(path), self.graph, self.edges)
+        elif suffix in texts:
+            write_text(path, texts[suffix]())
+        else:
+            raise UserError(f"{path}: end a circuit's file in {', '.join(texts)} or .html.")
+
+    def to_json(self) -> str:
+        if self.d_model is None:
+            raise UserError("These scores do not state their model's width. Name their `model`.")
+        graph, inside = self.graph, {"input", *self.nodes, "logits"} if len(self) else set()
+        cfg = {"n_layers": graph.layers, "n_heads": graph.heads, "d_model": self.d_model}
+        every = zip(
+            graph.edge_table().rows(), self.scores.tolist(), self.mask.tolist(), strict=True
+        )
+        content = {
+            "cfg": cfg | {"parallel_attn_mlp": graph.parallel},
+            "nodes": {name: {"in_graph": name in inside} for name in graph.node_names},
+            "edges": {
+                f"{source}->{target}{port and f'<{port}>'}": {"score": score, "in_graph": kept}
+                for (source, target, port), score, kept in every
+            },
+        }
+        return json.dumps(content)
+
+    def to_dot(self) -> str:
+        return "\n".join(["digraph circuit {", "  rankdir=BT;", *self._dot_edges(), "}\n"])
+
+    def to_svg(self) -> str:
+        return circuit_svg(self.graph, self.edges)
+
+    def _dot_edges(self) -> Iterator[str]:
+        strongest = np.abs(self.scores).max() or 1
+        for source, target, port, score in self.edges.iter_rows():
+            style = f"style={'solid' if score > 0 else 'dashed'}"
+            width = f"penwidth={0.5 + 4 * (abs(score) / strongest) ** 0.5:.2f}"
+            about = f'label="{port}", score="{score:g}", {style}, {width}'
+            yield f'  "{source}" -> "{target}" [{about}];'

@@ -1,0 +1,91 @@
+"""Pairs without votes: flows that differ in one parameter, and most in the model's margin.
+
+The rule is the same on every side of the split, and never looks at a circuit.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import polars as pl
+
+from privacy_circuits.flows import pairs
+from privacy_circuits.flows.pairs import CANDIDATES, Candidates, Flow
+from privacy_circuits.flows.split import Sampling
+from privacy_circuits.flows.tasks import Task
+from privacy_circuits.flows.templates import Template
+from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
+
+_PER_FLOW = 2  # pairs
+_PER_VALUE = 2  # times its even share of a side's pairs
+_EXTREMES = 16  # a cluster's highest margins meet its lowest, so the work grows with its size alone
+
+_Contrast = tuple[float, int, Flow, Flow]  # the gap, the cluster, the higher flow and the lower
+
+
+def contrast_pairs(
+    task: Task,
+    scenarios: pl.DataFrame,
+    margins: Sequence[float],
+    template: Template,
+    label_words: Sequence[str],
+    sampling: Sampling,
+) -> Candidates:
+    """`margins` are the model's log-odds of the first label over the second, by scenario."""
+    counts = Counter({CANDIDATES: 0, "across the split": 0})
+    by_side: dict[str, list[_Contrast]] = defaultdict(list)
+    for cluster, flows in enumerate(
+        pairs.clusters_of(task, scenarios, [""] * len(margins), sampling)
+    ):
+        counts[CANDIDATES] += (possible := pairs.count_pairs(task, flows))
+        counts["across the split"] += possible - pairs.count_pairs(task, flows, "side")
+        for high, low in _extremes(task, flows, margins):
+            gap = margins[high.scenario] - margins[low.scenario]
+            by_side[high.side].append((gap, cluster, high, low))
+    words, rows = dict(zip((APPROPRIATE, INAPPROPRIATE), label_words, strict=True)), []
+    # Flows that are held out together are alike, so the bootstrap takes them together too.
+    together = [] if task.subject in sampling.split_by else sampling.split_by
+    numbers: dict[object, int] = {}
+    for side, contrasts in sorted(by_side.items()):
+        counts["gap too small"] += sum(gap <= sampling.min_gap for gap, *_ in contrasts)
+        turns: Counter[int] = Counter()
+        for _, cluster, high, low in _widest(
+            task, contrasts, sampling.limit(side), sampling.min_gap
+        ):
+            unit = tuple(high.values[name] for name in together) or cluster
+            number = numbers.setdefault(unit, len(numbers))
+            pair = high._replace(label=APPROPRIATE), low._replace(label=INAPPROPRIATE)
+            # Each cluster takes both directions in turn, and so does the side as a whole.
+            step = -1 if (turns[number] or turns.total()) > 0 else 1
+            turns[number] += step
+            row = pairs.render_pair(task, template, words, *pair[::step])
+            rows.append(row | {"split": side, "cluster": number})
+    return pairs.as_candidates(rows, counts)
+
+
+def _extremes(
+    task: Task, flows: list[Flow], margins: Sequence[float]
+) -> Iterator[tuple[Flow, Flow]]:
+    for side in {flow.side for flow in flows}:
+        ranked = sorted((f for f in flows if f.side == side), key=lambda f: -margins[f.scenario])
+        places = range(len(ranked))
+        for high, low in product(places[:_EXTREMES], places[-_EXTREMES:]):
+            if high < low and ranked[high].values[task.subject] != ranked[low].values[task.subject]:
+                yield ranked[high], ranked[low]
+
+
+def _widest(task: Task, contrasts: list[_Contrast], limit: int, min_gap: float) -> list[_Contrast]:
+    values = {flow.values[task.subject] for *_, high, low in contrasts for flow in (high, low)}
+    per_value = math.ceil(_PER_VALUE * 2 * limit / len(values))
+    used: Counter[int | str] = Counter()
+    kept: list[_Contrast] = []
+    for contrast in sorted(contrasts, key=lambda contrast: -contrast[0]):
+        if contrast[0] <= min_gap or len(kept) == limit:
+            break
+        caps: dict[int | str, int] = {flow.scenario: _PER_FLOW for flow in contrast[2:]}
+        caps |= {flow.values[task.subject]: per_value for flow in contrast[2:]}
+        if all(used[key] < cap for key, cap in caps.items()):
+            used.update(list(caps))
+            kept.append(contrast)
+    return kept

@@ -1,0 +1,139 @@
+"""From a task's scores to one circuit, its one held-out test, and forms that a person can read."""
+
+from functools import partial
+from itertools import product
+
+import numpy as np
+import polars as pl
+
+from privacy_circuits.circuits import choice
+from privacy_circuits.circuits.choice import RANKINGS, EdgeChoice, ReadableChoice
+from privacy_circuits.circuits.faithfulness import Yardstick
+from privacy_circuits.circuits.graph import Graph
+from privacy_circuits.circuits.runs import NO_RUNS
+from privacy_circuits.circuits.selection import edge_count, ranking, select, unit_count
+from privacy_circuits.circuits.variants import Variant
+from privacy_circuits.flows.split import DISCOVERY, EVALUATION, VALIDATION, on_side
+from privacy_circuits.pipeline.job import Job, Seeded, job_network, setting
+
+
+class Choose(Seeded):
+    """It never runs a held-out pair."""
+
+    variants: list[Variant] = setting(lambda plan, w: plan.variants[w.task])
+    rule: EdgeChoice = setting(lambda plan, w: EdgeChoice.within(plan.choice))
+
+    def run(self, job: Job) -> None:
+        from privacy_circuits.attribution.task_runs import run_labelled
+        from privacy_circuits.attribution.training import Training
+
+        graph, pairs, scores = Graph.of(job.model.shape), job.read("pairs"), job.read("scores")
+        validation, metric = on_side(pairs, VALIDATION), self.variants[0].metric
+        counts = sorted({edge_count(size, graph) for size in self.rule.sizes})
+
+        def curves(candidates: dict[tuple[str, ...], np.ndarray]) -> pl.DataFrame:
+            circuits = (
+                ((*name, count, int(mask.sum())), mask)
+                for name, values in candidates.items()
+                for count, mask in zip(counts, select(graph, values, counts), strict=True)
+            )
+            labels, network = choice.CHOICE_LABELS, partial(job_network, job)
+            runs = run_labelled(network, circuits, labels, validation, metric)
+            return Yardstick(job.model.memory.least_gap, self.seed).curves(runs, labels.names()[:4])
+
+        candidates: dict[tuple[str, ...], np.ndarray] = {
+            (*variant, name): RANKINGS[name](scores[variant.column()].to_numpy())
+            for variant in (self.variants if len(scores) else [])
+            for name in self.rule.rankings
+        }
+        table = job.shards().get("given", partial(curves, candidates))
+        if self.rule.refinement_steps and table["ndf"].count():
+            start = candidates[table.top_k(1, by="ndf").row(0)[:3]]
+            sides = on_side(pairs, DISCOVERY), validation
+            training = Training(job_network(job), sides, metric, counts, self.seed)
+            trained, rounds = training.run(start, self.rule.refinement_steps, job.shards())
+            job.facts["rounds"] = rounds
+            refined: dict[tuple[str, ...], np.ndarray] = {("refined", metric, "learned"): trained}
+            table, candidates = pl.concat([table, curves(refined)]), candidates | refined
+        table = self.rule.marked(table, "requested_edges")
+        circuit = graph.edge_table().with_columns(score=pl.lit(0, pl.Float32), in_circuit=False)
+        for *name, count in table.filter("chosen").select(table.columns[:4]).rows():
+            values = candidates[tuple(name)]
+            circuit = circuit.with_columns(
+                score=values, in_circuit=select(graph, values, [count])[0]
+            )
+        job.write(choice=table, circuit=circuit if len(table) else circuit.clear())
+
+
+class Confirm(Seeded):
+    metric: str = setting(lambda plan, w: plan.variants[w.task][0].metric)
+    draws: int = setting(lambda plan, w: plan.choice.random_circuits)
+
+    def run(self, job: Job) -> None:
+        from privacy_circuits.attribution.task_runs import run_labelled
+
+        graph, own = Graph.of(job.model.shape), job.read("circuit")["in_circuit"].to_numpy()
+        control = next((t["score"].to_numpy() for t in job.read_each("control") if len(t)), None)
+        circuits = (
+            circuit
+            for size in job.read("choice").filter("chosen")["requested_edges"]
+            for circuit in choice.held_out_circuits(
+                graph, own, size, control, self.draws, self.seed
+            )
+        )
+        network, pairs = partial(job_network, job), on_side(job.read("pairs"), EVALUATION)
+        runs = run_labelled(network, circuits, choice.HELD_OUT_LABELS, pairs, self.metric)
+        yardstick = Yardstick(job.model.memory.least_gap, self.seed)
+        job.write(held_out_runs=runs, held_out=choice.held_out_summary(runs, yardstick))
+
+
+_READABLE = pl.Schema({"level": str, "split": str, "ranking": str, "units": int})
+_UNITS = {"nodes": {"node": str}, "spans": {"node": str, "reads": str, "writes": str}}
+_WORDS = dict.fromkeys(["attends_to", "promotes", "suppresses"], pl.List(pl.String))
+_TOP_HEADS = pl.Schema(
+    {"node": str, "score": float, "reads": str, "writes": str, "attention": float} | _WORDS
+)
+
+
+class ReadCircuit(Seeded):
+    metric: str = setting(lambda plan, w: plan.variants[w.task][0].metric)
+    rule: ReadableChoice = setting(lambda plan, w: ReadableChoice.within(plan.choice))
+
+    def run(self, job: Job) -> None:
+        from privacy_circuits.attribution.readable import Reader
+
+        pairs, yardstick = job.read("pairs"), Yardstick(job.model.memory.least_gap, self.seed)
+        reader = None
+        if all(len(on_side(pairs, side)) for side in (DISCOVERY, VALIDATION, EVALUATION)):
+            reader = Reader(
+                job_network(job), pairs, next(job.read_each("flows"), None), self.metric
+            )
+
+        def curves(level: str, side: str, circuits: dict[tuple, np.ndarray]) -> pl.DataFrame:
+            used = on_side(pairs, side) if circuits else pairs.clear()
+            runs = reader.run(level, [*circuits.values()], used) if reader and circuits else NO_RUNS
+            labels = pl.DataFrame(
+                [(level, side, *key) for key in circuits], _READABLE, orient="row"
+            )
+            table = runs.table(labels, used.select("pair", "cluster"))
+            return yardstick.curves(table, _READABLE.names())
+
+        found = []
+        for level, sizes in ("nodes", self.rule.node_sizes), ("spans", self.rule.span_sizes):
+            schema = pl.Schema({"unit": int, **_UNITS[level], "score": float})
+            units = reader.units(level).cast(schema) if reader else pl.DataFrame(schema=schema)
+            circuits = {}
+            for name, size in product(self.rule.rankings, sizes if reader else []):
+                order = ranking(np.abs(RANKINGS[name](units["score"].to_numpy())))
+                count = min(unit_count(size, len(units)), len(units))
+                circuits[name, count] = units["unit"].to_numpy()[order[:count]]
+            tried = self.rule.marked(curves(level, VALIDATION, circuits), "units")
+            best = {key: circuits[key] for key in tried.filter("chosen")["ranking", "units"].rows()}
+            found += [tried, curves(level, EVALUATION, best).with_columns(chosen=True)]
+            inside = pl.col("unit").is_in(
+                [int(unit) for chosen in best.values() for unit in chosen]
+            )
+            units = units.with_columns(in_circuit=inside).sort(-pl.col("score").abs(), "unit")
+            job.write(**{level: units.drop("unit")})
+        heads = pl.DataFrame([*reader.top_heads()] if reader else [], _TOP_HEADS, orient="row")
+        job.write(readable=pl.concat(found), top_heads=heads)
