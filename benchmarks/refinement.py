@@ -17,7 +17,7 @@ from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.bootstrap import estimate, ratio_of_sums
-from privacy_circuits.circuits.faithfulness import ndf
+from privacy_circuits.circuits.faithfulness import by_cluster, ndf
 from privacy_circuits.circuits.selection import AREA_SIZES, edge_count, select
 from privacy_circuits.flows.split import DISCOVERY, EVALUATION, on_side
 from privacy_circuits.models.hub import PinnedModel
@@ -29,8 +29,7 @@ COMPARED = SIZES.index("2%")
 
 
 def mean_text(per_pair: np.ndarray, clusters: pl.Series) -> str:
-    cluster = np.unique(clusters.to_numpy(), return_inverse=True)[1]
-    sums = (np.bincount(cluster, term) for term in (np.nan_to_num(per_pair), ~np.isnan(per_pair)))
+    sums = by_cluster(clusters.to_frame(), np.nan_to_num(per_pair), ~np.isnan(per_pair))
     return estimate(ratio_of_sums, *sums, seed=0).text()
 
 

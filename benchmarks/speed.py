@@ -102,6 +102,7 @@ def main(eap_python: str | None = None, count: int = 32, repeats: int = 1) -> No
 
     ours = report("eap-ig, a pair", scoring, MODEL, pairs, METHODS[:1], repeats)
     report("its floor", peers.scoring_floor, MODEL, pairs, repeats, against=ours)
+    report("secant", scoring, MODEL, pairs, ["secant"], repeats, against=ours)
     report("all three methods at once", scoring, MODEL, pairs, METHODS, repeats, against=ours)
     report(f"with {len(many)} pairs", scoring, MODEL, many, METHODS[:1], 1, against=ours)
     report("a step of refined", refinement, pairs[:4], against=ours)

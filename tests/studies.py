@@ -18,24 +18,20 @@ from tests import tiny
 
 HOSTILE = "<script>alert(1)</script> $x^2$ {use} & co"
 MODEL_RULES = {
-    "elicit",
-    "score",
-    "run_circuits",
-    "run_transfer",
-    "explain",
-    "train_saes",
-    "features",
-}
-MODEL_RULES |= {
-    "patch_search",
-    "patch_lora",
-    "patch_judge",
-    "margins",
-    "choose",
-    "confirm",
-    "read_circuit",
+    *[
+        "elicit",
+        "margins",
+        "score",
+        "run_circuits",
+        "run_transfer",
+        "choose",
+        "confirm",
+        "read_circuit",
+    ],
+    *["explain", "train_saes", "features", "patch_search", "patch_lora", "patch_judge"],
 }
 EVERY_STAGE = {
+    "choice": {"sizes": ["20%", "50%"], "refinement_steps": 4, "random_circuits": 2},
     "patch": {
         "interventions": ["gains", "mean"],
         "sizes": [3, 8],
@@ -93,10 +89,10 @@ class Checkout:
             "wordings": "tiny-smoke",
             "circuits": [
                 {"name": "question-use", "metrics": ["logit-diff", "kl"]},
-                "question-recipient",
+                "contrast-recipient",
                 "control-question",
             ],
-            "pairs": {"split_by": ["infotype"]},
+            "pairs": {"split_by": ["infotype"], "validation": 0.3},
             "attribution": {"methods": ["eap-ig", "eap", "refined"], "refinement_steps": 4},
             "evaluation": {"control_sizes": ["20%", "50%"]},
             "overlap": {"thresholds": [80], "transfer_sizes": ["50%"]},

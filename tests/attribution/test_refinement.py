@@ -1,20 +1,24 @@
 """The mask's gradient against the oracle's autograd, and refinement against its starting point."""
 
 import itertools
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
 
 from privacy_circuits import attribute, evaluate
+from privacy_circuits.attribution import training as training_module
 from privacy_circuits.attribution.batches import prepare, run_opening
 from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.mask_gradient import mask_gradient
 from privacy_circuits.attribution.metrics import measure
 from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.attribution.scores import Scorer
+from privacy_circuits.attribution.training import Training
 from privacy_circuits.circuits.faithfulness import ndf
 from privacy_circuits.circuits.selection import prune
+from privacy_circuits.resume import Shards
 from tests import tiny
 from tests.attribution.test_engine import EAP_IG, PAIRS, error
 from tests.oracle import Oracle
@@ -33,7 +37,7 @@ def test_the_masks_gradient_equals_the_oracles(family, sparse_below, monkeypatch
         network,
         batch,
         torch.tensor(graph.matrix(circuit)),
-        lambda final: measure(network, "logit-diff", final, batch.labels, final).sum(),
+        lambda final: measure(network, "logit-diff", final, batch.labels, final[0]).sum(),
     )
     weights = torch.tensor(circuit, dtype=torch.float64, requires_grad=True)
     clean, corrupted = oracle._aligned(pair, [])
@@ -54,7 +58,7 @@ def test_the_circuit_that_is_trained_is_the_pruned_one_that_is_evaluated(seed):
     batch = prepare(network, run_opening(network, [pair]), [pair], False)
 
     def metric(final):
-        seen.append(measure(network, "logit-diff", final, batch.labels, final).sum())
+        seen.append(measure(network, "logit-diff", final, batch.labels, final[0]).sum())
         return seen[0]
 
     mask_gradient(network, batch, torch.tensor(graph.matrix(circuit)).float(), metric)
@@ -96,3 +100,31 @@ def test_refinement_fits_the_pair_that_it_is_given():
         return ndf(*(runs[c].to_numpy() for c in ("clean", "corrupted", "circuit")), 1e-4).mean()
 
     assert mean_ndf("refined") > mean_ndf("eap-ig") + 0.1
+
+
+def training(monkeypatch, ndfs):
+    """With the validation NDF of each round scripted."""
+    network = tiny.network(layers=4)
+    monkeypatch.setattr("privacy_circuits.attribution.training.FIRST_ROUND", 2)
+    monkeypatch.setattr("privacy_circuits.attribution.training.tokenize_pairs", lambda _, p, m: p)
+    made, scripted = Training(network, [PAIRS, PAIRS], "logit-diff", [20, 40], 0), iter(ndfs)
+    made.validated = lambda _: next(scripted)
+    return partial(made.run, Scorer(network, PAIRS, EAP_IG).total(PAIRS)[0])
+
+
+def test_training_stops_when_a_round_gains_nothing_and_keeps_the_best(monkeypatch):
+    scores, rounds = training(monkeypatch, [0.5, 0.7, 0.6])(1000, Shards())
+    assert rounds == [(2, 0.5), (4, 0.7), (8, 0.6)]
+    second, rounds = training(monkeypatch, [0.5, 0.7])(6, Shards())
+    first, _ = training(monkeypatch, [0.5])(2, Shards())
+    assert len(rounds) == 2 and np.array_equal(scores, second) and not np.array_equal(scores, first)
+
+
+def test_training_resumes_after_its_last_whole_round(monkeypatch, tmp_path):
+    whole, _ = training(monkeypatch, [0.5, 0.7])(6, Shards())
+    with pytest.raises(StopIteration):
+        training(monkeypatch, [])(6, Shards(tmp_path))
+    steps, anneal = [], training_module.anneal
+    monkeypatch.setattr(training_module, "anneal", lambda *a: steps.append(a[2]) or anneal(*a))
+    resumed, _ = training(monkeypatch, [0.5, 0.7])(6, Shards(tmp_path))
+    assert steps == [4] and np.array_equal(whole, resumed)

@@ -140,6 +140,8 @@ def test_areas_by_hand():
     triangle = 0.5 * (1 - 0.2) / 2
     assert YARDSTICK.area(graph, curve, False).value == pytest.approx(0.999 + triangle)
     assert YARDSTICK.area(graph, curve, True).value == pytest.approx(triangle)
+    flat = curve.with_columns(circuit=1.0)
+    assert YARDSTICK.area(graph, flat, False, less=curve).value == pytest.approx(-triangle)
 
 
 def test_overlap_by_hand():

@@ -43,8 +43,8 @@ def test_stored_scores_come_from_the_kept_discovery_pairs_alone(finished, tiny_f
 
 
 def test_a_task_with_no_pairs_is_null_and_loads_no_model(finished):
-    folder = finished.results / CIRCUITS / "question-recipient"
-    record = read_provenance(folder / "scores.parquet")["steps"]["score tiny question-recipient"]
+    folder = finished.results / CIRCUITS / "contrast-recipient"
+    record = read_provenance(folder / "scores.parquet")["steps"]["score tiny contrast-recipient"]
     assert "no two scenarios differ" in record["no_pairs"] and "device" not in record
     for name in ("pairs", "scores", "runs", "curves"):
         empty, full = (

@@ -52,7 +52,7 @@ class Yardstick:
             x, y, xx, yy, xy = (ratio_of_sums(term, sums[0]) for term in sums[1:])
             return (xy - x * y) / np.sqrt((xx - x * x) * (yy - y * y))
 
-        terms = _by_cluster(runs, np.ones(len(x)), x, y, x * x, y * y, x * y)
+        terms = by_cluster(runs, np.ones(len(x)), x, y, x * x, y * y, x * y)
         return estimate(pearson, *terms, seed=self.seed) if len(x) > 2 else Estimate()
 
     def curves(self, runs: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
@@ -66,20 +66,31 @@ class Yardstick:
         schema |= dict.fromkeys([*sizes, "pairs", "clusters"], pl.Int64())
         return pl.DataFrame(rows, schema | dict.fromkeys(MEASURES, pl.Float64()), orient="row")
 
-    def area(self, graph: Graph, runs: pl.DataFrame, distance: bool) -> Estimate:
-        """The area under faithfulness (CPR), or with `distance` under |1 − faithfulness| (CMD)."""
+    def area(
+        self, graph: Graph, runs: pl.DataFrame, distance: bool, less: pl.DataFrame | None = None
+    ) -> Estimate:
+        """The area under faithfulness (CPR), or with `distance` under |1 − faithfulness| (CMD).
+
+        With `less`, it is the paired difference from those runs' area.
+        """
         if not self._has_gap(runs):
             return Estimate()
         shares = [float(size[:-1]) / 100 for size in AREA_SIZES]
-        by_size = (runs.filter(requested_edges=edge_count(size, graph)) for size in AREA_SIZES)
+        terms = [
+            term
+            for table in ([runs] if less is None else [runs, less])
+            for size in AREA_SIZES
+            for term in self._effects(table.filter(requested_edges=edge_count(size, graph)))
+        ]
 
         def statistic(*sums: np.ndarray) -> np.ndarray:
-            curve = np.array(list(map(ratio_of_sums, sums[::2], sums[1::2])))
-            return np.trapezoid(np.abs(1 - curve) if distance else curve, shares, axis=0)
+            curves = np.array(list(map(ratio_of_sums, sums[::2], sums[1::2])))
+            heights = np.split(
+                np.abs(1 - curves) if distance else curves, len(curves) // len(shares)
+            )
+            return np.trapezoid(heights[0] - sum(heights[1:]), shares, axis=0)
 
-        return estimate(
-            statistic, *(s for at in by_size for s in self._effects(at)), seed=self.seed
-        )
+        return estimate(statistic, *terms, seed=self.seed)
 
     def completeness(self, graph: Graph, scores: np.ndarray, gap: float) -> float | None:
         """The scores of the edges that leave `input`, as a share of the gap that they span."""
@@ -95,14 +106,14 @@ class Yardstick:
 
     def _effects(self, runs: pl.DataFrame) -> list[np.ndarray]:
         effects = ((runs[column] - runs["corrupted"]).to_numpy() for column in ("circuit", "clean"))
-        return _by_cluster(runs, *effects)
+        return by_cluster(runs, *effects)
 
     def _ndfs(self, runs: pl.DataFrame) -> list[np.ndarray]:
         clean, corrupted, circuit = runs["clean", "corrupted", "circuit"].to_numpy().T
         scores = ndf(clean, corrupted, circuit, self.least_gap)
-        return _by_cluster(runs, np.nan_to_num(scores), ~np.isnan(scores))
+        return by_cluster(runs, np.nan_to_num(scores), ~np.isnan(scores))
 
 
-def _by_cluster(runs: pl.DataFrame, *terms: np.ndarray) -> list[np.ndarray]:
+def by_cluster(runs: pl.DataFrame, *terms: np.ndarray) -> list[np.ndarray]:
     cluster = np.unique(runs["cluster"].to_numpy(), return_inverse=True)[1]
     return [np.bincount(cluster, term) for term in terms]

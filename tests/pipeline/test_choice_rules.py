@@ -1,0 +1,63 @@
+"""The chosen circuit of the tiny study, against runs made apart from the workflow."""
+
+import html
+import re
+
+import numpy as np
+import pytest
+
+from privacy_circuits import Circuit, evaluate, read_table
+from privacy_circuits.bootstrap import Estimate
+from privacy_circuits.config import Study
+from privacy_circuits.flows.tasks import Task
+from privacy_circuits.report.choice import sentences
+from privacy_circuits.report.results import Results
+
+TASK = "models/tiny/circuits/question-use"
+
+
+def ndf_of(runs):
+    b, corrupted, c = (runs[name].to_numpy() for name in ("clean", "corrupted", "circuit"))
+    return np.mean(1 - np.minimum(np.abs((b - c) / (b - corrupted)), 1))
+
+
+def test_it_is_chosen_on_validation_pairs_and_tested_on_the_others(finished, tiny_folder):
+    folder = finished.results / TASK
+    pairs = read_table(folder / "pairs.parquet").filter("kept")
+    (chosen,) = read_table(folder / "choice.parquet").filter("chosen").to_dicts()
+    assert len(Circuit.from_scores(folder / "circuit.parquet")) == chosen["edges"]
+    size = [chosen["requested_edges"]]
+    validation, held_out = (
+        ndf_of(evaluate(tiny_folder, pairs.filter(split=side), folder / "circuit.parquet", size))
+        for side in ("validation", "evaluation")
+    )
+    stored = read_table(folder / "held_out.parquet").filter(statistic="ndf")["value"][0]
+    assert (chosen["ndf"], stored) == pytest.approx((validation, held_out), abs=1e-3)
+    assert abs(validation - held_out) > 0.01
+    page = html.unescape((finished.results / "report.html").read_text())
+    assert f"On held-out pairs its NDF is {held_out:.2f}" in page
+
+
+def test_evaluate_reads_a_studys_scores_as_the_study_did(finished, tiny_folder):
+    folder = finished.results / TASK
+    pairs = read_table(folder / "pairs.parquet").filter("kept", split="evaluation")
+    runs = evaluate(tiny_folder, pairs, folder / "scores.parquet", ["50%"])
+    stored = read_table(folder / "runs.parquet").filter(
+        kind="circuit", method="eap-ig", metric="logit-diff", edges=runs["edges"][0]
+    )
+    assert runs["circuit"].to_list() == pytest.approx(stored["circuit"].to_list(), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "random, control, unbeaten",
+    [(0.1, 0.1, []), (0.1, -0.01, ["the control's circuit"]), (None, 0.1, ["random circuits"])],
+)
+def test_the_report_says_when_a_circuit_is_not_specific(finished, random, control, unbeaten):
+    study = Study(models="tiny", scenarios=None, pairs={"validation": 0.3}, choice={})
+    task = {"question-use": Task("question", "use")}
+    (model,) = Results(finished.results, study, task, []).models
+    lows = {"lead_over_random": random, "lead_over_control": control}
+    found = model.statistics("question-use", "held_out")
+    model.statistics = lambda *_: found | {k: Estimate(0.3, low, 0.5) for k, low in lows.items()}
+    text = " ".join(sentences(model, "question-use"))
+    assert re.findall(r"to beat (.*?): on this evidence it is not specific", text) == unbeaten
