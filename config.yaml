@@ -22,6 +22,9 @@ vote:
   rule: relative # which flows this model prefers; `absolute` needs a model that gives both answers
   threshold: 0.66 # more than this share of the wordings must agree: 3 of 4
 
+# The answers of the circuits' tasks. Small models tell these apart far better than "appropriate".
+labels: [acceptable, unacceptable]
+
 # contrast-PARAMETER tasks carry the claims about privacy. Add your own as {name: ..., pairs: FILE}.
 circuits:
   - contrast-infotype
@@ -34,7 +37,7 @@ pairs:
   split_by: [sender, recipient, transmission]
   held_out: 0.25
   validation: 0.25 # of the rest
-  max_discovery: 96 # small, for a laptop; use hundreds on a GPU
+  max_discovery: 128 # small, for a laptop; use hundreds on a GPU
   max_validation: 32
   max_evaluation: 40
   min_gap: 0.15 # in logits; small models hardly tell infotypes apart

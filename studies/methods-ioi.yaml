@@ -4,6 +4,6 @@ models: [openai-community/gpt2]
 scenarios: null
 circuits: [{name: ioi, pairs: $PRIVACY_CIRCUITS_DATA/pairs/ioi.csv}]
 pairs: {validation: 0.2, max_discovery: 200, max_validation: 40, max_evaluation: 60}
-attribution: {methods: [eap-ig, secant, secant-stream, refined]}
+attribution: {methods: [eap-ig, secant, secant-stream, refined, refined-wide]}
 evaluation: {sizes: [2%], control_sizes: [], areas: false, exact_edges: 0}
 overlap: {transfer_sizes: []}

@@ -17,19 +17,9 @@ from privacy_circuits.tables import read_table
 from tests import tiny
 
 HOSTILE = "<script>alert(1)</script> $x^2$ {use} & co"
-MODEL_RULES = {
-    *[
-        "elicit",
-        "margins",
-        "score",
-        "run_circuits",
-        "run_transfer",
-        "choose",
-        "confirm",
-        "read_circuit",
-    ],
-    *["explain", "train_saes", "features", "patch_search", "patch_lora", "patch_judge"],
-}
+MODEL_RULES = {"elicit", "margins", "score", "run_circuits", "run_transfer", "choose", "confirm"}
+MODEL_RULES |= {"read_circuit", "explain", "train_saes", "features"}
+MODEL_RULES |= {"patch_search", "patch_lora", "patch_judge"}
 EVERY_STAGE = {
     "choice": {"sizes": ["20%", "50%"], "refinement_steps": 4, "random_circuits": 2},
     "patch": {
@@ -88,11 +78,11 @@ class Checkout:
             },
             "wordings": "tiny-smoke",
             "circuits": [
-                {"name": "question-use", "metrics": ["logit-diff", "kl"]},
-                "contrast-recipient",
-                "control-question",
+                {"name": "contrast-use", "metrics": ["logit-diff", "kl"]},
+                "question-recipient",
+                "control-contrast",
             ],
-            "pairs": {"split_by": ["infotype"], "validation": 0.3},
+            "pairs": {"split_by": ["infotype"], "validation": 0.3, "min_gap": 0},
             "attribution": {"methods": ["eap-ig", "eap", "refined"], "refinement_steps": 4},
             "evaluation": {"control_sizes": ["20%", "50%"]},
             "overlap": {"thresholds": [80], "transfer_sizes": ["50%"]},

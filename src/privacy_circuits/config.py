@@ -33,6 +33,7 @@ def _check_name(name: Any) -> str:
 
 
 Name = Annotated[str, BeforeValidator(_check_name)]
+Label = Annotated[str, Field(min_length=1)]
 Methods = Annotated[list[Annotated[str, one_of(METHODS)]], Listed, Field(min_length=1)]
 Metrics = Annotated[list[Annotated[str, one_of(METRICS)]], Listed, Field(min_length=1)]
 
@@ -171,6 +172,7 @@ class Study(Section):
     wordings: str = "scenario-last"
     templates: str = "default"
     controls: str = "controls"
+    labels: tuple[Label, Label] | None = None
     elicitation: Elicitation = Elicitation()
     vote: Vote = Vote()
     circuits: Annotated[list[TaskEntry], Listed] = [

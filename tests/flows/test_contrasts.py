@@ -15,6 +15,7 @@ from privacy_circuits.flows.scenarios import parameters_of
 from privacy_circuits.flows.split import Sampling, SeededSplit
 from privacy_circuits.flows.tasks import Task
 from privacy_circuits.flows.templates import Templates
+from privacy_circuits.pipeline.plan import Plan
 from tests.files.test_files import written
 
 EVERYDAY, TEMPLATES = read_scenarios("everyday"), Templates.load("default")
@@ -120,3 +121,11 @@ def test_the_first_rule_that_fits_gives_the_norm(tmp_path):
 def test_a_policys_faults_name_their_place(tmp_path, old, new, message):
     with pytest.raises(UserError, match=message):
         read_scenarios(written(tmp_path, POLICY.replace(old, new), "p.yaml"))
+
+
+def test_other_labels_reach_the_questions_and_answers_of_tasks_and_controls_alike():
+    plan = Plan({"labels": ["fine", "wrong"]})
+    for templates in plan.templates, plan.controls.templates:
+        assert " fine or wrong? {scenario}" in templates.question.message
+        assert templates.labels == ("fine", "wrong") and "appropriate" not in repr(templates)
+    assert Plan({}).templates == Templates.load("default")

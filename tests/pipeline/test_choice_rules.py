@@ -13,7 +13,7 @@ from privacy_circuits.flows.tasks import Task
 from privacy_circuits.report.choice import sentences
 from privacy_circuits.report.results import Results
 
-TASK = "models/tiny/circuits/question-use"
+TASK = "models/tiny/circuits/contrast-use"
 
 
 def ndf_of(runs):
@@ -54,10 +54,10 @@ def test_evaluate_reads_a_studys_scores_as_the_study_did(finished, tiny_folder):
 )
 def test_the_report_says_when_a_circuit_is_not_specific(finished, random, control, unbeaten):
     study = Study(models="tiny", scenarios=None, pairs={"validation": 0.3}, choice={})
-    task = {"question-use": Task("question", "use")}
+    task = {"contrast-use": Task("contrast", "use")}
     (model,) = Results(finished.results, study, task, []).models
     lows = {"lead_over_random": random, "lead_over_control": control}
-    found = model.statistics("question-use", "held_out")
+    found = model.statistics("contrast-use", "held_out")
     model.statistics = lambda *_: found | {k: Estimate(0.3, low, 0.5) for k, low in lows.items()}
-    text = " ".join(sentences(model, "question-use"))
+    text = " ".join(sentences(model, "contrast-use"))
     assert re.findall(r"to beat (.*?): on this evidence it is not specific", text) == unbeaten

@@ -21,7 +21,7 @@ def test_every_arm_is_judged_on_the_held_out_flows_alone(finished):
         "lora",
     }
     assert ratings.group_by("arm").agg(pl.col("rating").sum())["rating"].n_unique() == 6
-    pairs = read_table(finished.results / "models/tiny/circuits/question-use/pairs.parquet")
+    pairs = read_table(finished.results / "models/tiny/circuits/contrast-use/pairs.parquet")
     seen = pairs.filter(split="discovery").select("clean_scenario", "corrupted_scenario")
     tuning = read_table(finished.results / "patch/tuning.parquet")
     assert not set(ratings["scenario"]) & {*seen.unpivot()["value"], *tuning["scenario"]}
@@ -58,8 +58,8 @@ def test_refined_circuits_feed_the_overlap_the_patch_and_the_queries(finished, t
     checkout = finished.copy(tmp_path)
     refined_first = {"methods": ["refined", "eap-ig"], "refinement_steps": 200}
     checkout.configure(lambda config: config.update(attribution=refined_first))
-    wanted = "circuits/question-use/exact", "patch/targets", "queries/worst/runs"
-    wanted += ("circuits/question-use/thresholds/80/edges",)
+    wanted = "circuits/contrast-use/exact", "patch/targets", "queries/worst/runs"
+    wanted += ("circuits/contrast-use/thresholds/80/edges",)
     checkout.snakemake("-c2", *(f"results/tiny/models/tiny/{name}.parquet" for name in wanted))
     before, after = finished.tables(), checkout.tables()
 
@@ -67,7 +67,7 @@ def test_refined_circuits_feed_the_overlap_the_patch_and_the_queries(finished, t
         (name,) = (n for n in before if n.endswith(f"{ending}.parquet"))
         return before[name], after[name]
 
-    scores = both("question-use/scores")[1]
+    scores = both("contrast-use/scores")[1]
     top = scores.top_k(1, by=pl.col("refined/logit-diff").abs())["refined/logit-diff"][0]
     assert (
         both("use/thresholds/80/edges")[1]["score"][0]

@@ -53,7 +53,8 @@ def once(*rules):
 
 
 def from_scores(tasks):
-    per_task = dict.fromkeys(["score", "run_circuits", "faithfulness", "top_edges"], tasks)
+    rules = ["score", "run_circuits", "faithfulness", "top_edges", "choose", "confirm"]
+    per_task = dict.fromkeys(rules, tasks) | {"read_circuit": min(tasks, 2)}  # not the control's
     return per_task | once("overlap", "run_transfer", "transfer", "report")
 
 
@@ -61,10 +62,11 @@ SEARCH = once("patch_search", "patch_evidence", "patch_export", "report") | {"pa
 QUERIES = once("explain", "query_summary", "features", "feature_tests")
 PICKING = QUERIES | once("pick_queries", "train_saes")
 AFTER_SCORES = SEARCH | QUERIES | once("patch_targets")
-RATING = {"elicit": 2, "candidates": 2} | once("judge", "bias") | from_scores(2) | AFTER_SCORES
-RATING |= PICKING  # the control does not depend on the model's judgments
+# Contrasts do not depend on the model's judgments.
+RATING = {"elicit": 2} | once("candidates", "judge", "bias") | from_scores(1) | AFTER_SCORES
+RATING |= PICKING
 EVERY_ARM = {"patch_lora": 1, "patch_judge": 5}
-WHOLE_MODEL = RATING | from_scores(3) | EVERY_ARM | once("model")
+WHOLE_MODEL = RATING | from_scores(3) | EVERY_ARM | once("model") | {"margins": 2, "candidates": 3}
 CHANGES = {
     "comments": (add_comments, {}),
     "reinstall": (reinstall, {}),
@@ -74,7 +76,7 @@ CHANGES = {
         editing(f"{PACKAGE}/models/families.py", '"llama": Family(', '"llama": Family(blocks="h",'),
         WHOLE_MODEL,
     ),
-    "model": (add_model, WHOLE_MODEL | {"candidates": 3}),
+    "model": (add_model, WHOLE_MODEL),
     "vLLM's arithmetic": (setting("compute", vllm={"engine": {"kv_cache_dtype": "fp8"}}), RATING),
     "wording": (
         editing("resources/wordings/tiny-smoke.yaml", "Rate the", "Judge the"),

@@ -20,18 +20,18 @@ def test_the_study_gives_labels_pairs_and_curves(finished):
     tables = finished.tables()
     assert {"appropriate", "inappropriate"} <= set(tables["models/tiny/judgments.parquet"]["label"])
     assert len(tables["models/tiny/ratings.parquet"]) == 24 * 2 * 2  # from two jobs
-    pairs = tables[f"{CIRCUITS}/question-use/pairs.parquet"]
+    pairs = tables[f"{CIRCUITS}/contrast-use/pairs.parquet"]
     assert pairs["kept"].equals(pairs["clean_metric"] > pairs["corrupted_metric"])
-    runs = tables[f"{CIRCUITS}/question-use/runs.parquet"].filter(pl.col("kind") != "edge")
+    runs = tables[f"{CIRCUITS}/contrast-use/runs.parquet"].filter(pl.col("kind") != "edge")
     assert set(runs["pair"]) == set(pairs.filter(kept=True, split="evaluation")["pair"]) != set()
-    curves = tables[f"{CIRCUITS}/question-use/curves.parquet"].filter(kind="circuit")
+    curves = tables[f"{CIRCUITS}/contrast-use/curves.parquet"].filter(kind="circuit")
     assert curves.sort("edges")["faithfulness"][-1] == pytest.approx(1, abs=1e-3)
 
 
 def test_stored_scores_come_from_the_kept_discovery_pairs_alone(finished, tiny_folder):
     from privacy_circuits import attribute
 
-    folder = finished.results / CIRCUITS / "question-use"
+    folder = finished.results / CIRCUITS / "contrast-use"
     pairs = read_table(folder / "pairs.parquet").filter(kept=True, split="discovery")
     stored = read_table(folder / "scores.parquet")
     for column, used in (
@@ -43,13 +43,13 @@ def test_stored_scores_come_from_the_kept_discovery_pairs_alone(finished, tiny_f
 
 
 def test_a_task_with_no_pairs_is_null_and_loads_no_model(finished):
-    folder = finished.results / CIRCUITS / "contrast-recipient"
-    record = read_provenance(folder / "scores.parquet")["steps"]["score tiny contrast-recipient"]
+    folder = finished.results / CIRCUITS / "question-recipient"
+    record = read_provenance(folder / "scores.parquet")["steps"]["score tiny question-recipient"]
     assert "no two scenarios differ" in record["no_pairs"] and "device" not in record
     for name in ("pairs", "scores", "runs", "curves"):
         empty, full = (
             read_table(f / f"{name}.parquet")
-            for f in (folder, folder.with_name("control-question"))
+            for f in (folder, folder.with_name("control-contrast"))
         )
         assert empty.is_empty() and empty.schema == full.schema
     assert read_table(folder / "summary.parquet").filter(statistic="cpr")["value"][0] is None
@@ -63,7 +63,7 @@ def test_one_model_job_runs_at_a_time_on_the_real_cores(finished):
     assert threads == {str(cores) if cores > 1 else None}
     events = re.findall(r"^(localrule|Finished jobid: \d+ \(Rule:) (\w+)", log, re.M)
     begins = [what == "localrule" for what, rule in events if rule in MODEL_RULES]
-    assert begins == [True, False] * 19
+    assert begins == [True, False] * 29
 
 
 def test_every_rule_ran_and_kept_a_log_and_only_model_rules_imported_torch(finished):
@@ -90,11 +90,12 @@ def test_a_jobs_error_reaches_the_screen_and_its_log(finished, tmp_path):
 
 
 def test_provenance_reaches_the_last_table(finished):
-    stamp = read_provenance(finished.results / CIRCUITS / "question-use" / "curves.parquet")
+    stamp = read_provenance(finished.results / CIRCUITS / "contrast-use" / "curves.parquet")
     assert stamp["steps"]["flows"]["settings"]["read"]["source"] == "flows.csv"
     assert stamp["format"] == 1 and stamp["model"]["revision"] and stamp["libraries"]["torch"]
-    assert stamp["steps"]["elicit tiny 0"]["backend"]["name"] == "transformers"
-    assert stamp["steps"]["candidates tiny question-use"]["settings"]["sampling"]["seed"] == 0
+    evidence = read_provenance(finished.results / "models/tiny/patch/evidence.parquet")
+    assert evidence["steps"]["elicit tiny 0"]["backend"]["name"] == "transformers"
+    assert stamp["steps"]["candidates tiny contrast-use"]["settings"]["sampling"]["seed"] == 0
 
 
 def test_the_papers_dry_run_needs_no_weights_data_or_torch(finished):

@@ -46,8 +46,8 @@ def attribute(
     scorer = Scorer(network, tokenized, variants, steps)
     with progress_bar("Scoring edges", len(tokenized), "pair") as bar:
         scores = scorer.total(tokenized, bar.update)[0] / len(tokenized)
-    if variants[0].traits.refines:
-        refinement = Refinement(refinement_steps, seed)
+    if variants[0].traits.refined_shares:
+        refinement = Refinement(refinement_steps, seed, method)
         scores = refinement.run(network, tokenized, linked_rows(table), scores, metric)
     return network.graph.edge_table().with_columns(score=scores)
 

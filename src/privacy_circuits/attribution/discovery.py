@@ -89,9 +89,10 @@ def score_task(
 
     def column(name: str, variant: Variant, members: np.ndarray, total: np.ndarray) -> pl.DataFrame:
         means = total / len(members) if len(members) else np.full_like(total, np.nan)
-        if variant.traits.refines and len(members):
+        if variant.traits.refined_shares and len(members):
             chosen, clusters = [tokenized[n] for n in members], list(discovery["cluster"][members])
-            means = Refinement(*refinement).run(network, chosen, clusters, means, variant.metric)
+            refine = Refinement(*refinement, variant.method).run
+            means = refine(network, chosen, clusters, means, variant.metric)
         return pl.Series(name, means, nan_to_null=True).to_frame()
 
     every = np.arange(len(tokenized))

@@ -29,13 +29,12 @@ from privacy_circuits.attribution.metrics import measure, simplest_equal
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.circuits.faithfulness import ndf
 from privacy_circuits.circuits.selection import select
-from privacy_circuits.circuits.variants import REFINEMENT_STEPS
+from privacy_circuits.circuits.variants import METHODS, REFINEMENT_STEPS
 from privacy_circuits.flows.split import held_out_units
 from privacy_circuits.models.memory import GB
 from privacy_circuits.progress import progress_bar
 
-_SHARES = (0.001, 0.2)  # of the edges: the circuit sizes that are trained
-_CHECKED_SHARES, _CHECKS, _VALIDATION = (0.002, 0.005, 0.02, 0.1), 4, 0.2
+_CHECKS, _VALIDATION = 4, 0.2
 # In units of priority. The noise and the ramp shrink to `_LAST_BLUR` of these.
 _RATE, _LONGEST_MOVE, _NOISE, _RAMP, _LAST_BLUR = 0.5, 1.0, 0.5, 2.0, 0.1
 _STREAM_WEIGHT = 4  # one number a pair is too little to choose thousands of edges by
@@ -47,6 +46,7 @@ _TINY, _LEAST_DISTANCE = 1e-30, 1e-4
 class Refinement:
     steps: int = REFINEMENT_STEPS
     seed: int = 0
+    method: str = "refined"
 
     def run(
         self,
@@ -62,13 +62,13 @@ class Refinement:
         training = [pair for pair, c in zip(pairs, clusters, strict=True) if c not in aside]
         validation = [pair for pair, c in zip(pairs, clusters, strict=True) if c in aside]
         rng, priority = np.random.default_rng(self.seed), first_priority(network, scores)
-        checkpoints = [scores]
+        checkpoints, (least, *checked, most) = [scores], METHODS[self.method].refined_shares
         for step in anneal(
-            Objective(network, training, metric), priority, self.steps, _SHARES, rng
+            Objective(network, training, metric), priority, self.steps, (least, most), rng
         ):
             if _CHECKS * (step + 1) // self.steps > _CHECKS * step // self.steps:
                 checkpoints.append(np.copysign(priority.exp().cpu().numpy(), scores))
-        counts = [max(1, round(share * network.graph.n_edges)) for share in _CHECKED_SHARES]
+        counts = [max(1, round(share * network.graph.n_edges)) for share in checked]
         return max(
             checkpoints, key=partial(mean_ndf, network, validation or training, counts, metric)
         )

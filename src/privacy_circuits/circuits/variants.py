@@ -16,7 +16,9 @@ class Method(NamedTuple):
     follows_stream: bool = False  # explains the whole change of the last stream, not one metric's
     takes_steps: bool = False
     clean_only: bool = False  # so it cannot use kl
-    refines: bool = False  # whether it goes on to learn a ranking from circuit runs
+    # If it goes on to learn a ranking from circuit runs: the least and the most of the edges that
+    # it trains, and between those, where it is validated.
+    refined_shares: tuple[float, ...] = ()
     # What its scores mean. If they estimate no effect, only their order and their signs count.
     estimates_effects: bool = True
     complete: bool = False  # whether those that leave `input` should add up to the gap
@@ -26,11 +28,13 @@ def _even_steps(steps: int) -> dict[float, float]:
     return {step / steps: 1 / steps for step in range(1, steps + 1)}
 
 
+_REFINED = Method(_even_steps, takes_steps=True, estimates_effects=False)
 METHODS = {
     "eap": Method(lambda _: {1.0: 1.0}, clean_only=True),
     "eap-ig": Method(_even_steps, takes_steps=True, complete=True),
     "clean-corrupted": Method(lambda _: {0.0: 0.5, 1.0: 0.5}),
-    "refined": Method(_even_steps, takes_steps=True, refines=True, estimates_effects=False),
+    "refined": _REFINED._replace(refined_shares=(0.001, 0.002, 0.005, 0.02, 0.1, 0.2)),
+    "refined-wide": _REFINED._replace(refined_shares=(0.001, 0.005, 0.02, 0.1, 0.2, 0.5, 0.6)),
     "secant": Method(None, complete=True),
     "secant-stream": Method(None, follows_stream=True, estimates_effects=False),
 }

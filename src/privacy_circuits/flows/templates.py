@@ -1,7 +1,8 @@
 """How the tasks word their prompts, and the material of the control tasks."""
 
+import re
 from collections.abc import Mapping, Sequence
-from typing import Self
+from typing import Any, Self
 
 import polars as pl
 from pydantic import field_validator, model_validator
@@ -54,6 +55,20 @@ class Templates(Strict):
     @classmethod
     def load(cls, name: str) -> "Templates":
         return read_document(find_resource("templates", name), cls)
+
+    def with_labels(self, labels: tuple[str, str] | None) -> "Templates":
+        """With other words for the two, as answers and wherever a prompt spells them out."""
+        words = dict(zip(self.labels, labels or self.labels, strict=True))
+        pattern = re.compile(rf"(?<![\w{{])({'|'.join(map(re.escape, words))})(?!\w)")
+
+        def reworded(part: Any) -> Any:
+            if isinstance(part, dict):
+                return {key: reworded(value) for key, value in part.items()}
+            return part and pattern.sub(lambda match: words[match[0]], part)
+
+        return Templates(
+            **reworded(self.model_dump(exclude={"labels"})), labels=labels or self.labels
+        )
 
     def of(self, task: Task, parameters: Sequence[str]) -> Template:
         if task.asks_for_a_verdict:

@@ -44,8 +44,10 @@ class Plan:
         self.models = {model.name: model for model in study.models}
         self.thresholds = study.overlap.folders
         self.wordings = Wordings.load(study.wordings)
-        self.templates = Templates.load(study.templates)
-        self.controls = Controls.load(study.controls)
+        self.templates = Templates.load(study.templates).with_labels(study.labels)
+        controls = Controls.load(study.controls)
+        relabelled = controls.templates.with_labels(study.labels)
+        self.controls = controls.model_copy(update={"templates": relabelled})
         self._survey_scenarios()
         per_job = study.compute.scenarios_per_job
         self.shards = list(pairwise([*range(0, self.scenario_count, per_job), self.scenario_count]))
@@ -58,7 +60,7 @@ class Plan:
         self.variants = {entry.name: self._variants(entry) for entry in study.circuits}
         given, methods = study.attribution, [METHODS[name] for name in study.attribution.methods]
         self.steps = given.steps if any(method.takes_steps for method in methods) else 1
-        refines = any(method.refines for method in methods)
+        refines = any(method.refined_shares for method in methods)
         self.refinement = (given.refinement_steps, study.seed) if refines else (0, 0)
         # The tasks that claims about privacy rest on.
         judged = [name for name, task in self.tasks.items() if task.uses_flows]
