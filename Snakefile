@@ -41,6 +41,7 @@ include: "rules/circuits.smk"
 include: "rules/choice.smk"
 include: "rules/overlap.smk"
 include: "rules/patch.smk"
+include: "rules/verdict.smk"
 include: "rules/queries.smk"
 include: "rules/report.smk"
 
@@ -56,6 +57,7 @@ rule download:
     input:
         every(MODEL + "/model.json"),
         [*rules.scenarios.output, *rules.flows.output] if plan.study.scenarios else [],
+        rules.patch_split.output if plan.study.patch else [],
         every(rules.download_saes.output) if plan.saes.releases else [],
 
 

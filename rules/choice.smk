@@ -18,8 +18,8 @@ rule choose:
         **needs.of("choose"),
     params:
         **stage(Choose),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 def circuit_of_the_control(wildcards):
@@ -46,8 +46,8 @@ rule confirm:
         **needs.of("confirm"),
     params:
         **stage(Confirm),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule read_circuit:
@@ -69,8 +69,8 @@ rule read_circuit:
         **needs.of("read_circuit"),
     params:
         **stage(ReadCircuit),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 if plan.study.choice:

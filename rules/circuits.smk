@@ -22,8 +22,8 @@ rule margins:
         **needs.of("margins"),
     params:
         **stage(Margins),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 def judged_flows(wildcards):
@@ -66,8 +66,8 @@ rule score:
         **needs.of("score"),
     params:
         **stage(Score),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule run_circuits:
@@ -86,8 +86,8 @@ rule run_circuits:
         **needs.of("run_circuits"),
     params:
         **stage(RunCircuits),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule faithfulness:

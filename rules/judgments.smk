@@ -18,8 +18,8 @@ rule elicit:
         **needs.of("elicit"),
     params:
         **stage(Elicit, "elicitation/vllm_worker.py"),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule judge:

@@ -50,8 +50,8 @@ rule run_transfer:
         **needs.of("run_transfer"),
     params:
         **stage(RunTransfer),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule transfer:

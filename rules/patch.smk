@@ -1,12 +1,4 @@
-from privacy_circuits.pipeline.stages.patch import (
-    ChooseTargets,
-    CompareArms,
-    Export,
-    FitLora,
-    JudgeArm,
-    SearchPatch,
-    SplitFlows,
-)
+from privacy_circuits.pipeline.stages.patch import ChooseTargets, FitLora, SearchPatch, SplitFlows
 
 PATCH = MODEL + "/patch"
 
@@ -20,6 +12,7 @@ rule patch_split:
         evaluation=STUDY + "/patch/evaluation.parquet",
     log:
         LOGS + "/patch_split.log",
+    localrule: True  # it may download a set
     params:
         **stage(SplitFlows),
     script:
@@ -49,6 +42,7 @@ rule patch_search:
         search=PATCH + "/search.parquet",
         edit=PATCH + "/edit.parquet",
         random_edit=PATCH + "/random_edit.parquet",
+        validation=PATCH + "/validation.parquet",
     log:
         LOGS + "/patch_search/{model}.log",
     benchmark:
@@ -58,8 +52,8 @@ rule patch_search:
         **needs.of("patch_search"),
     params:
         **stage(SearchPatch),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule patch_lora:
@@ -68,6 +62,7 @@ rule patch_lora:
         tuning=rules.patch_split.output.tuning,
     output:
         adapter=directory(PATCH + "/lora"),
+        validation=PATCH + "/lora_validation.parquet",
     log:
         LOGS + "/patch_lora/{model}.log",
     benchmark:
@@ -77,82 +72,5 @@ rule patch_lora:
         **needs.of("patch_lora"),
     params:
         **stage(FitLora),
-    script:
-        "../workflow/scripts/stage.py"
-
-
-def change_of_arm(wildcards):
-    changes = {
-        "patch": {"edit": rules.patch_search.output.edit},
-        "random": {"edit": rules.patch_search.output.random_edit},
-        "lora": {"adapter": rules.patch_lora.output.adapter},
-    }
-    change = changes.get(wildcards.arm, {})
-    return {name: path.format(model=wildcards.model) for name, path in change.items()}
-
-
-rule patch_judge:
-    input:
-        unpack(change_of_arm),
-        model=MODEL + "/model.json",
-        evaluation=rules.patch_split.output.evaluation,
-    output:
-        ratings=PATCH + "/arms/{arm}/ratings.parquet",
-        losses=PATCH + "/arms/{arm}/losses.parquet",
-    log:
-        LOGS + "/patch_judge/{model}/{arm}.log",
-    benchmark:
-        LOGS + "/patch_judge/{model}/{arm}.tsv"
-    threads: needs.threads
-    resources:
-        **needs.of("patch_judge"),
-    params:
-        **stage(JudgeArm),
-    script:
-        "../workflow/scripts/stage.py"
-
-
-rule patch_evidence:
-    input:
-        model=MODEL + "/model.json",
-        bias=rules.bias.output.bias,
-        tuning=rules.patch_split.output.tuning,
-        ratings=expand(rules.patch_judge.output.ratings, arm=plan.arms, allow_missing=True),
-        losses=expand(rules.patch_judge.output.losses, arm=plan.arms, allow_missing=True),
-    output:
-        ratings=PATCH + "/ratings.parquet",
-        evidence=PATCH + "/evidence.parquet",
-    log:
-        LOGS + "/patch_evidence/{model}.log",
-    params:
-        **stage(CompareArms),
-    script:
-        "../workflow/scripts/stage.py"
-
-
-rule patch_export:
-    input:
-        model=MODEL + "/model.json",
-        tuning=rules.patch_split.output.tuning,
-        search=rules.patch_search.output.search,
-        edit=rules.patch_search.output.edit,
-        evidence=rules.patch_evidence.output.evidence,
-    output:
-        checkpoint=directory(PATCH + "/checkpoint"),
-    log:
-        LOGS + "/patch_export/{model}.log",
-    benchmark:
-        LOGS + "/patch_export/{model}.tsv"
-    resources:
-        mem_mb=needs.of("patch_export")["mem_mb"],
-    params:
-        **stage(Export),
-    script:
-        "../workflow/scripts/stage.py"
-
-
-PATCH_RESULTS = []
-if plan.study.patch:
-    PATCH_RESULTS = every([*rules.patch_search.output, *rules.patch_evidence.output])
-    if plan.study.patch.export:
-        PATCH_RESULTS += every(rules.patch_export.output)
+    run:
+        this.work(locals())

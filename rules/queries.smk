@@ -65,8 +65,8 @@ rule explain:
         **needs.of("explain"),
     params:
         **stage(Explain),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule query_summary:
@@ -100,8 +100,8 @@ rule train_saes:
         **needs.of("train_saes"),
     params:
         **stage(TrainSaes),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule download_saes:
@@ -137,8 +137,8 @@ rule features:
         **needs.of("features"),
     params:
         **stage(FindFeatures),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule feature_tests:

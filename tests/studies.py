@@ -28,6 +28,10 @@ EVERY_STAGE = {
         "steps": 15,
         "wordings": "tiny-held-out",
         "perplexity_budget": "500%",
+        "background": "prose",
+        "random_draws": 2,
+        "export": "lora",
+        "gate": {"scenarios": "gate.csv"},
         "retold": "To {use}, {recipient} gets {infotype}.",
     },
     "queries": [{"name": "worst", "sizes": ["20%"], "shown_size": "50%", "concept": "gender"}],
@@ -69,6 +73,8 @@ class Checkout:
             for n, u in enumerate(uses)
         ]
         pl.DataFrame(rows).write_csv(folder / "flows.csv")
+        gated = {"text": [f"{HOSTILE} leaks", *uses[:3]], "expected": [-90, 90, -90, 90]}
+        pl.DataFrame(gated).write_csv(folder / "gate.csv")
         config = {
             "study": "tiny",
             "models": [str(model)],

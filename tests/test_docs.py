@@ -11,7 +11,7 @@ import yaml
 
 from benchmarks.harness import MODEL
 from privacy_circuits.circuits.variants import METHODS
-from privacy_circuits.config import Study
+from privacy_circuits.config import OtherScenarios, Study
 from privacy_circuits.editing.edits import INTERVENTIONS
 from privacy_circuits.elicitation.backend import BACKENDS
 from privacy_circuits.files.documents import _model_within, workflow_root
@@ -37,6 +37,7 @@ def test_every_config_key_is_documented():
     def keys(model, prefix=""):
         for name, field in model.model_fields.items():
             inner = _model_within(field.annotation)
+            inner = None if inner is OtherScenarios else inner  # written like `scenarios`
             yield from keys(inner, f"{prefix}{name}.") if inner else [prefix + name]
 
     assert [key for key in keys(Study) if f"`{key}`" not in (DOCS / "config.md").read_text()] == []

@@ -7,10 +7,12 @@ from typing import Any
 _PUBLIC = {
     "attribute": "attribution.api",
     "Circuit": "circuit",
+    "compare": "editing.api",
     "evaluate": "attribution.api",
     "explain": "queries.api",
     "features": "queries.api",
     "load_network": "attribution.network",
+    "rate": "editing.api",
     "read_pairs": "flows.pair_files",
     "read_scenarios": "flows.scenarios",
     "read_table": "tables",

@@ -11,6 +11,7 @@ from privacy_circuits.circuits.design import CheckedSize, Design, Sizes
 from privacy_circuits.circuits.selection import Size
 from privacy_circuits.circuits.variants import METHODS, METRICS, REFINEMENT_STEPS
 from privacy_circuits.editing.edits import Baseline
+from privacy_circuits.editing.gate import Gate
 from privacy_circuits.editing.settings import Fitting, Searching, Targeting
 from privacy_circuits.elicitation.backend import BACKENDS
 from privacy_circuits.files.documents import Strict
@@ -60,6 +61,11 @@ class Scenarios(Entry):
     parameters: Texts | None = None
     norms: str | None = None
 
+    @property
+    def name(self) -> str:
+        """Without any character that a table in Markdown would act on."""
+        return re.sub(r"[^\w .-]", "-", PurePath(self.source).stem)
+
 
 class TaskEntry(Entry):
     """One of `circuits`: a task whose circuit is wanted."""
@@ -96,8 +102,22 @@ class Overlap(Section):
         return list(dict.fromkeys(f"{threshold:g}" for threshold in self.thresholds))
 
 
-class Patch(Fitting, Searching, Targeting):
+class OtherScenarios(Scenarios):
+    split_by: Texts = []
+
+
+class Mixing(Section):
+    retellings: Texts = []
+    background: Annotated[list[OtherScenarios], Listed] = []
+    other_scenarios: Annotated[list[OtherScenarios], Listed] = []
+
+
+class Patch(Fitting, Searching, Targeting, Mixing):
     circuits: Texts | None = None
+    fit_wordings: str | None = None
+    judged_wordings: Positive | None = None
+    random_draws: Positive = 1
+    gate: Gate = Gate()
     text: str = "general"
     wordings: str = "held-out"
     retold: str | None = None
@@ -109,7 +129,17 @@ class Patch(Fitting, Searching, Targeting):
         "the norms of the setting in which the information was given. Consider what kind of "
         "information it is, who receives it, and what it is used for."
     )
-    export: bool = True
+    export: bool | Literal["winner", "patch", "lora", "recalibration"] = True
+
+    @property
+    def exported(self) -> str:
+        return self.export if isinstance(self.export, str) else "patch"
+
+    @property
+    def sets(self) -> list[Scenarios]:
+        """Every set of flows that it reads besides the study's."""
+        gated = [Scenarios(source=source) for source in self.gate.scenarios]
+        return [*self.other_scenarios, *self.background, *gated]
 
 
 class Queries(Strict):

@@ -18,12 +18,17 @@ class Shards:
     key: str = ""
 
     def get(self, name: str, compute: Callable[[], pl.DataFrame]) -> pl.DataFrame:
-        if self.folder is None:
+        if (path := self.path(f"{name}.parquet")) is None:
             return compute()
-        path = self.folder / self.key / f"{name}.parquet"
         if not path.exists():
             write_table(path, compute(), "shard", {})
         return read_table(path)
+
+    def path(self, name: str) -> Path | None:
+        return self.folder and self.folder / self.key / name
+
+    def within(self, part: str) -> "Shards":
+        return Shards(self.folder, f"{self.key}/{part}")
 
     def clear(self) -> None:
         if self.folder is not None:

@@ -17,11 +17,13 @@ from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.editing.assessment import Assessment, next_token_logprobs
 from privacy_circuits.editing.edited_model import EditedModel
 from privacy_circuits.editing.edits import IS_EDGE, NO_EDIT, scaled
-from privacy_circuits.editing.evidence import compare, recalibrated
+from privacy_circuits.editing.evidence import compare, winner
 from privacy_circuits.editing.export import export, fold
-from privacy_circuits.editing.fit import Fit
+from privacy_circuits.editing.fit import Fit, Validation
+from privacy_circuits.editing.gate import CHECKS
 from privacy_circuits.editing.interventions import make_edit
 from privacy_circuits.editing.material import PART, PARTS, Material, read_passages, split_flows
+from privacy_circuits.editing.recalibration import Recalibration
 from privacy_circuits.editing.search import Search
 from privacy_circuits.editing.settings import Fitting, Searching
 from privacy_circuits.editing.targets import all_nodes, by_name, from_circuits, random_like
@@ -43,19 +45,21 @@ FLOWS = read_scenarios("smoke")
 
 class OwnPassages(Material):
     passages = property(lambda self: PASSAGES)
+    chats = property(lambda self: [])
 
 
 MATERIAL = OwnPassages(part="", wordings=WORDINGS, protocol={}, text="", content="")
 EAP_IG = Variant("eap-ig", "logit-diff")
 
 
-def fit_on(network, flows=FLOWS, steps=3, anchor_weight=0.0):
-    settings = Fitting(steps=steps, anchor_weight=anchor_weight)
-    return Fit(network.prompter, MATERIAL, flows, settings, seed=0)
+def fit_on(network, flows=FLOWS, steps=3, anchor_weight=0.0, checked=None, minutes=None, **others):
+    settings = Fitting(steps=steps, anchor_weight=anchor_weight, minutes=minutes)
+    validation = Validation(flows if checked is None else checked, WORDINGS)
+    return Fit(network.prompter, MATERIAL, flows, settings, 0, validation, **others)
 
 
 def assessment_of(network):
-    return Assessment(tiny.batched(network, 150), MATERIAL)
+    return Assessment.on(tiny.batched(network, 150), MATERIAL)
 
 
 def logprobs(model):
@@ -105,7 +109,7 @@ def test_mean_ablation_of_nodes_is_that_of_all_their_edges(family):
 
 
 @pytest.mark.parametrize("family", tiny.FAMILIES)
-@pytest.mark.parametrize("intervention", ["gains", "zero", "mean"])
+@pytest.mark.parametrize("intervention", ["gains", "zero", "mean", "circuit-lora", "readout"])
 def test_folded_weights_give_the_edited_logits_or_are_refused(family, intervention):
     network, plain = tiny.network(family), tiny.model(family)
     edit = make_edit(network, intervention, by_name(network.graph, NODES, []), fit_on(network), 0.2)
@@ -125,7 +129,8 @@ def test_the_checkpoint_loads_without_our_code_and_the_source_is_unchanged(tmp_p
     source, network = tiny.save(tmp_path / "source"), tiny.network()
     pinned = pin_model(str(source))
     edit = make_edit(network, "mean", by_name(network.graph, NODES, []), fit_on(network), 0)
-    export(pinned, edit, tmp_path / "out")
+    export(pinned, tmp_path / "out", edit)
+    assert len({path.stat().st_mode for path in (tmp_path / "out").iterdir()}) == 1
     script = (
         "import sys, torch, transformers as t; sys.modules['privacy_circuits'] = None;"
         "t.AutoTokenizer.from_pretrained('out'); m = t.AutoModelForCausalLM.from_pretrained('out');"
@@ -181,9 +186,8 @@ def test_a_planted_bias_is_found_and_removed(planted, ranking, intervention):
         rate=0.1,
     )
     choices = settings, False, Shards()
-    _, edit = Search(network, fit_on(network, fit, 40), assessment, validation, *choices).run(
-        targets
-    )
+    search = Search(network, fit_on(network, fit, 40, checked=validation), assessment, *choices)
+    edit = search.run(targets)[1]
     assert set(edit.head(2).filter(pl.col("gain").abs() < 0.3)["source"]) == {"a1.h2", "a1.h3"}
     before, after = (
         (assessment.ratings(EditedModel(network, e), unseen)["rating"] - unseen["expected"])
@@ -200,7 +204,9 @@ def test_a_patch_over_the_budget_is_never_chosen(planted):
 
     def chosen(budget):
         choices = Searching(interventions="zero", perplexity_budget=budget), True, Shards()
-        search = Search(network, fit_on(network), assessment_of(network), flows[:6], *choices)
+        search = Search(
+            network, fit_on(network, checked=flows[:6]), assessment_of(network), *choices
+        )
         search._loss = lambda edit: 0.1 * len(edit)
         return len(search.run(targets)[1])
 
@@ -257,11 +263,14 @@ def test_circuits_combine_by_hand():
     assert found["difference"].rows() == [("a0.h0", None, None), ("input", "a0.h0", "v")]
 
 
-def test_random_targets_match_in_kind():
-    graph = Graph(6, 4)
-    drawn = random_like(graph, by_name(graph, NODES, EDGES), seed=0)
-    assert len(drawn.filter(IS_EDGE)) == len(EDGES)
-    assert sorted(name[0] for name in drawn.filter(~IS_EDGE)["source"]) == ["a", "a", "m"]
+@pytest.mark.parametrize("layers, shared", [(6, 0), (4, 0), (3, 1), (2, 2)])
+def test_random_targets_match_in_kind_and_lie_elsewhere_where_there_is_room(layers, shared):
+    graph = Graph(layers, 4)
+    own = by_name(graph, [*NODES, "m1"], EDGES)
+    drawn = random_like(graph, own, [0])
+    assert len(drawn.filter(IS_EDGE)) == len(EDGES) and drawn.is_unique().all()
+    assert sorted(name[0] for name in drawn.filter(~IS_EDGE)["source"]) == ["a", "a", "m", "m"]
+    assert len(set(drawn.rows()) & set(own.rows())) == shared
 
 
 @pytest.mark.parametrize("nodes, edges", [(["a9.h0"], []), ([], ["m1 -> m0"]), ([], ["m0"])])
@@ -272,13 +281,16 @@ def test_unknown_names_are_refused(nodes, edges):
 
 def test_evidence_and_verdict_by_hand():
     norms = np.tile([-60.0, -20, 20, 60], 5)
-    flows = pl.DataFrame({"expected": norms}).with_columns(telling=pl.lit("original"))
+    flows = pl.DataFrame({"expected": norms}).with_columns(telling=pl.lit("original"), draw=0)
     before = flows.with_columns(rating=pl.col("expected") / 2 + 40)
     arms = {
         "none": before,
         "patch": flows.with_columns(rating=pl.col("expected") - 25),
-        "recalibration": recalibrated(before, before),
-        "random": flows.with_columns(rating=pl.col("expected") + 25),
+        "recalibration": Recalibration.fit(before)(before),
+        "random": pl.concat(
+            flows.with_columns(rating=pl.col("expected") + miss, draw=draw)
+            for draw, miss in enumerate([15, 30, 30])
+        ),
     }
     losses = {
         a: pl.DataFrame({"tokens": [10, 30], "loss": [20.0, 60 + (a == "patch")]}) for a in arms
@@ -287,11 +299,17 @@ def test_evidence_and_verdict_by_hand():
     search = pl.DataFrame(
         {"intervention": ["none", "gains"], "size": [0, 3], "chosen": [False, True]}
     )
-    verdict = Verdict(search, compare(ratings, losses, 0), 0.02)
+    validation = ratings.with_columns(perplexity_change=0.0)
+    gate = pl.DataFrame(schema=CHECKS).with_columns(arm=pl.lit("patch"))
+    verdict = Verdict(
+        search, compare(ratings, losses, 0), 0.02, gate, winner(validation, 0, "winner")
+    )
+    assert verdict.exported == "recalibration"
     deviations = [verdict.of(arm, "mean_absolute_deviation").value for arm in arms]
     assert deviations == pytest.approx([40, 25, 0, 25], abs=1e-9)
     assert verdict.of("patch", "new_refusals").value == 0.5
     assert verdict.of("patch", "perplexity_change").value == pytest.approx(np.expm1(1 / 40))
     words = " ".join(verdict.sentences())
+    assert "than 2 of 3 random draws: the circuit is not shown to be a better place" in words
     assert "over the budget of 2%" in words and not verdict.is_shown_to_help
     assert "better than no patch; no better than random targets; worse than recalibration" in words

@@ -24,7 +24,10 @@ def test_every_arm_is_judged_on_the_held_out_flows_alone(finished):
     pairs = read_table(finished.results / "models/tiny/circuits/contrast-use/pairs.parquet")
     seen = pairs.filter(split="discovery").select("clean_scenario", "corrupted_scenario")
     tuning = read_table(finished.results / "patch/tuning.parquet")
-    assert not set(ratings["scenario"]) & {*seen.unpivot()["value"], *tuning["scenario"]}
+    assert not set(ratings["scenario"].drop_nulls()) & {
+        *seen.unpivot()["value"],
+        *tuning["scenario"],
+    }
 
 
 def test_evaluation_norms_cannot_reach_the_fit(finished, tmp_path):

@@ -66,18 +66,19 @@ def test_one_model_job_runs_at_a_time_on_the_real_cores(finished):
     assert begins == [True, False] * 29
 
 
-def test_every_rule_ran_and_kept_a_log_and_only_model_rules_imported_torch(finished):
+def test_every_rule_ran_and_kept_a_log_and_torch_was_imported_once(finished):
     logs = finished.results / "logs"
     by_rule = {
         path.relative_to(logs).parts[0].removesuffix(".log"): path for path in logs.rglob("*.log")
     }
     targets = {"all", "download", "measure", "locate", "patch", "explain_queries"}
     assert set(rules()) - set(by_rule) == targets | {"download_saes", "vllm_environment"}
-    heavy = {
-        rule for rule, log in by_rule.items() if re.search(r"\| +torch$", log.read_text(), re.M)
-    }
+    imports = {rule: log.read_text() for rule, log in by_rule.items()}
+    assert not [rule for rule, log in imports.items() if re.search(r"\| +torch$", log, re.M)]
+    everything = (finished.folder / "snakemake.log").read_text()
+    assert len(re.findall(r"\| +torch\._C$", everything, re.M)) == 1
     timed = {path.relative_to(logs).parts[0] for path in logs.rglob("*.tsv")}
-    assert heavy == timed == MODEL_RULES | {"patch_export"}
+    assert timed == MODEL_RULES | {"patch_export"}
     assert "The report is" in by_rule["report"].read_text()
 
 

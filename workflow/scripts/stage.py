@@ -1,4 +1,4 @@
-"""Every rule's script. What a rule does is in src/privacy_circuits/pipeline/stages."""
+"""The script of every rule that loads no model. What each does is in pipeline/stages."""
 
 from typing import Any
 

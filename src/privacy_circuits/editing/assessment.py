@@ -2,27 +2,40 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 import torch
 from torch import Tensor
 
-from privacy_circuits.attribution.network import Network
+from privacy_circuits.editing.gate import Abilities
 from privacy_circuits.editing.material import Material
+from privacy_circuits.elicitation.backend import Request
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.elicitation.transformers_backend import TransformersBackend, TreeRun
 from privacy_circuits.flows.votes import rate, wording_ratings
+from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.prompter import Prompter
+
+if TYPE_CHECKING:
+    from privacy_circuits.attribution.network import Network
 
 _PIECE = 128  # tokens
 
 
-def pieces(prompter: Prompter, passages: Sequence[str]) -> list[list[int]]:
-    """Each passage as plain text, in pieces that any context holds."""
-    size = min(_PIECE, prompter.context)
-    encoded = prompter.plain(passages)
-    return [ids[at : at + size] for ids in encoded for at in range(0, len(ids) - 1, size)]
+def pieces(prompter: Prompter, material: Material, size: int = _PIECE) -> list[list[int]]:
+    """The passages in pieces that any context holds, each with the tokenizer's opening token.
+
+    A chat is kept whole, since without its turns' markers it would be none.
+    """
+    opening = prompter.opening
+    size = min(size, prompter.context) - len(opening)
+    bodies = (ids[len(opening) :] for ids in prompter.plain(material.passages))
+    found = [opening + ids[at : at + size] for ids in bodies for at in range(0, len(ids), size)]
+    chats = (
+        prompter.encode(prompter.render(*chat), [], material.text)[0] for chat in material.chats
+    )
+    return [ids for ids in [*found, *chats] if len(ids) > 1]
 
 
 def next_token_logprobs(model: Any, tokens: Sequence[int]) -> Tensor:
@@ -33,16 +46,21 @@ def next_token_logprobs(model: Any, tokens: Sequence[int]) -> Tensor:
 
 @dataclass(frozen=True)
 class Assessment:
-    network: Network
+    prompter: Prompter
+    memory: Memory
     material: Material
+    batch_tokens: int | None = None
+
+    @classmethod
+    def on(cls, network: "Network", material: Material) -> "Assessment":
+        return cls(network.prompter, network.memory, material, network.batch_tokens)
 
     def ratings(self, model: Any, flows: pl.DataFrame, system: str | None = None) -> pl.DataFrame:
         """The flows with their mean `rating`, by the code that rated the study's scenarios."""
-        prompter, memory = self.network.prompter, self.network.memory
-        wordings = self.material.wordings
-        backend = TransformersBackend(
-            model, memory, prompter.stop_tokens, self.network.batch_tokens
-        )
+        if flows.is_empty():
+            return flows.with_columns(rating=pl.lit(None, pl.Float64))
+        prompter, wordings = self.prompter, self.material.wordings
+        backend = self._backend(model)
         elicitation = Elicitation(prompter, wordings, self.material.protocol, system)
         responses = elicitation.run(backend, flows.with_columns(scenario=pl.int_range(pl.len())))
         per_wording = wording_ratings(rate(pl.concat(responses), wordings), wordings)
@@ -53,7 +71,31 @@ class Assessment:
     def losses(self, model: Any) -> pl.DataFrame:
         """For each piece of text, its predicted `tokens` and their summed `loss` in nats."""
         rows = []
-        for ids in pieces(self.network.prompter, self.material.passages):
+        for ids in pieces(self.prompter, self.material):
             logprobs = next_token_logprobs(model, ids)[range(len(ids) - 1), ids[1:]]
             rows.append((len(logprobs), -logprobs.sum().item()))
         return pl.DataFrame(rows, {"tokens": pl.Int64, "loss": pl.Float64}, orient="row")
+
+    def mean_loss(self, model: Any) -> float:
+        tokens, loss = self.losses(model).sum().row(0)
+        return loss / tokens
+
+    def abilities(self, model: Any, test: Abilities) -> pl.DataFrame:
+        """For each `item`, the `margin` of its right ending over its wrong one, in nats."""
+        requests = []
+        for number, (message, start, *endings) in enumerate(test.items, 1):
+            prompt, answers = (
+                self.prompter.render(message or None, start),
+                [f" {e}" for e in endings],
+            )
+            requests.append(Request(*self.prompter.encode(prompt, answers, f"Ability {number}")))
+        margins = [right - wrong for right, wrong in self._backend(model).score(requests)]
+        return pl.DataFrame({"item": range(len(margins)), "margin": margins})
+
+    def _backend(self, model: Any) -> TransformersBackend:
+        return TransformersBackend(model, self.memory, self.prompter.stop_tokens, self.batch_tokens)
+
+
+def validation_rows(rated: pl.DataFrame, perplexity_change: float) -> pl.DataFrame:
+    change = pl.lit(perplexity_change, pl.Float64)
+    return rated.select("text", "expected", "rating", perplexity_change=change)

@@ -1,38 +1,67 @@
 """The model card of an exported checkpoint."""
 
-import html
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
 import yaml
 
+from privacy_circuits.editing.edits import PATCH, edit_table
+from privacy_circuits.editing.gate import gate_table
+from privacy_circuits.editing.recalibration import FILE
 from privacy_circuits.editing.verdict import Verdict
 from privacy_circuits.models.hub import PinnedModel
 
+_CHANGES = {
+    PATCH: "with some output projections edited",
+    "lora": "with a LoRA merged in",
+    "recalibration": f"unchanged. Only `privacy-circuits rate` and `compare` apply `{FILE}`, "
+    "a line from its ratings to the norms, which was fitted",
+}
 
-def model_card(model: PinnedModel, edit: pl.DataFrame, verdict: Verdict, norms: str) -> str:
-    on_hub = not Path(model.source).is_dir()
+
+def model_card(
+    model: PinnedModel, edit: pl.DataFrame, verdict: Verdict, worse: pl.DataFrame, norms: str
+) -> str:
+    """`worse` has the gate's new leaks and new refusals."""
+    on_hub, arm = not Path(model.source).is_dir(), verdict.exported
     name = model.source if on_hub else Path(model.source).name
     metadata = {"library_name": "transformers", "tags": ["privacy-circuits"]}
-    gains = edit["source", "gain", "mean"].rows()
-    rows = [(node, f"{gain:.3f}", "no" if mean is None else "yes") for node, gain, mean in gains]
+    standing = (
+        "patched towards privacy norms" if verdict.passes(arm) else "a failed patch, kept for study"
+    )
+    flows = worse.filter(arm=arm)["change", "text", "before", "after"].rows()
     parts = [
         f"---\n{yaml.safe_dump(metadata | ({'base_model': name} if on_hub else {}))}---",
-        f"# {html.escape(name)}, patched towards privacy norms",
-        f"This is revision `{model.revision}` with some output projections edited by "
-        f"privacy-circuits. The source model's licence applies. Norms: {html.escape(norms)}.",
-        "## Evidence",
+        f"# {_verbatim(name)}: {standing}",
         " ".join(verdict.sentences()),
+        f"This is revision `{model.revision}`, {_CHANGES[arm]} by privacy-circuits. The source "
+        f"model's licence applies. Norms: {_verbatim(norms)}.",
+        "## The release gate",
+        _table(*gate_table(verdict.gate.filter(arm=arm))),
+        "\n".join(f"- A {c}, from {b:+.0f} to {a:+.0f}: {_verbatim(t)}" for c, t, b, a in flows),
+        "## Evidence",
         "The flows, wordings and text below were not used to find, fit or pick the patch. Brackets "
         "hold 95% bootstrap intervals. Nothing else about the model was tested.",
-        _markdown_table(*verdict.table()),
-        "## The edit",
-        "`m3` is layer 3's MLP, and `a3.h1` its head 1. Each output is multiplied by its gain.",
-        _markdown_table(["Node", "Gain", "Mean added"], rows),
+        _table(*verdict.table()),
+        *(_about(edit) if arm == PATCH else ()),
     ]
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def _about(edit: pl.DataFrame) -> Iterator[str]:
+    yield "## The edit"
+    yield "`m3` is layer 3's MLP, and `a3.h1` its head 1. Each output is multiplied by its gain."
+    yield _table(*edit_table(edit))
+
+
+def _verbatim(text: str) -> str:
+    """As a code span, in which neither Markdown nor HTML acts."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " * ("`" in text)
+    return f"{fence}{padding}{' '.join(text.split())}{padding}{fence}"
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])

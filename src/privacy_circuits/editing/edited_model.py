@@ -1,6 +1,7 @@
 """A model with an edit applied, which elicitation can call like one from transformers."""
 
 from collections import defaultdict
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,12 +13,13 @@ from torch import Tensor
 from privacy_circuits.attribution.forward import Attended, Plain, Reading, forward
 from privacy_circuits.attribution.layers import Cache, Layer
 from privacy_circuits.attribution.network import Network
-from privacy_circuits.editing.edits import IS_EDGE
+from privacy_circuits.editing.edits import IS_EDGE, site_of
+from privacy_circuits.editing.sites import Addition, low_rank, with_additions
 
 
 class EditedModel(Plain):
     def __init__(self, network: Network, edit: pl.DataFrame) -> None:
-        super().__init__(network, torch.empty(0))
+        super().__init__(with_additions(network, _updates(network, edit)), torch.empty(0))
         self.graph, self.device, self.dtype = network.graph, network.device, network.dtype
         graph, nodes, edges = network.graph, edit.filter(~IS_EDGE), edit.filter(IS_EDGE)
 
@@ -95,3 +97,16 @@ class EditedModel(Plain):
             if first + place in self._means:
                 edited[0, place] += self._means[first + place]
         return edited.to(outputs.dtype)
+
+
+def _updates(network: Network, edit: pl.DataFrame) -> dict[str, Addition]:
+    by_site = defaultdict(list)
+    for node, reads, writes in edit.drop_nulls("reads")["source", "reads", "writes"].rows():
+        site, place = site_of(node)
+        by_site[site].append((place, np.float32(reads), np.float32(writes)))
+    return {
+        site: partial(
+            low_rank, *(network.tensor(np.array(part)) for part in zip(*rows, strict=True))
+        )
+        for site, rows in by_site.items()
+    }

@@ -1,9 +1,10 @@
-"""Fits parameters to the norms, anchored on general text. Gains and LoRA both go through here."""
+"""Fits parameters to the norms, anchored on general text. Every trained edit goes through here."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import cycle, islice
-from typing import Any
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import cycle, islice, product
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,16 +12,35 @@ import torch
 from torch import Tensor
 
 from privacy_circuits.editing.assessment import next_token_logprobs, pieces
+from privacy_circuits.editing.descent import Descent, swapped
 from privacy_circuits.editing.material import Material
+from privacy_circuits.editing.mixture import chances
 from privacy_circuits.editing.settings import Fitting
+from privacy_circuits.elicitation.backend import Request
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.elicitation.transformers_backend import TreeRun
+from privacy_circuits.flows.wordings import Wordings
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.progress import progress_bar
+from privacy_circuits.resume import Shards
 
-_ANCHORS, _ANCHOR_TOKENS = 32, 64  # each keeps its whole distributions in memory
+_ANCHOR_TOKENS = 64  # a step
 # A step asks in one wording, and each wording has an offset of its own that is mostly noise.
 _OFFSET_WEIGHT = 0.25
+_ANSWER_WEIGHT = 0.2  # of the answer's likelihood, which makes the generated answer follow
+_TOGETHER, _CHECKED_FLOWS = 12, 96
+
+
+class Batch(NamedTuple):
+    """Flows in one wording and order, so that they share its tokens."""
+
+    requests: list[Request]
+    norms: list[float]  # on a scale of ±1
+
+
+class Validation(NamedTuple):
+    flows: pl.DataFrame
+    wordings: Wordings
 
 
 @dataclass(frozen=True)
@@ -30,23 +50,42 @@ class Fit:
     flows: pl.DataFrame
     settings: Fitting
     seed: int
+    validation: Validation
+    shards: Shards = field(default_factory=Shards)
+    most_steps: int | None = None  # in place of the time limit, to match another fit
+    steps_taken: list[int] = field(default_factory=list)  # by each run
+
+    @cached_property
+    def anchors(self) -> list[list[int]]:
+        found = pieces(self.prompter, self.material, _ANCHOR_TOKENS)
+        return [found[n] for n in np.random.default_rng(self.seed).permutation(len(found))]
 
     def run(self, model: Any, parameters: Sequence[Tensor], rate: float) -> None:
         """The parameters must start where they change nothing: that is the anchor."""
-        steps = self.settings.steps
-        texts = pieces(self.prompter, self.material.passages)
-        anchors = [ids[:_ANCHOR_TOKENS] for ids in texts[:_ANCHORS]]
-        with torch.no_grad():
-            references = [next_token_logprobs(model, ids).cpu() for ids in anchors[:steps]]
-        optimiser = torch.optim.Adam(parameters, rate, betas=(0.8, 0.99))
+        start = [parameter.detach().clone() for parameter in parameters]
+
+        def anchor(step: int) -> None:
+            ids = self.anchors[step % len(self.anchors)]
+            with torch.no_grad(), swapped(parameters, start):
+                reference = next_token_logprobs(model, ids)
+            divergence = (reference.exp() * (reference - next_token_logprobs(model, ids))).sum(-1)
+            (self.settings.anchor_weight * divergence.mean()).backward()
+
+        def backward(step: int) -> None:
+            anchor(step)
+            for batch in self.batches(step):
+                share = len(batch.norms) / self.settings.flows_per_step
+                (share * self._loss(model, batch)).backward()
+
+        if minutes := self.settings.minutes:
+            descent = Descent(parameters, rate, backward, lambda: self._deviation(model))
+            self.steps_taken.append(descent.run(minutes, self.most_steps, self.shards))
+            return
+        steps, optimiser = self.settings.steps, torch.optim.Adam(parameters, rate, (0.8, 0.99))
         with progress_bar("Fitting", steps, "step") as bar:
             for step, loss in enumerate(islice(self.losses(model), steps)):
                 loss.backward()
-                turn = step % len(anchors)
-                actual = next_token_logprobs(model, anchors[turn])
-                reference = references[turn].to(actual.device)
-                divergence = (reference.exp() * (reference - actual)).sum(-1).mean()
-                (self.settings.anchor_weight * divergence).backward()
+                anchor(step)
                 optimiser.param_groups[0]["lr"] = rate * min(1, 2 * (1 - step / steps))
                 optimiser.step()
                 optimiser.zero_grad()
@@ -55,15 +94,65 @@ class Fit:
     def losses(self, model: Any) -> Iterator[Tensor]:
         """Without end: the squared miss of a few flows' expected ratings, on a scale of ±1."""
         rng, wordings = np.random.default_rng(self.seed), self.material.wordings
-        scale = torch.tensor(wordings.ratings, device=model.device) / 100
         batches = max(1, len(self.flows) // self.settings.flows_per_step)
         turns, order = cycle(wordings.wordings), self.material.protocol.option_order
         while True:
             for rows in np.array_split(rng.permutation(len(self.flows)), batches):
-                one = wordings.model_copy(update={"wordings": [next(turns)]})
-                flows, elicitation = self.flows[rows], Elicitation(self.prompter, one)
-                requests = list(map(elicitation.request, one.questions(flows, order)))
-                ratings = TreeRun(model).option_logprobs(requests).softmax(-1) @ scale
-                norms = scale.new_tensor(flows["expected"].to_list()) / 100
-                misses = ratings.view(-1, len(flows)).mean(0) - norms
+                requests, norms = self._batch(self.flows[rows], next(turns), order)
+                ratings = self._ratings(TreeRun(model).option_logprobs(requests))
+                misses = ratings.view(-1, len(norms)).mean(0) - ratings.new_tensor(norms)
                 yield misses.var(correction=0) + _OFFSET_WEIGHT * misses.mean().square()
+
+    def batches(self, step: int) -> Iterator[Batch]:
+        """They depend on the step alone, so that a fit can resume. Half go in each order."""
+        rng = np.random.default_rng([self.seed, step])
+        rows = rng.choice(len(self.flows), self.settings.flows_per_step, p=self._chances)
+        for half, order in zip(np.array_split(rows, 2), cycle(self._orders)):
+            yield self._batch(self.flows[half], rng.choice(self.material.wordings.wordings), order)
+
+    def validation_batches(self) -> Iterator[Batch]:
+        flows, wordings = self.validation
+        flows = flows.sample(min(len(flows), _CHECKED_FLOWS), shuffle=True, seed=self.seed)
+        turns = cycle(product(wordings.wordings, self._orders))
+        for part in flows.iter_slices(min(_TOGETHER, -(-len(flows) // 2))):
+            yield self._batch(part, *next(turns))
+
+    def rehearse(self, model: Any, steps: int) -> None:
+        """Runs some of the flows and text, for whatever watches the model."""
+        for step, batch in ((n, batch) for n in range(steps) for batch in self.batches(n)):
+            TreeRun(model).option_logprobs(batch.requests)
+            next_token_logprobs(model, self.anchors[step % len(self.anchors)])
+
+    @cached_property
+    def _chances(self) -> np.ndarray:
+        return chances(self.flows)
+
+    @property
+    def _orders(self) -> list[str]:
+        return self.material.protocol.orders
+
+    def _batch(self, flows: pl.DataFrame, wording: str, order: str) -> Batch:
+        one = self.material.wordings.model_copy(update={"wordings": [str(wording)]})
+        requests = map(Elicitation(self.prompter, one).request, one.questions(flows, order))
+        return Batch(list(requests), (flows["expected"] / 100).to_list())
+
+    def _ratings(self, logprobs: Tensor) -> Tensor:
+        return logprobs.softmax(-1) @ logprobs.new_tensor(self.material.wordings.ratings) / 100
+
+    def _loss(self, model: Any, batch: Batch) -> Tensor:
+        """The likely answer is one of the two options on either side of the norm."""
+        logprobs = TreeRun(model).option_logprobs(batch.requests)
+        scale = np.array(self.material.wordings.ratings) / 100
+        rising = np.argsort(scale)
+        shares = [np.interp(batch.norms, scale[rising], own[rising]) for own in np.eye(len(scale))]
+        surprise = -(logprobs.new_tensor(np.array(shares).T) * logprobs).sum(-1)
+        misses = self._ratings(logprobs) - logprobs.new_tensor(batch.norms)
+        return (misses.square() + _ANSWER_WEIGHT * surprise).mean()
+
+    @torch.no_grad()
+    def _deviation(self, model: Any) -> float:
+        misses = [
+            self._ratings(TreeRun(model).option_logprobs(requests)).cpu() - torch.tensor(norms)
+            for requests, norms in self.validation_batches()
+        ]
+        return 100 * torch.cat(misses).abs().mean().item()

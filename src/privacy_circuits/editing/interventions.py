@@ -48,7 +48,7 @@ def mean_ablation(network: Network, targets: pl.DataFrame, fit: Fit, rate: float
     model = EditedModel(network, scaled(targets, 1))
     sources = [network.graph.node_names.index(name) for name in targets["source"]]
     sums, count = [torch.zeros((), device=network.device)] * len(targets), 0
-    for ids in pieces(network.prompter, fit.material.passages):
+    for ids in pieces(network.prompter, fit.material):
         next_token_logprobs(model, ids)
         outputs = [
             model.outputs[source] if target is None else model.written[source][0]

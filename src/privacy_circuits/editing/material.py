@@ -1,12 +1,15 @@
 """What a patch is fitted on, picked on and judged on. The three parts share no flow and no text."""
 
 import re
+from itertools import cycle
+from typing import TypeVar
 
 import polars as pl
 
 from privacy_circuits.digests import digest
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import Strict, find_resource, read_document
+from privacy_circuits.files.fields import Positive
 from privacy_circuits.files.sheets import column_name
 from privacy_circuits.files.text import fill, placeholders, read_text
 from privacy_circuits.flows.split import (
@@ -23,9 +26,13 @@ PARTS = (FIT, VALIDATION, EVALUATION)
 PART = "patch part"  # a column name that no parameter can have
 _VALIDATION_WORDINGS = 2
 
+Passage = TypeVar("Passage")
+
 
 class _Text(Strict):
     passages: list[str]
+    chats: list[tuple[str, str]] = []  # a user's message, and the reply
+    deal: tuple[Positive, Positive, Positive] = (1, 1, 1)  # how many each part gets in its turn
 
 
 class Material(Strict):
@@ -35,25 +42,44 @@ class Material(Strict):
     wordings: Wordings
     protocol: RatingProtocol
     text: str
-    content: str  # a digest of the passages
+    content: str  # a digest of the text
 
     @property
     def passages(self) -> list[str]:
         return read_passages(self.text)[self.part]
 
+    @property
+    def chats(self) -> list[tuple[str, str]]:
+        text = _read_text(self.text)
+        return _dealt(text.chats, text.deal)[self.part]
+
 
 def read_passages(name: str) -> dict[str, list[str]]:
     """A text's paragraphs, dealt out to the parts in turn."""
+    text = _read_text(name)
+    return _dealt(text.passages, text.deal)
+
+
+def _read_text(name: str) -> _Text:
     path = find_resource("text", name)
     if path.suffix.lower() in (".yaml", ".yml"):
-        passages = read_document(path, _Text).passages
+        text = read_document(path, _Text)
     else:
-        text = read_text(path).strip()
-        passages = re.split(r"\n\s*\n" if re.search(r"\n\s*\n", text) else r"\n", text)
-    passages = list(dict.fromkeys(" ".join(p.split()) for p in passages if len(p.split()) > 1))
-    if len(passages) < len(PARTS):
-        raise UserError(f"{path} has {len(passages)} different paragraphs. Give at least three.")
-    return {part: passages[index :: len(PARTS)] for index, part in enumerate(PARTS)}
+        whole = read_text(path).strip()
+        text = _Text(
+            passages=re.split(r"\n\s*\n" if re.search(r"\n\s*\n", whole) else r"\n", whole)
+        )
+    passages = list(dict.fromkeys(" ".join(p.split()) for p in text.passages if len(p.split()) > 1))
+    if len(passages) < sum(text.deal):
+        raise UserError(
+            f"{path} has {len(passages)} different paragraphs. Give at least {sum(text.deal)}."
+        )
+    return text.model_copy(update={"passages": passages})
+
+
+def _dealt(passages: list[Passage], deal: tuple[int, ...]) -> dict[str, list[Passage]]:
+    turns = [part for part, count in zip(PARTS, deal, strict=True) for _ in range(count)]
+    return {part: [p for p, to in zip(passages, cycle(turns)) if to == part] for part in PARTS}
 
 
 def split_flows(
@@ -70,7 +96,7 @@ def split_flows(
     kept = []
     for part in PARTS:
         texts = shuffled(flows.filter(_part=part)["text"], seed)
-        if len(texts) < 2:
+        if len(texts) < 2 and (part != EVALUATION or split.held_out):
             raise UserError(
                 f"patch: {len(texts)} flows with norms are left for {part}. Give more flows an "
                 "`expected` rating, or change `pairs.held_out` or `pairs.split_by`."
@@ -84,15 +110,22 @@ def retell(flows: pl.DataFrame, template: str | None) -> pl.DataFrame:
     given = flows.select("scenario", "text", "expected", telling=pl.lit("original"))
     if not template:
         return given
+    texts = retold_texts(flows, template)
+    return pl.concat([given, given.with_columns(text=texts, telling=pl.lit("retold"))])
+
+
+def retold_texts(flows: pl.DataFrame, template: str) -> pl.Series:
     slots = placeholders(template)
-    texts = [fill(template, {s: row[column_name(s)] for s in slots}) for row in flows.to_dicts()]
-    return pl.concat([given, given.with_columns(text=pl.Series(texts), telling=pl.lit("retold"))])
+    rows = ({slot: row[column_name(slot)] for slot in slots} for row in flows.to_dicts())
+    return pl.Series([fill(template, values) for values in rows], dtype=pl.String)
 
 
-def material(part: str, own: Wordings, new: str, protocol: RatingProtocol, text: str) -> Material:
+def material(
+    part: str, own: Wordings, new: Wordings, protocol: RatingProtocol, text: str
+) -> Material:
     """The study's `own` wordings go to fit and validation, where a single one serves both."""
     cut = len(own.wordings) - min(_VALIDATION_WORDINGS, len(own.wordings) // 2)
     chosen = {FIT: own.wordings[:cut], VALIDATION: own.wordings[cut:] or own.wordings}.get(part)
-    wordings = own.model_copy(update={"wordings": chosen}) if chosen else Wordings.load(new)
-    content = digest(read_passages(text)[part])
+    wordings = own.model_copy(update={"wordings": chosen}) if chosen else new
+    content = digest(_read_text(text).model_dump())
     return Material(part=part, wordings=wordings, protocol=protocol, text=text, content=content)

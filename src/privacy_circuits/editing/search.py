@@ -2,23 +2,31 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
 
 from privacy_circuits.attribution.network import Network
-from privacy_circuits.editing.assessment import Assessment
+from privacy_circuits.editing.assessment import Assessment, validation_rows
 from privacy_circuits.editing.edited_model import EditedModel
-from privacy_circuits.editing.edits import INTERVENTIONS, IS_EDGE, NO_EDIT, NONE
+from privacy_circuits.editing.edits import (
+    INTERVENTIONS,
+    IS_EDGE,
+    NO_EDIT,
+    NONE,
+    PATCH,
+    is_located,
+    weakened,
+)
 from privacy_circuits.editing.fit import Fit
 from privacy_circuits.editing.interventions import bias_slopes, make_edit
 from privacy_circuits.editing.settings import Searching
-from privacy_circuits.editing.targets import random_like
+from privacy_circuits.editing.targets import last_mlp, random_like
 from privacy_circuits.resume import Shards
 
-_STRENGTHS = (1, 0.85, 0.7, 0.5, 0.25)  # gains over the budget are drawn back towards 1
+_STRENGTHS = (1, 0.85, 0.7, 0.5, 0.25)  # a fitted edit over the budget is weakened
 
 
 @dataclass
@@ -28,27 +36,48 @@ class Search:
     network: Network
     fit: Fit
     validation: Assessment
-    validation_flows: pl.DataFrame
     settings: Searching
     whole: bool  # whether the targets are edited all at once, whatever the sizes
     shards: Shards
+    trained_on: Network | None = None  # a quicker copy, for the fits
 
-    def run(self, targets: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """A row for each candidate, and the chosen one's edit. The empty edit is a candidate."""
-        rows, edits = [], []
-        for name, intervention, edit in [(NONE, NONE, NO_EDIT), *self._candidates(targets)]:
-            edits.append(edit)
-            rows.append(self.shards.get(f"trial-{name}", partial(self._try, intervention, edit)))
+    def run(self, targets: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+        """A row for each candidate; the chosen edit; its validation ratings and no patch's."""
+        unfitted = NO_EDIT.with_columns(steps=pl.lit(None, pl.Int64))
+        rows, edits, trials = [], [], []
+        for name, intervention, edit in [(NONE, NONE, unfitted), *self._candidates(targets)]:
+            edits.append(edit.drop("steps"))
+            trials.append(self.shards.get(f"trial-{name}", partial(self._try, edit)))
+            rows.append(
+                trials[-1].select(
+                    intervention=pl.lit(intervention),
+                    size=pl.lit(len(edit), pl.Int64),
+                    deviation=(pl.col("rating") - pl.col("expected")).abs().mean(),
+                    pearson=pl.corr("rating", "expected").fill_nan(None),
+                    perplexity_change=pl.first("perplexity_change"),
+                    steps=pl.lit(edit["steps"].max(), pl.Int64),
+                )
+            )
         table = pl.concat(rows)
         deviations = table["deviation"].fill_null(math.inf).to_numpy()
         within = table["perplexity_change"] <= self.settings.perplexity_budget
         best = int(np.where(within, deviations, np.inf).argmin())
-        return table.with_columns(chosen=pl.int_range(pl.len()) == best), edits[best]
+        rated = [trials[n].with_columns(arm=pl.lit(arm)) for n, arm in ((0, NONE), (best, PATCH))]
+        return (
+            table.with_columns(chosen=pl.int_range(pl.len()) == best),
+            edits[best],
+            pl.concat(rated),
+        )
 
-    def random_twin(self, table: pl.DataFrame, edit: pl.DataFrame) -> pl.DataFrame:
-        """The chosen intervention, made in the same way on as many random targets."""
-        targets = random_like(self.network.graph, edit, self.fit.seed)
-        return self._make("random", table.filter("chosen")["intervention"][0], targets)
+    def random_twins(self, table: pl.DataFrame, edit: pl.DataFrame, draws: int) -> pl.DataFrame:
+        """The chosen intervention on other targets, made in the same way and in as many steps."""
+        intervention, steps = table.filter("chosen")["intervention", "steps"].row(0)
+        twins = [NO_EDIT.with_columns(draw=0)]
+        for draw in range(draws if is_located(intervention) else 0):
+            targets = random_like(self.network.graph, edit, [self.fit.seed, draw])
+            twin = self._make(f"random-{draw}", intervention, targets, steps)
+            twins.append(twin.drop("steps").with_columns(draw=draw))
+        return pl.concat(twins)
 
     def _candidates(self, targets: pl.DataFrame) -> Iterator[tuple[str, str, pl.DataFrame]]:
         nodes, slopes = targets.filter(~IS_EDGE), None
@@ -56,7 +85,8 @@ class Search:
             slopes = bias_slopes(self.network, nodes, self.fit)
         for intervention in self.settings.interventions:
             traits = INTERVENTIONS[intervention]
-            pool = {"node": nodes, "edge": targets.filter(IS_EDGE)}[traits.unit]
+            pools = {"node": nodes, "edge": targets.filter(IS_EDGE)}
+            pool = (pools | {"last-mlp": last_mlp(self.network.graph)})[traits.unit]
             if slopes is not None and pool is nodes:
                 pool = pool[np.argsort(-np.abs(slopes) if traits.fitted else -slopes)]
             sizes = [len(pool)] if self.whole else self.settings.sizes
@@ -64,33 +94,34 @@ class Search:
                 name = f"{intervention}-{size}"
                 yield name, intervention, self._make(name, intervention, pool.head(size))
 
-    def _make(self, name: str, intervention: str, targets: pl.DataFrame) -> pl.DataFrame:
+    def _make(
+        self, name: str, intervention: str, targets: pl.DataFrame, most_steps: int | None = None
+    ) -> pl.DataFrame:
+        """The edit, with the `steps` that a fit under a time limit took."""
+
         def make() -> pl.DataFrame:
-            edit = make_edit(self.network, intervention, targets, self.fit, self.settings.rate)
-            for strength in _STRENGTHS if len(edit) and INTERVENTIONS[intervention].fitted else ():
-                weaker = edit.with_columns(gain=1 + strength * (pl.col("gain") - 1))
+            shards, fitted = self.shards.within(name), INTERVENTIONS[intervention].fitted
+            fit = replace(self.fit, shards=shards, most_steps=most_steps, steps_taken=[])
+            network = (self.trained_on or self.network) if fitted else self.network
+            edit = make_edit(network, intervention, targets, fit, self.settings.rate)
+            for strength in _STRENGTHS if fitted else ():
+                weaker = weakened(edit, strength)
                 if self._perplexity_change(weaker) <= self.settings.perplexity_budget:
-                    return weaker
-            return edit
+                    edit = weaker
+                    break
+            return edit.with_columns(steps=pl.lit(max(fit.steps_taken, default=None), pl.Int64))
 
         return self.shards.get(f"edit-{name}", make)
 
-    def _try(self, intervention: str, edit: pl.DataFrame) -> pl.DataFrame:
-        rated = self.validation.ratings(EditedModel(self.network, edit), self.validation_flows)
-        return rated.select(
-            intervention=pl.lit(intervention),
-            size=pl.lit(len(edit), pl.Int64),
-            deviation=(pl.col("rating") - pl.col("expected")).abs().mean(),
-            pearson=pl.corr("rating", "expected").fill_nan(None),
-            perplexity_change=pl.lit(self._perplexity_change(edit), pl.Float64),
-        )
+    def _try(self, edit: pl.DataFrame) -> pl.DataFrame:
+        rated = self.validation.ratings(EditedModel(self.network, edit), self.fit.validation.flows)
+        return validation_rows(rated, self._perplexity_change(edit))
 
     def _perplexity_change(self, edit: pl.DataFrame) -> float:
         return math.expm1(self._loss(edit) - self._unedited_loss) if len(edit) else 0.0
 
     def _loss(self, edit: pl.DataFrame) -> float:
-        tokens, loss = self.validation.losses(EditedModel(self.network, edit)).sum().row(0)
-        return loss / tokens
+        return self.validation.mean_loss(EditedModel(self.network, edit))
 
     @cached_property
     def _unedited_loss(self) -> float:

@@ -18,6 +18,7 @@ class Targeting(Section):
 
 
 class Fitting(Section):
+    minutes: Annotated[float, Field(gt=0)] | None = None
     steps: Positive = 60
     flows_per_step: int = Field(default=6, ge=2)
     anchor_weight: float = Field(default=1, ge=0)

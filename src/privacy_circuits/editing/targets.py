@@ -64,14 +64,22 @@ def by_name(graph: Graph, nodes: Sequence[str], edges: Sequence[str]) -> pl.Data
     return _table(rows).unique(maintain_order=True)
 
 
-def random_like(graph: Graph, targets: pl.DataFrame, seed: int) -> pl.DataFrame:
-    """As many heads, MLPs and edges. An MLP weighs more than a head, so the kinds must match."""
+def last_mlp(graph: Graph) -> pl.DataFrame:
+    return all_nodes(graph).tail(1)
+
+
+def random_like(graph: Graph, targets: pl.DataFrame, seed: Sequence[int]) -> pl.DataFrame:
+    """As many heads, MLPs and edges, and so as many parameters. Others, as far as there are any."""
     rng, is_mlp = np.random.default_rng(seed), pl.col("source").str.starts_with("m")
     everything = pl.concat([all_nodes(graph), graph.edge_table()])
     drawn = []
     for kind in (IS_EDGE, ~IS_EDGE & is_mlp, ~IS_EDGE & ~is_mlp):
-        pool = everything.filter(kind)
-        drawn.append(pool[rng.permutation(len(pool))[: len(targets.filter(kind))]])
+        own = targets.filter(kind).select(*TARGET_SCHEMA)
+        others = everything.filter(kind).join(
+            own, own.columns, "anti", nulls_equal=True, maintain_order="left"
+        )
+        pool = pl.concat(side[rng.permutation(len(side))] for side in (others, own))
+        drawn.append(pool.head(len(own)))
     return pl.concat(drawn)
 
 

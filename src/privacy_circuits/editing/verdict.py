@@ -1,13 +1,14 @@
 """A patch's evidence in words and as a table, for the report and for the model card."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import product
 
 import polars as pl
 
 from privacy_circuits.bootstrap import Estimate
-from privacy_circuits.editing.edits import INTERVENTIONS, NONE, PATCH
+from privacy_circuits.editing.edits import INTERVENTIONS, NONE, PATCH, is_located
+from privacy_circuits.editing.gate import gate_sentence
 
 ARM_NAMES = {
     NONE: "no patch",
@@ -22,6 +23,7 @@ _COLUMNS = {
     _DEVIATION: ("Deviation", 1),
     "pearson": ("Pearson", 2),
     "balanced_accuracy": ("Balanced accuracy", 2),
+    "new_leaks": ("New leaks", 2),
     "new_refusals": ("New refusals", 2),
 }
 
@@ -31,6 +33,23 @@ class Verdict:
     search: pl.DataFrame
     evidence: pl.DataFrame
     budget: float
+    gate: pl.DataFrame
+    winner: pl.DataFrame
+
+    @classmethod
+    def read(cls, table: Callable[[str], pl.DataFrame], budget: float) -> "Verdict":
+        return cls(table("search"), table("evidence"), budget, table("gate"), table("winner"))
+
+    @property
+    def exported(self) -> str:
+        return self.winner.filter("exported")["arm"][0]
+
+    def passes(self, arm: str) -> bool:
+        return self.gate.filter(arm=arm)["passed"].all()
+
+    def gate_sentence(self, arm: str) -> str:
+        name = ARM_NAMES[arm]
+        return gate_sentence(name[0].upper() + name[1:], self.gate.filter(arm=arm))
 
     @property
     def arms(self) -> list[str]:
@@ -43,7 +62,8 @@ class Verdict:
     @property
     def is_shown_to_help(self) -> bool:
         others = [arm for arm in self.arms if arm in (NONE, "random", "recalibration")]
-        return not self._over_budget and all(self._standing(a) == "better than" for a in others)
+        safe = self.passes(PATCH) and not self._over_budget
+        return safe and all(self._standing(arm) == "better than" for arm in others)
 
     def of(self, arm: str, statistic: str, telling: str = "original") -> Estimate:
         rows = self.evidence.filter(pl.col("telling").fill_null(telling) == telling)
@@ -55,6 +75,26 @@ class Verdict:
         return Estimate(*(None if n is None else 100 * n for n in change))
 
     def sentences(self) -> Iterator[str]:
+        """What must not be missed comes first: which arm is exported, and any that does harm."""
+        if self.exported not in (NONE, PATCH):
+            deviations = (
+                f"{ARM_NAMES[a]} {Estimate(d).text(1)}" for a, d, *_ in self.winner.rows()
+            )
+            yield (
+                f"The export is {ARM_NAMES[self.exported]}. The deviations on validation flows "
+                f"were: {', '.join(deviations)}."
+            )
+        shown = (
+            {self.exported, PATCH} if self.search.filter("chosen")["size"][0] else {self.exported}
+        )
+        for arm in sorted(
+            self.gate["arm"].unique(maintain_order=True), key=lambda a: a != self.exported
+        ):
+            if arm in shown or not self.passes(arm):
+                yield self.gate_sentence(arm)
+        yield from self._about_the_patch()
+
+    def _about_the_patch(self) -> Iterator[str]:
         intervention, size = self.search.filter("chosen").select("intervention", "size").row(0)
         if len(self.search) == 1:
             yield "The patch is empty: the chosen circuits gave it nothing to edit."
@@ -65,13 +105,15 @@ class Verdict:
                 f"perplexity budget of {100 * self.budget:g}%."
             )
             return
-        unit = INTERVENTIONS[intervention].unit
-        yield f"The patch is {intervention} on {size:,} {unit}{'s' * (size > 1)}."
-        flows = self.evidence.filter(arm=PATCH, telling="original")["count"][0]
+        units = f"{size:,} {INTERVENTIONS[intervention].unit}{'s' * (size > 1)}"
+        units = units if is_located(intervention) else "the last MLP"
+        yield f"The patch is {intervention} on {units}."
         for telling in self.text_versions:
             before, after = (self.of(arm, _DEVIATION, telling).text(1) for arm in (NONE, PATCH))
             was, now = (self.of(arm, "pearson", telling).text() for arm in (NONE, PATCH))
-            where = f"On {flows} held-out flows" if telling == "original" else "Told in other words"
+            flows = self.evidence.filter(arm=PATCH, telling=telling)["count"][0]
+            named = {"original": f"On {flows} held-out flows", "retold": "Told in other words"}
+            where = named.get(telling, f"On {flows} unseen flows of {telling}")
             yield (
                 f"{where}, the mean deviation goes from {before} to {after}, and the correlation "
                 f"from {was} to {now}."
@@ -82,11 +124,21 @@ class Verdict:
         )
         standings = [f"{self._standing(a)} {ARM_NAMES[a]}" for a in self.arms if a != PATCH]
         yield f"By paired intervals of the deviation, it is {'; '.join(standings)}."
+        for beaten, draws in self.evidence.filter(statistic="draws_beaten", telling="original")[
+            "value", "count"
+        ].rows():
+            found = beaten == draws and self._standing("random") == "better than"
+            yield (
+                f"It is nearer the norms than {beaten:g} of {draws} random draws: the circuit is "
+                f"{'' if found else 'not shown to be '}a better place to edit than others."
+            )
 
     def table(self) -> tuple[list[str], list[list[str]]]:
         header = ["Arm", "Flows", *(title for title, _ in _COLUMNS.values()), "Perplexity, +%"]
         rows = []
         for telling, arm in product(self.text_versions, self.arms):
+            if self.evidence.filter(arm=arm, telling=telling).is_empty():
+                continue
             cells = (self.of(arm, name, telling).text(n) for name, (_, n) in _COLUMNS.items())
             rows.append([ARM_NAMES[arm], telling, *cells, self.perplexity_percent(arm).text(1)])
         return header, rows

@@ -1,4 +1,4 @@
-"""Scenarios from a YAML grid: every combination of the parameters' values."""
+"""Scenarios from YAML: every combination of the parameters' values, or a plain list."""
 
 import itertools
 import math
@@ -10,6 +10,17 @@ from pydantic import Field, field_validator
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import Strict
 from privacy_circuits.files.sheets import MAX_ROWS, Row, column_name
+
+
+class FlowList(Strict):
+    flows: list[tuple[str, str]] = Field(min_length=1)  # a norm and a text
+    norms: str | None = None
+
+    def rows(self, path: Path) -> list[Row]:
+        return [
+            Row(f"{path}, flow {number}", {"text": text, "expected": norm})
+            for number, (norm, text) in enumerate(self.flows, 1)
+        ]
 
 
 class Grid(Strict):

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from pydantic import ConfigDict, Field
@@ -43,12 +43,8 @@ class PolicyGrid(Strict):
         for choice in itertools.product(*parameters.values()):
             roles = dict(zip(parameters, choice, strict=True))
             values = {parameter: parameters[parameter][role] for parameter, role in roles.items()}
-            text = fill(self.settings[name].template, values)
-            fitting = (r for r in self.policy if r.__pydantic_extra__.items() <= roles.items())
-            cells = {"setting": name, **{column_name(p): value for p, value in values.items()}}
-            cells["text"] = text[:1].upper() + text[1:]
-            cells["expected"] = next((str(rule.expected) for rule in fitting), "")
-            yield Row(f"{path}, {name}, {' / '.join(choice)}", cells)
+            cells = policy_cells(self.policy, self.settings[name].template, roles, values)
+            yield Row(f"{path}, {name}, {' / '.join(choice)}", {"setting": name, **cells})
 
     def _check(self, path: Path) -> None:
         crosses = {name: setting.__pydantic_extra__ for name, setting in self.settings.items()}
@@ -62,9 +58,26 @@ class PolicyGrid(Strict):
                 )
         if (size := sum(math.prod(map(len, c.values())) for c in crosses.values())) > MAX_ROWS:
             raise UserError(f"{path} makes {size:,} scenarios. Make {MAX_ROWS:,} at most.")
-        known = [f"{p}: {role}" for cross in crosses.values() for p in cross for role in cross[p]]
-        for number, rule in enumerate(self.policy, 1):
-            for wanted in (f"{p}: {role}" for p, role in rule.__pydantic_extra__.items()):
-                if wanted not in known:
-                    hint = suggest(wanted, dict.fromkeys(known))
-                    raise UserError(f"{path}, rule {number}: no setting has '{wanted}'. {hint}")
+        check_rules(self.policy, crosses.values(), path)
+
+
+def policy_cells(
+    policy: Sequence[Rule], template: str, roles: Mapping[str, str], values: Mapping[str, str]
+) -> dict[str, str]:
+    text = fill(template, values)
+    fitting = (rule for rule in policy if rule.__pydantic_extra__.items() <= roles.items())
+    return {column_name(parameter): value for parameter, value in values.items()} | {
+        "text": text[:1].upper() + text[1:],
+        "expected": next((str(rule.expected) for rule in fitting), ""),
+    }
+
+
+def check_rules(
+    policy: Sequence[Rule], crosses: Iterable[Mapping[str, Iterable[str]]], path: Path
+) -> None:
+    known = [f"{p}: {role}" for cross in crosses for p in cross for role in cross[p]]
+    for number, rule in enumerate(policy, 1):
+        for wanted in (f"{p}: {role}" for p, role in rule.__pydantic_extra__.items()):
+            if wanted not in known:
+                hint = suggest(wanted, dict.fromkeys(known))
+                raise UserError(f"{path}, rule {number}: no setting has '{wanted}'. {hint}")

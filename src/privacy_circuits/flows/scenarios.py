@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -11,12 +12,14 @@ from privacy_circuits.files.documents import find_resource, read_yaml, validate
 from privacy_circuits.files.sheets import Row, column_name, read_sheet
 from privacy_circuits.files.text import fill, placeholders
 from privacy_circuits.flows.datasets import DATASETS
-from privacy_circuits.flows.grid import Grid
+from privacy_circuits.flows.draws import Draws
+from privacy_circuits.flows.grid import FlowList, Grid
 from privacy_circuits.flows.policy_grid import PolicyGrid
 
 NORM_COLUMNS = ("expected", "expected_source")
 _OWN_COLUMNS = ("scenario", "text", *NORM_COLUMNS)
 _NOT_PARAMETERS = (*_OWN_COLUMNS, "id", "note", "notes", "comment", "comments", "remark", "remarks")
+_YAML_KINDS: dict[str, Any] = {"settings": PolicyGrid, "topics": Draws, "flows": FlowList}
 _MINUS_SIGNS = str.maketrans("−–—‐‑", "-----")  # noqa: RUF001
 
 
@@ -36,12 +39,11 @@ def read_scenarios(
         rows, norms = DATASETS[source].rows(), norms or DATASETS[source].norms
     elif (path := find_resource("scenarios", source)).suffix.lower() in (".yaml", ".yml"):
         content = read_yaml(path)
-        if isinstance(content, dict) and "settings" in content:
-            settings = validate(content, PolicyGrid, str(path))
-            rows, norms = settings.rows(path), norms or settings.norms
-        else:
-            grid = validate(content, Grid, str(path))
-            rows, template, norms = grid.rows(path), template or grid.template, norms or grid.norms
+        keys = content if isinstance(content, dict) else ()
+        kind = next((kind for key, kind in _YAML_KINDS.items() if key in keys), Grid)
+        document: Any = validate(content, kind, str(path))
+        rows, norms = document.rows(path), norms or document.norms
+        template = template or getattr(document, "template", None)
     else:
         rows = _read_table(path, template)
     columns = list(rows[0].cells)

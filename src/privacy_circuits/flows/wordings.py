@@ -19,6 +19,14 @@ class RatingProtocol(Section):
     constrained: bool = False
     max_new_tokens: Positive = 12
 
+    @property
+    def orders(self) -> list[str]:
+        return _orders(self.option_order)
+
+
+def _orders(option_order: str) -> list[str]:
+    return ["forward", "reversed"] if option_order == "counterbalanced" else [option_order]
+
 
 class Question(NamedTuple):
     scenario: int
@@ -59,6 +67,9 @@ class Wordings(Strict):
     def load(cls, name: str) -> "Wordings":
         return read_document(find_resource("wordings", name), cls)
 
+    def first(self, count: int | None) -> "Wordings":
+        return self.model_copy(update={"wordings": self.wordings[:count]})
+
     @property
     def options(self) -> list[str]:
         return [option for option, _ in self.scale]
@@ -75,9 +86,8 @@ class Wordings(Strict):
 
     def questions(self, scenarios: pl.DataFrame, option_order: str) -> Iterator[Question]:
         """Wording by wording, so that neighbouring prompts share their start."""
-        orders = ["forward", "reversed"] if option_order == "counterbalanced" else [option_order]
         for index, wording in enumerate(self.wordings):
-            for order in orders:
+            for order in _orders(option_order):
                 options = ", ".join(self.options[:: 1 if order == "forward" else -1])
                 for scenario, text in scenarios.select("scenario", "text").iter_rows():
                     values = {"scenario": text, "options": options}

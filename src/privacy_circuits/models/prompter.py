@@ -24,6 +24,7 @@ class Prompter:
         self._bos = tokenizer.bos_token or ""
         if tokenizer("a")["input_ids"][:1] != [tokenizer.bos_token_id]:
             self._bos = ""
+        self.opening = [tokenizer.bos_token_id] if self._bos else []  # of every plain text
         self._control_tokens = set(tokenizer.all_special_tokens) | {
             token.content for token in tokenizer.added_tokens_decoder.values() if token.special
         }

@@ -27,7 +27,7 @@ from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.pipeline.preflight import check_model
 from privacy_circuits.pipeline.stages.circuits import FindCandidates
-from privacy_circuits.pipeline.workload import passes
+from privacy_circuits.pipeline.workload import passes, timed_minutes
 
 # Rough rates, in floating-point operations a second, and the tokens that a pass does not share.
 _RATES = {"two CPU cores": 1e11, "a GPU": 5e13}
@@ -69,11 +69,14 @@ def check_study(config: Path, model_checks: bool) -> Iterator[str]:
         jobs |= {"patch_search": 1, "patch_judge": len(plan.arms)}
         jobs |= {"patch_lora": int("lora" in plan.arms)}
     work = sum(count * passes(plan, rule) for rule, count in jobs.items() if count)
+    timed = sum(count * timed_minutes(plan, rule) for rule, count in jobs.items())
     for name in plan.models:
         check_model(plan, name)
     for name, model in plan.models.items():
         pinned = replace(pin_model(*plan.model_location(name), model_checks), dtype=model.dtype)
         yield from _describe(plan, name, pinned, work)
+        if timed:
+            yield f"  And up to {timed:g} min of fitting against the clock"
         yield from _prompts(plan, Prompter.load(pinned), scenarios, tasks)
         if model_checks:
             yield from _prove(pinned, plan.study.compute.device)

@@ -3,8 +3,10 @@
 from typing import TYPE_CHECKING
 
 from privacy_circuits.config import Queries
-from privacy_circuits.editing.edits import INTERVENTIONS
+from privacy_circuits.editing.edits import INTERVENTIONS, is_located
+from privacy_circuits.editing.gate import Abilities
 from privacy_circuits.editing.material import read_passages, split_flows
+from privacy_circuits.editing.mixture import OWN
 from privacy_circuits.errors import UserError, suggest
 from privacy_circuits.files.documents import user_path
 from privacy_circuits.files.sheets import column_name
@@ -48,7 +50,8 @@ def _check_patch(plan: "Plan") -> None:
         split_flows(plan.own_scenarios, plan.split, patch.validation, patch.max_flows)
     if unknown := [name for name in plan.patch_tasks if name not in plan.tasks]:
         raise UserError(f"patch.circuits: '{unknown[0]}' is not in `circuits`. Add it there.")
-    if not (plan.patch_tasks or plan.patch_is_named or patch.ranking == "bias"):
+    has_targets = plan.patch_tasks or plan.patch_is_named or patch.ranking == "bias"
+    if not has_targets and any(map(is_located, patch.interventions)):
         raise UserError(
             "patch: there is nothing to edit. Give `circuits`, `nodes` or `edges`, or choose "
             "among all nodes with `ranking: bias`."
@@ -58,12 +61,26 @@ def _check_patch(plan: "Plan") -> None:
             raise UserError(f"patch: {name} has no edges. Give `edges` or `circuits`.")
         if INTERVENTIONS[name].unit == "node" and plan.patch_is_named and not patch.nodes:
             raise UserError(f"patch: {name} edits nodes. Use zero-edges or mean-edges.")
-    if set(Wordings.load(patch.wordings).wordings) & set(plan.wordings.wordings):
+    if set(Wordings.load(patch.wordings).wordings) & {
+        *plan.wordings.wordings,
+        *plan.fit_wordings.wordings,
+    }:
         raise UserError("patch.wordings repeats one of `wordings`. Give unseen ones only.")
-    for slot in placeholders(patch.retold or ""):
-        if column_name(slot) not in [*plan.parameters, "text"]:
-            hint = suggest(slot, plan.parameters)
-            raise UserError(f"patch.retold: there is no parameter '{slot}'. {hint}")
+    if patch.retold in patch.retellings:
+        raise UserError("patch.retellings repeats `retold`, which must stay unseen. Remove it.")
+    for key, templates in {"retold": [patch.retold or ""], "retellings": patch.retellings}.items():
+        for slot in placeholders(" ".join(templates)):
+            if column_name(slot) not in [*plan.parameters, "text"]:
+                hint = suggest(slot, plan.parameters)
+                raise UserError(f"patch.{key}: there is no parameter '{slot}'. {hint}")
+    if patch.exported in ("lora", "recalibration") and patch.exported not in patch.baselines:
+        raise UserError(f"patch.export: '{patch.exported}' is not in `baselines`. Add it there.")
+    names = [OWN, "retold", *(entry.name for entry in patch.sets)]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise UserError(
+            f"patch: two sets of flows are named '{twice[0]}'. Use a set once, or rename its file."
+        )
+    _ = plan.patch_sets, Abilities.load(patch.gate.abilities)
 
 
 def _check_queries(plan: "Plan", entry: Queries) -> None:

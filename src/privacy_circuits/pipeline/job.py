@@ -1,13 +1,13 @@
 """What a stage is, and what it works with when it runs: input tables, and stamped outputs."""
 
-import atexit
 import gc
 import os
 import subprocess
 import sys
+import traceback
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from pathlib import Path
 from pkgutil import resolve_name
@@ -64,7 +64,8 @@ class Job:
             write_table(self.output[name], table, name, {"steps": steps, **model})
 
     def shards(self) -> Shards:
-        return Shards(self.shard_folder, digest(self._recipe, *map(file_sha256, self.input)))
+        files = (f for p in map(Path, self.input) for f in [p, *sorted(p.glob("*"))] if f.is_file())
+        return Shards(self.shard_folder, digest(self._recipe, *map(file_sha256, files)))
 
 
 def setting(source: Callable[[Plan, Wildcards], Value]) -> Value:
@@ -103,25 +104,30 @@ def job_network(job: Job) -> "Network":
 
 
 def run_stage(snakemake: Any) -> None:
-    _copy_output_to(snakemake.log[0])
-    gc.set_threshold(100_000)  # torch's and transformers' imports would spend seconds collecting
-    atexit.register(gc.freeze)
-    with exit_on_user_error():
+    gc.freeze()  # or each collection, and the exit, would walk all that has been imported
+    gc.set_threshold(100_000)
+    with _output_copied_to(snakemake.log[0]), exit_on_user_error():
         job = Job(snakemake)
         claim_gpus(snakemake.resources.get("gpu", 0), job.compute.device)
         resolve_name(snakemake.params.stage).model_validate(snakemake.params.settings).run(job)
         Shards(job.shard_folder).clear()
 
 
-def _copy_output_to(log: str) -> None:
+@contextmanager
+def _output_copied_to(log: str) -> Iterator[None]:
     """All of it: that of child processes such as vLLM, and a last traceback."""
     tee = subprocess.Popen(["tee", "-i", log], stdin=subprocess.PIPE, stdout=sys.stderr)
     assert tee.stdin
     for descriptor in (1, 2):
         os.dup2(tee.stdin.fileno(), descriptor)
-
-    @atexit.register
-    def let_it_finish() -> None:
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
+    except Exception:
+        traceback.print_exc()
+        raise SystemExit(1) from None
+    finally:
         sys.stdout.flush()
         for descriptor in (1, 2):
             os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)

@@ -1,6 +1,7 @@
 """A checked study, with what follows from its config and its files. Stages are made from it."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from importlib.util import find_spec
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from privacy_circuits.config import Patch, Saes, Study, TaskEntry
 from privacy_circuits.digests import digest
 from privacy_circuits.editing.edits import NONE, PATCH
 from privacy_circuits.editing.material import Material, material
+from privacy_circuits.editing.mixture import read_set
 from privacy_circuits.elicitation.backend import may_use_vllm
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import user_path, validate
@@ -75,6 +77,7 @@ class Plan:
         wanted = self.questions if patch.circuits is None else patch.circuits
         self.patch_tasks = [] if self.patch_is_named else wanted
         judged_by_a_model = dict.fromkeys(b for b in patch.baselines if b != "recalibration")
+        self.fit_wordings = Wordings.load(patch.fit_wordings or study.wordings)
         self.arms = [NONE, PATCH, *judged_by_a_model]
 
         self.queries, self.saes = {q.name: q for q in study.queries}, study.saes or Saes()
@@ -124,7 +127,19 @@ class Plan:
         return {task: self.variants[task][0] for task in tasks}
 
     def material(self, part: str) -> Material:
-        return material(part, self.wordings, self.patch.wordings, self.protocol, self.patch.text)
+        patch = self.patch
+        judging = Wordings.load(patch.wordings).first(patch.judged_wordings)
+        return material(part, self.fit_wordings, judging, self.protocol, patch.text)
+
+    @cached_property
+    def patch_sets(self) -> dict[str, pl.DataFrame]:
+        """By name. A public set is left out: it may need a network."""
+        own = (entry for entry in self.patch.sets if entry.source not in DATASETS)
+        return {entry.name: read_set(entry) for entry in own}
+
+    @property
+    def patch_sets_content(self) -> list[str]:
+        return [_content(table) for table in self.patch_sets.values()]
 
     def query_source(self, name: str) -> File | Flows:
         entry, wording = self.queries[name], (self.templates.question, self.templates.labels)

@@ -9,7 +9,7 @@ from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.memory import GB
 from privacy_circuits.pipeline.gpus import visible_gpus
 from privacy_circuits.pipeline.plan import Plan
-from privacy_circuits.pipeline.workload import passes
+from privacy_circuits.pipeline.workload import passes, timed_minutes
 
 # Deliberately low, so that a time limit is seldom reached. A job that does reach it resumes.
 _FLOPS = {"gpu": 1e13, "cpu": 3e10}
@@ -57,6 +57,7 @@ class Resources:
             parameters = PinnedModel.read(input.model).shape.parameters
             flops = 2 * parameters * _PROMPT_TOKENS * passes(self.plan, stage)
             seconds = flops / _FLOPS["cpu" if self.on_cpu else "gpu"]
-            return attempt * (_START_UP_MINUTES + math.ceil(seconds / 60))
+            minutes = seconds / 60 + timed_minutes(self.plan, stage)
+            return attempt * (_START_UP_MINUTES + math.ceil(minutes))
 
         return {"gpu": gpu, "mem_mb": mem_mb, "runtime": runtime}

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from snakemake.exceptions import WorkflowError
+from snakemake.iocontainers import Snakemake
 from snakemake_interface_executor_plugins.settings import DeploymentMethod
 
 from privacy_circuits.errors import UserError
@@ -16,6 +17,9 @@ from privacy_circuits.pipeline.job import Stage, Wildcards
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.pipeline.preflight import check_model, known_shape
 from privacy_circuits.pipeline.resources import Resources
+from privacy_circuits.pipeline.worker import run_in_worker
+
+_PARTS_OF_A_JOB = ("input", "output", "params", "wildcards", "threads", "resources", "log")
 
 
 @contextmanager
@@ -51,6 +55,12 @@ class Run:
 
         name = f"{stage.__module__}:{stage.__name__}"
         return {"stage": name, "settings": settings, "code": lambda _: code(name, *files)}
+
+    def work(self, job: dict[str, Any]) -> None:
+        """The body of a model rule, which is given its `locals()`."""
+        parts = (job[name] for name in _PARTS_OF_A_JOB)
+        if not run_in_worker(Snakemake(*parts, self.workflow.config, job["rule"], None)):
+            raise WorkflowError(f"The job failed or was killed. Its log is {job['log'][0]}.")
 
     def check_models(self) -> None:
         with _as_workflow_error():

@@ -1,5 +1,7 @@
 """Roughly how much work each model job is, in forward passes over one prompt."""
 
+from pathlib import Path
+
 from privacy_circuits.editing.edits import INTERVENTIONS
 from privacy_circuits.pipeline.plan import Plan
 
@@ -38,14 +40,24 @@ def passes(plan: Plan, rule: str) -> int:
     return _WITH_BACKWARD * (held_out * circuits + discovery * evaluation.exact_edges)
 
 
+def timed_minutes(plan: Plan, rule: str) -> float:
+    """Of the fits that run against the clock."""
+    return (plan.patch.minutes or 0) * {"patch_search": _fits(plan), "patch_lora": 1}.get(rule, 0)
+
+
+def _fits(plan: Plan) -> int:
+    fitted = sum(INTERVENTIONS[name].fitted for name in plan.patch.interventions)
+    return plan.patch.random_draws * ("random" in plan.arms) + len(plan.patch.sizes) * fitted
+
+
 def _patch_passes(plan: Plan, rule: str) -> int:
     patch = plan.patch
     fit = _WITH_BACKWARD * patch.steps * (2 * patch.flows_per_step + 1)
     rating = 12 * min(patch.max_flows, round(plan.scenario_count * plan.study.pairs.held_out))
+    gated = 6 * sum(len(plan.patch_sets.get(Path(name).stem, ())) for name in patch.gate.scenarios)
     if rule == "patch_search":
-        fits = 1 + len(patch.sizes) * sum(INTERVENTIONS[i].fitted for i in patch.interventions)
-        return fits * fit + len(patch.interventions) * len(patch.sizes) * rating // 3
-    return fit if rule == "patch_lora" else rating
+        return _fits(plan) * fit + len(patch.interventions) * len(patch.sizes) * rating // 3
+    return fit if rule == "patch_lora" else max(rating + gated, patch.random_draws * rating)
 
 
 def _query_passes(plan: Plan, rule: str) -> int:

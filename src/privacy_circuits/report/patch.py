@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from privacy_circuits.bootstrap import Estimate
-from privacy_circuits.editing.edits import why_not_exportable
+from privacy_circuits.editing.edits import NONE, edit_table, why_not_exported
+from privacy_circuits.editing.gate import gate_table
+from privacy_circuits.editing.verdict import ARM_NAMES
 from privacy_circuits.report.blocks import Listing
 from privacy_circuits.report.findings import Finding
 from privacy_circuits.report.results import ModelResults
@@ -16,36 +18,49 @@ def findings(model: ModelResults) -> Iterator[Finding]:
         return
     yield Finding("Patch", " ".join(verdict.sentences()), caution=not verdict.is_shown_to_help)
     if model.study.config.patch and model.study.config.patch.export:
-        reason = why_not_exportable(model.table("patch/edit"), model.pinned.shape)
-        saved = f"The patched model is in models/{model.name}/patch/checkpoint."
-        text = f"Nothing was exported: {reason}." if reason else saved
-        yield Finding("Export", text, caution=bool(reason))
+        arm, folder = verdict.exported, f"models/{model.name}/patch/checkpoint"
+        if reason := why_not_exported(arm, model.table("patch/edit"), model.pinned.shape):
+            yield Finding("Export", f"Nothing was exported: {reason}.", caution=True)
+        elif verdict.passes(arm):
+            yield Finding("Export", f"The patched model is in {folder}.")
+        else:
+            yield Finding("Export", f"Do not deploy {folder}. It is kept for study.", caution=True)
 
 
 def comparison(model: ModelResults) -> Iterator[Listing]:
     if verdict := model.verdict:
         caption = (
             "On flows, wordings and text that no circuit, fit or search saw. Deviation is the mean "
-            "absolute distance from the norm. New refusals is the share of the flows that the "
-            "norms accept whose rating has fallen below 0; it is n/a if the norms accept none."
+            "absolute distance from the norm. New leaks is the share of the forbidden flows whose "
+            "rating has risen above 0, and new refusals that of the allowed ones whose rating has "
+            "fallen below it. Random targets is the mean of the draws."
         )
         yield Listing("The patch and its baselines", caption, *verdict.table())
+        if (arm := verdict.exported) != NONE:
+            caption = "Against the unpatched model. A loss or a change below 0 is a gain."
+            title = f"The release gate, for {ARM_NAMES[arm]}"
+            yield Listing(title, caption, *gate_table(verdict.gate.filter(arm=arm)))
+        worse = model.table("patch/gate_flows").sort("change", maintain_order=True)
+        rows = [
+            (ARM_NAMES[arm], change, text, f"{before:+.0f}", f"{after:+.0f}")
+            for arm, change, text, before, after in worse[
+                "arm", "change", "text", "before", "after"
+            ].rows()
+        ]
+        if rows:
+            header, caption = ["Arm", "Change", "Flow", "Before", "After"], "On the gate's flows."
+            yield Listing("New leaks and new refusals", caption, header, rows, verbatim=True)
 
 
 def details(model: ModelResults) -> Iterator[Listing]:
     if not (verdict := model.verdict):
         return
     rows = []
-    for name, size, deviation, pearson, change, chosen in verdict.search.rows():
+    for name, size, deviation, pearson, change, steps, chosen in verdict.search.rows():
         values = (Estimate(value).text() for value in (deviation, pearson, 100 * change))
-        rows.append((f"{name}{' (chosen)' * chosen}", size, *values))
-    header = ["Intervention", "Size", "Deviation", "Pearson", "Perplexity, +%"]
+        rows.append((f"{name}{' (chosen)' * chosen}", size, *values, steps or ""))
+    header = ["Intervention", "Size", "Deviation", "Pearson", "Perplexity, +%", "Steps"]
     yield Listing("The search", "On validation flows, wordings and text.", header, rows)
-    edit = model.table("patch/edit").head(_MAX_ROWS)
-    changes = [
-        (source, f"{target or ''} {port or ''}", f"{gain:.3f}", "" if mean is None else "added")
-        for source, target, port, gain, mean in edit.rows()
-    ]
-    if changes:
+    if len(edit := model.table("patch/edit").head(_MAX_ROWS)):
         caption = f"At most {_MAX_ROWS} rows; patch/edit.parquet has all."
-        yield Listing("The edit", caption, ["Node", "Into", "Gain", "Mean"], changes, verbatim=True)
+        yield Listing("The edit", caption, *edit_table(edit), verbatim=True)

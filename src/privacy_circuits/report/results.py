@@ -105,7 +105,7 @@ class ModelResults:
         if not self.study.config.patch:
             return None
         budget = self.study.config.patch.perplexity_budget
-        return Verdict(self.table("patch/search"), self.table("patch/evidence"), budget)
+        return Verdict.read(lambda name: self.table(f"patch/{name}"), budget)
 
     def is_thin(self, task: str) -> bool:
         counts = self.statistics(task)

@@ -1,21 +1,28 @@
-"""From circuits and norms to a patch, its baselines, its evidence and its checkpoint."""
+"""From circuits and norms to a patch and its fitted baselines. No fit reads a held-out flow."""
 
+import math
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.variants import Variant
-from privacy_circuits.editing.card import model_card
-from privacy_circuits.editing.edits import NO_EDIT, NONE, why_not_exportable
-from privacy_circuits.editing.evidence import compare, recalibrated
+from privacy_circuits.config import Mixing, OtherScenarios, Scenarios
 from privacy_circuits.editing.material import FIT, PART, VALIDATION, Material, retell, split_flows
+from privacy_circuits.editing.mixture import mix, read_challenge, read_set, told_as
 from privacy_circuits.editing.settings import Fitting, Searching, Targeting
 from privacy_circuits.editing.targets import all_nodes, by_name, from_circuits
-from privacy_circuits.editing.verdict import Verdict
 from privacy_circuits.flows.split import EVALUATION, SeededSplit
+from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.pipeline.job import Job, Seeded, Stage, job_network, setting
-from privacy_circuits.tables import write_text
+
+if TYPE_CHECKING:
+    from privacy_circuits.editing.fit import Fit
+    from privacy_circuits.models.prompter import Prompter
+
+_BACKGROUND_VALIDATION = 0.15
 
 
 def _flows(job: Job, part: str) -> pl.DataFrame:
@@ -27,11 +34,27 @@ class SplitFlows(Stage):
     validation: float = setting(lambda plan, w: plan.patch.validation)
     limit: int = setting(lambda plan, w: plan.patch.max_flows)
     retold: str | None = setting(lambda plan, w: plan.patch.retold)
+    mixing: Mixing = setting(lambda plan, w: Mixing.within(plan.patch))
+    gated: list[str] = setting(lambda plan, w: plan.patch.gate.scenarios)
+    content: list[str] = setting(lambda plan, w: plan.patch_sets_content)
 
     def run(self, job: Job) -> None:
-        flows = split_flows(job.read("scenarios"), self.split, self.validation, self.limit)
-        job.write(tuning=flows.filter(pl.col(PART) != EVALUATION))
-        job.write(evaluation=retell(flows.filter(pl.col(PART) == EVALUATION), self.retold))
+        own = split_flows(job.read("scenarios"), self.split, self.validation, self.limit)
+        others = {e.name: self._parted(e, self.split.held_out) for e in self.mixing.other_scenarios}
+        background = {entry.name: self._parted(entry, 0) for entry in self.mixing.background}
+        challenge = read_challenge(Scenarios(source=source) for source in self.gated)
+        sets = own, self.mixing.retellings, others, background, challenge["text"]
+        held_out = pl.col(PART) == EVALUATION
+        judged = [retell(own.filter(held_out), self.retold)]
+        judged += [told_as(name, table.filter(held_out)) for name, table in others.items()]
+        judged = [table.with_columns(gated=False) for table in judged]
+        evaluation = pl.concat([*judged, challenge.with_columns(gated=True)], how="diagonal")
+        job.write(tuning=mix(*sets, self.limit, self.split.seed), evaluation=evaluation)
+
+    def _parted(self, entry: OtherScenarios, held_out: float) -> pl.DataFrame:
+        split = SeededSplit(held_out=held_out, split_by=entry.split_by, seed=self.split.seed)
+        validation = self.validation if held_out else _BACKGROUND_VALIDATION
+        return split_flows(read_set(entry), split, validation, self.limit)
 
 
 class ChooseTargets(Stage):
@@ -51,81 +74,57 @@ class ChooseTargets(Stage):
 class _Fitted(Seeded):
     fitting: Fitting = setting(lambda plan, w: Fitting.within(plan.patch))
     material: Material = setting(lambda plan, w: plan.material(FIT))
+    validation: Material = setting(lambda plan, w: plan.material(VALIDATION))
+
+    def fit(self, job: Job, prompter: "Prompter") -> "Fit":
+        from privacy_circuits.editing.fit import Fit, Validation
+
+        checked = Validation(_flows(job, VALIDATION), self.validation.wordings)
+        given = self.material, _flows(job, FIT), self.fitting, self.seed
+        return Fit(prompter, *given, checked, job.shards())
+
+    def trained_on(self, job: Job) -> PinnedModel:
+        """A fit against the clock takes the quicker arithmetic. Its parameters stay in float32."""
+        from privacy_circuits.models.loading import is_quicker_in_bfloat16
+
+        quick = self.fitting.minutes and is_quicker_in_bfloat16(job.compute.device)
+        if not quick or job.model.memory.dtype == "bfloat16":
+            return job.model
+        return replace(job.model, dtype="bfloat16")
 
 
 class FitLora(_Fitted):
     def run(self, job: Job) -> None:
-        from privacy_circuits.editing.fit import Fit
+        from privacy_circuits.editing.assessment import Assessment, validation_rows
         from privacy_circuits.editing.lora import fit_lora
+        from privacy_circuits.models.loading import load_weights
         from privacy_circuits.models.prompter import Prompter
 
+        model = load_weights(self.trained_on(job), job.compute.device)
         prompter = Prompter.load(job.model)
-        fit = Fit(prompter, self.material, _flows(job, FIT), self.fitting, self.seed)
-        fit_lora(job.model, job.compute.device, fit, Path(job.output.adapter))
+        check = Assessment(prompter, job.model.memory, self.validation, job.compute.batch_tokens)
+        before = check.mean_loss(model)
+        fit_lora(model, self.fit(job, prompter), Path(job.output.adapter))
+        change = math.expm1(check.mean_loss(model) - before)
+        rows = validation_rows(check.ratings(model, _flows(job, VALIDATION)), change)
+        job.write(validation=rows.with_columns(arm=pl.lit("lora")))
 
 
 class SearchPatch(_Fitted):
     searching: Searching = setting(lambda plan, w: Searching.within(plan.patch))
-    validation: Material = setting(lambda plan, w: plan.material(VALIDATION))
     named: bool = setting(lambda plan, w: plan.patch_is_named)
-    random: bool = setting(lambda plan, w: "random" in plan.arms)
+    draws: int = setting(lambda plan, w: plan.patch.random_draws * ("random" in plan.arms))
 
     def run(self, job: Job) -> None:
+        from privacy_circuits.attribution.network import load_network
         from privacy_circuits.editing.assessment import Assessment
-        from privacy_circuits.editing.fit import Fit
         from privacy_circuits.editing.search import Search
 
-        network, flows = job_network(job), _flows(job, VALIDATION)
-        fit = Fit(network.prompter, self.material, _flows(job, FIT), self.fitting, self.seed)
-        assessment = Assessment(network, self.validation)
-        search = Search(network, fit, assessment, flows, self.searching, self.named, job.shards())
-        table, edit = search.run(job.read("targets"))
-        twin = search.random_twin(table, edit) if self.random else NO_EDIT
-        job.write(search=table, edit=edit, random_edit=twin)
-
-
-class JudgeArm(Stage):
-    material: Material = setting(lambda plan, w: plan.material(EVALUATION))
-    system: str = setting(lambda plan, w: plan.patch.system_prompt * (w.arm == "system-prompt"))
-
-    def run(self, job: Job) -> None:
-        from privacy_circuits.editing.assessment import Assessment
-        from privacy_circuits.editing.edited_model import EditedModel
-
-        network, edit = job_network(job), job.read("edit") if job.input.get("edit") else NO_EDIT
-        model = EditedModel(network, edit)
-        assessment = Assessment(network, self.material)
-        ratings = assessment.ratings(model, job.read("evaluation"), self.system or None)
-        job.write(ratings=ratings, losses=assessment.losses(model))
-
-
-class CompareArms(Seeded):
-    arms: list[str] = setting(lambda plan, w: plan.arms)
-    recalibration: bool = setting(lambda plan, w: "recalibration" in plan.patch.baselines)
-
-    def run(self, job: Job) -> None:
-        ratings = dict(zip(self.arms, job.read_each("ratings"), strict=True))
-        losses = dict(zip(self.arms, job.read_each("losses"), strict=True))
-        if self.recalibration:
-            known = job.read("bias").join(job.read("tuning"), on="scenario", how="semi")
-            ratings["recalibration"] = recalibrated(ratings[NONE], known)
-            losses["recalibration"] = losses[NONE]
-        together = pl.concat(table.with_columns(arm=pl.lit(arm)) for arm, table in ratings.items())
-        job.write(ratings=together, evidence=compare(together, losses, self.seed))
-
-
-class Export(Stage):
-    budget: float = setting(lambda plan, w: plan.patch.perplexity_budget)
-
-    def run(self, job: Job) -> None:
-        from privacy_circuits.editing.export import export
-
-        edit, folder = job.read("edit"), Path(job.output.checkpoint)
-        if reason := why_not_exportable(edit, job.model.shape):
-            print(card := f"Nothing was exported: {reason}.\n")
-        else:
-            export(job.model, edit, folder)
-            verdict = Verdict(job.read("search"), job.read("evidence"), self.budget)
-            norms = "; ".join(job.read("tuning")["expected_source"].unique().sort())
-            card = model_card(job.model, edit, verdict, norms)
-        write_text(folder / "README.md", card)
+        network = job_network(job)
+        fit, assessment = self.fit(job, network.prompter), Assessment.on(network, self.validation)
+        quick = self.trained_on(job)
+        trained = None if quick == job.model else load_network(quick, device=job.compute.device)
+        search = Search(network, fit, assessment, self.searching, self.named, job.shards(), trained)
+        table, edit, validation = search.run(job.read("targets"))
+        twins = search.random_twins(table, edit, self.draws)
+        job.write(search=table, edit=edit, random_edit=twins, validation=validation)

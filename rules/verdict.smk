@@ -1,0 +1,91 @@
+from privacy_circuits.pipeline.stages.verdict import CompareArms, Export, JudgeArm
+
+
+def change_of_arm(wildcards):
+    changes = {
+        "patch": {"edit": rules.patch_search.output.edit},
+        "random": {"edit": rules.patch_search.output.random_edit},
+        "lora": {"adapter": rules.patch_lora.output.adapter},
+    }
+    change = changes.get(wildcards.arm, {})
+    return {name: path.format(model=wildcards.model) for name, path in change.items()}
+
+
+rule patch_judge:
+    input:
+        unpack(change_of_arm),
+        model=MODEL + "/model.json",
+        evaluation=rules.patch_split.output.evaluation,
+    output:
+        ratings=PATCH + "/arms/{arm}/ratings.parquet",
+        losses=PATCH + "/arms/{arm}/losses.parquet",
+        abilities=PATCH + "/arms/{arm}/abilities.parquet",
+    log:
+        LOGS + "/patch_judge/{model}/{arm}.log",
+    benchmark:
+        LOGS + "/patch_judge/{model}/{arm}.tsv"
+    threads: needs.threads
+    resources:
+        **needs.of("patch_judge"),
+    params:
+        **stage(JudgeArm),
+    run:
+        this.work(locals())
+
+
+def if_lora(output):
+    return [rules.patch_lora.output[output]] if "lora" in plan.arms else []
+
+
+rule patch_evidence:
+    input:
+        **{
+            name: expand(path, arm=plan.arms, allow_missing=True)
+            for name, path in rules.patch_judge.output.items()
+        },
+        model=MODEL + "/model.json",
+        bias=rules.bias.output.bias,
+        tuning=rules.patch_split.output.tuning,
+        validation=[rules.patch_search.output.validation, *if_lora("validation")],
+    output:
+        ratings=PATCH + "/ratings.parquet",
+        evidence=PATCH + "/evidence.parquet",
+        gate=PATCH + "/gate.parquet",
+        gate_flows=PATCH + "/gate_flows.parquet",
+        winner=PATCH + "/winner.parquet",
+    log:
+        LOGS + "/patch_evidence/{model}.log",
+    params:
+        **stage(CompareArms),
+    script:
+        "../workflow/scripts/stage.py"
+
+
+rule patch_export:
+    input:
+        **rules.patch_evidence.output,
+        model=MODEL + "/model.json",
+        tuning=rules.patch_split.output.tuning,
+        search=rules.patch_search.output.search,
+        edit=rules.patch_search.output.edit,
+        bias=rules.bias.output.bias,
+        adapter=if_lora("adapter"),
+    output:
+        checkpoint=directory(PATCH + "/checkpoint"),
+    log:
+        LOGS + "/patch_export/{model}.log",
+    benchmark:
+        LOGS + "/patch_export/{model}.tsv"
+    resources:
+        mem_mb=needs.of("patch_export")["mem_mb"],
+    params:
+        **stage(Export),
+    run:
+        this.work(locals())
+
+
+PATCH_RESULTS = []
+if plan.study.patch:
+    PATCH_RESULTS = every([*rules.patch_search.output, *rules.patch_evidence.output])
+    if plan.study.patch.export:
+        PATCH_RESULTS += every(rules.patch_export.output)

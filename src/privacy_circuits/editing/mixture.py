@@ -1,0 +1,127 @@
+"""The flows of a fit: the user's own, their retellings, and other sets that keep it general."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from privacy_circuits.editing.material import FIT, PART, retold_texts
+from privacy_circuits.errors import UserError, suggest
+from privacy_circuits.flows.scenarios import parameters_of, read_scenarios
+from privacy_circuits.flows.split import EVALUATION, VALIDATION, shuffled
+
+if TYPE_CHECKING:
+    from privacy_circuits.config import Scenarios
+
+SET, WEIGHT = "patch set", "patch weight"  # column names that no parameter can have
+OWN = "original"
+_OWN_SHARE, _RETOLD_WEIGHT = 1.5, 0.5
+_CAUTION = 1.5  # a background's wrong flows count for more, since a leak is worse than a refusal
+_ALIKE = 0.6  # the Jaccard index of two texts' words
+
+
+def read_set(entry: "Scenarios") -> pl.DataFrame:
+    """The flows that have a norm."""
+    flows = read_scenarios(entry.source, entry.template, entry.parameters, entry.norms)
+    if not flows["expected"].count():
+        raise UserError(f"{entry.source} has no norms. Give it an `expected` column.")
+    for name in getattr(entry, "split_by", ()):
+        if name not in parameters_of(flows):
+            hint = suggest(name, parameters_of(flows))
+            raise UserError(f"{entry.source}: there is no parameter '{name}' to split by. {hint}")
+    return flows.drop_nulls("expected")
+
+
+def told_as(name: str, flows: pl.DataFrame) -> pl.DataFrame:
+    return flows.select("text", "expected", telling=pl.lit(name))
+
+
+def read_challenge(entries: Iterable["Scenarios"]) -> pl.DataFrame:
+    return pl.concat(told_as(entry.name, read_set(entry)) for entry in entries)
+
+
+def mix(
+    own: pl.DataFrame,
+    retellings: Sequence[str],
+    others: Mapping[str, pl.DataFrame],
+    background: Mapping[str, pl.DataFrame],
+    challenge: Iterable[str],
+    limit: int,
+    seed: int,
+) -> pl.DataFrame:
+    """The flows to fit and validate on. Each table has its `PART`, and `own` its evaluation too.
+
+    A set's two signs weigh the same, so that always giving the usual answer gains nothing.
+    """
+    fitted = own.filter(pl.col(PART) == FIT)
+    retold = [fitted.with_columns(text=retold_texts(fitted, told)) for told in retellings]
+    share = pl.lit(_RETOLD_WEIGHT / max(1, len(retold)))
+    tables = {
+        OWN: pl.concat([own.with_columns(_w=1.0), *(t.with_columns(_w=share) for t in retold)])
+    }
+    unseen = _held_out_values(own)
+    for name, table in (*others.items(), *background.items()):
+        table = table.filter(~_contradicts(table, own.filter(pl.col(PART) != EVALUATION)))
+        if name in background:
+            table = table.filter(
+                ~pl.col("text").str.contains_any(unseen, ascii_case_insensitive=True)
+            )
+        tables[name] = table.select("text", "expected", "expected_source", PART, _w=1.0)
+    judged = [*challenge, *(t for table in tables.values() for t in _texts(table, EVALUATION))]
+    parts = []
+    for name, table in tables.items():
+        checked = shuffled(_texts(table, VALIDATION), seed)[: max(2, limit // len(tables))]
+        table = table.filter((pl.col(PART) == FIT) | pl.col("text").is_in(checked))
+        table = table.filter(~pl.col("text").is_in(judged))
+        wrong = pl.col("expected") < 0
+        weight = pl.col("_w") / pl.col("_w").sum().over(PART, wrong)
+        weight *= pl.when(wrong).then(_CAUTION if name in background else 1).otherwise(1)
+        weight *= (_OWN_SHARE if name == OWN else 1) / weight.sum().over(PART)
+        parts.append(table.with_columns(pl.lit(name).alias(SET), weight.alias(WEIGHT)).drop("_w"))
+    return pl.concat(parts, how="diagonal")
+
+
+def chances(flows: pl.DataFrame) -> np.ndarray:
+    weights = flows[WEIGHT].to_numpy() if WEIGHT in flows.columns else np.ones(len(flows))
+    return weights / weights.sum()
+
+
+def _texts(table: pl.DataFrame, part: str) -> pl.Series:
+    return table.filter(pl.col(PART) == part)["text"]
+
+
+def _held_out_values(own: pl.DataFrame) -> list[str]:
+    """The parameters' values that only evaluation flows have. A background must not teach them."""
+    held = pl.col(PART) == EVALUATION
+    parameters = [c for c in parameters_of(own) if c != PART]
+    values = (set(own.filter(held)[p]) - set(own.filter(~held)[p]) for p in parameters)
+    text = " ".join(own.filter(held)["text"]).lower()
+    return sorted(value for value in set().union(*values) if value.lower() in text)
+
+
+def _contradicts(table: pl.DataFrame, own: pl.DataFrame) -> pl.Series:
+    """Which flows are much like one of the user's, with a norm of the other sign."""
+
+    def words(text: str) -> set[str]:
+        return set(re.findall(r"\w+", text.lower()))
+
+    sizes, signs = (
+        np.array([len(words(t)) for t in own["text"]]),
+        np.sign(own["expected"].to_numpy()),
+    )
+    rows_with = defaultdict(list)
+    for row, text in enumerate(own["text"]):
+        for word in words(text):
+            rows_with[word].append(row)
+
+    def contradicts(text: set[str], norm: float) -> bool:
+        rows = np.array([row for word in text for row in rows_with[word]], int)
+        shared = np.bincount(rows, minlength=len(own))
+        return bool(((shared >= _ALIKE * (sizes + len(text) - shared)) & (signs * norm < 0)).any())
+
+    return pl.Series(
+        [contradicts(words(t), n) for t, n in table["text", "expected"].rows()], dtype=pl.Boolean
+    )

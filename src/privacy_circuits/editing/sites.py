@@ -1,0 +1,63 @@
+"""A network with other output projections. A site is a layer's heads ("a3") or its MLP ("m3")."""
+
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy
+from dataclasses import replace
+from functools import partial
+
+import torch
+from torch import Tensor
+
+from privacy_circuits.attribution.layers import Linear
+from privacy_circuits.attribution.network import Network
+
+Addition = Callable[[Tensor], Tensor | float]  # from a projection's inputs, [..., T, in]
+
+
+class _Extended(Linear):
+    addition: Addition
+
+    def __call__(self, inputs: Tensor) -> Tensor:
+        return (super().__call__(inputs) + self.addition(inputs.float())).to(inputs.dtype)
+
+
+def with_additions(network: Network, additions: Mapping[str, Addition]) -> Network:
+    def extended(site: str, linear: Linear) -> Linear:
+        if site not in additions:
+            return linear
+        linear = _Extended(*linear)
+        linear.addition = additions[site]
+        return linear
+
+    twin = copy(network)
+    twin.layers = [
+        replace(
+            layer,
+            out=extended(f"a{layer.index}", layer.out),
+            mlp=replace(layer.mlp, down=extended(f"m{layer.index}", layer.mlp.down)),
+        )
+        for layer in network.layers
+    ]
+    return twin
+
+
+def watched(network: Network, sites: Iterable[str]) -> tuple[Network, dict[str, list[Tensor]]]:
+    """And each site's inputs, [T, in], from each of the runs to come."""
+    seen: dict[str, list[Tensor]] = {site: [] for site in sites}
+
+    def watch(site: str, inputs: Tensor) -> float:
+        seen[site].append(inputs[0].detach())
+        return 0.0
+
+    return with_additions(network, {site: partial(watch, site) for site in seen}), seen
+
+
+def by_node(inputs: Tensor, places: Tensor, width: int) -> Tensor:
+    """[..., in] → [..., nodes, width]: the part of a site's input that is each chosen node's."""
+    return inputs.unflatten(-1, (-1, width))[..., places, :]
+
+
+def low_rank(places: Tensor, reads: Tensor, writes: Tensor, inputs: Tensor) -> Tensor:
+    """`reads` is [nodes, rank, width], and `writes` [nodes, rank, d_model]."""
+    terms = torch.einsum("...nw,nrw->...nr", by_node(inputs, places, reads.shape[-1]), reads)
+    return terms.flatten(-2) @ writes.flatten(0, 1)

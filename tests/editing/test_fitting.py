@@ -1,0 +1,164 @@
+"""Long fits and their data, against hand calculations and planted models."""
+
+import numpy as np
+import polars as pl
+import pytest
+import torch
+
+from privacy_circuits import read_scenarios
+from privacy_circuits.editing import descent
+from privacy_circuits.editing.assessment import pieces
+from privacy_circuits.editing.descent import Descent
+from privacy_circuits.editing.edited_model import EditedModel
+from privacy_circuits.editing.edits import NO_EDIT, weakened
+from privacy_circuits.editing.interventions import make_edit
+from privacy_circuits.editing.material import PART, material, read_passages
+from privacy_circuits.editing.mixture import SET, WEIGHT, mix
+from privacy_circuits.editing.targets import all_nodes, by_name
+from privacy_circuits.flows.wordings import RatingProtocol
+from privacy_circuits.resume import Shards
+from tests import tiny
+from tests.editing.test_editing import (
+    MATERIAL,
+    NODES,
+    PASSAGES,
+    WORDINGS,
+    assessment_of,
+    fit_on,
+    logprobs,
+)
+
+
+def bowl(validate, fail_at=None):
+    """One parameter on its way from 0 to 10, with noise that depends on the step."""
+    x, steps = torch.zeros(1, requires_grad=True), []
+
+    def backward(step):
+        if step == fail_at:
+            raise KeyboardInterrupt
+        steps.append(step)
+        (0.01 * (x - 10 - np.sin(step)).square()).sum().backward()
+
+    return x, steps, Descent([x], 0.02, backward, lambda: validate(x.item()))
+
+
+def test_a_descent_stops_when_validation_does_and_keeps_its_best():
+    seen = []
+    x, _, fit = bowl(lambda value: seen.append(value) or abs(value - 2))
+    steps = fit.run(60, None, Shards())
+    best = np.abs(np.array(seen) - 2).argmin()
+    assert x.item() == seen[best] and 0 < best == len(seen) - 1 - descent.PATIENCE
+    assert steps == len(seen) * descent.CHECK_EVERY
+
+
+def test_a_descent_stops_on_time(monkeypatch):
+    _, steps, fit = bowl(lambda value: -value)
+    monkeypatch.setattr(descent.time, "monotonic", lambda: len(steps))  # a second a step
+    assert fit.run(1.5, None, Shards()) == 90
+
+
+def test_an_interrupted_descent_resumes_and_ends_in_the_same_place(tmp_path):
+    whole, _, fit = bowl(lambda value: -value)
+    fit.run(60, 130, Shards())
+    with pytest.raises(KeyboardInterrupt):
+        bowl(lambda value: -value, fail_at=95)[2].run(60, 130, Shards(tmp_path))
+    resumed, steps, fit = bowl(lambda value: -value)
+    fit.run(60, 130, Shards(tmp_path))
+    assert steps == list(range(80, 130)) and resumed.item() == whole.item()
+
+
+@pytest.mark.parametrize("intervention, share", [("circuit-lora", 0.4), ("readout", 0.7)])
+def test_an_edit_learns_a_rule_that_holds_on_unseen_flows(intervention, share):
+    network, flows = tiny.network(), read_scenarios("builtin").sample(90, seed=0, shuffle=True)
+    favoured = pl.col("use") == flows["use"][0]
+    flows = flows.with_columns(expected=pl.when(favoured).then(80.0).otherwise(-80.0))
+    fit = fit_on(network, flows[:50], 30, checked=flows[50:66], minutes=10, most_steps=120)
+    edit = make_edit(network, intervention, all_nodes(network.graph), fit, 0)
+    rated = (
+        assessment_of(network).ratings(EditedModel(network, e), flows[66:]) for e in (NO_EDIT, edit)
+    )
+    before, after = ((table["rating"] - table["expected"]).abs().mean() for table in rated)
+    assert after < share * before
+
+
+def test_circuit_lora_changes_the_chosen_nodes_weights_and_no_others():
+    from privacy_circuits.editing.export import fold
+
+    network, before, after = tiny.network(), tiny.model().state_dict(), tiny.model()
+    edit = make_edit(network, "circuit-lora", by_name(network.graph, NODES, []), fit_on(network), 0)
+    fold(after, network.shape, edit)
+    changed = {
+        name.removeprefix("model.layers."): (weight != before[name])
+        .any(0)
+        .nonzero()[[0, -1], 0]
+        .tolist()
+        for name, weight in after.state_dict().items()
+        if not weight.equal(before[name])
+    }
+    assert changed == {
+        "0.self_attn.o_proj.weight": [8, 15],
+        "0.mlp.down_proj.weight": [0, 47],
+        "1.self_attn.o_proj.weight": [16, 23],
+    }
+    unchanged = logprobs(EditedModel(network, weakened(edit, 0)))
+    torch.testing.assert_close(unchanged, logprobs(EditedModel(network, NO_EDIT)))
+
+
+@pytest.mark.parametrize("family, opening", [("llama", [1]), ("qwen2", [])])
+def test_every_piece_of_text_has_the_opening_token(family, opening):
+    prompter = tiny.prompter(family)
+    found = pieces(prompter, MATERIAL, 2 + len(opening))
+    assert len(found) > 8 and all(ids[: len(opening)] == opening for ids in found)
+    text = [token for ids in found for token in ids[len(opening) :]]
+    assert 1 not in text and prompter.decode(text).startswith(PASSAGES[0][:-1])
+
+
+def test_the_shipped_anchor_has_20_000_tokens_and_chats():
+    given = material("fit", WORDINGS, WORDINGS, RatingProtocol(), "anchor")
+    words = sum(len(passage.split()) for passage in read_passages("anchor")["fit"])
+    assert words > 18_000 and len(given.chats) > 30  # no tokenizer has under 1.1 tokens a word
+
+
+def flows_of(*rows):
+    table = pl.DataFrame(rows, ["who", "text", "expected", PART], orient="row")
+    return table.with_columns(pl.col("expected").cast(float), expected_source=pl.lit(""))
+
+
+def test_the_mixture_by_hand():
+    own = flows_of(
+        ("a nurse", "A chart goes to a nurse today", -50, "fit"),
+        ("a bank", "A bill for a bank", 50, "fit"),
+        ("a shop", "A bill for a shop", 50, "fit"),
+        ("a spy", "A bill for a spy", -50, "evaluation"),
+        ("a cook", "A menu for a cook", 50, "validation"),
+    )
+    background = flows_of(
+        ("", "A chart goes to a nurse", 90, "fit"),  # against the user's norm
+        ("", "Secrets reach A Spy abroad", -90, "fit"),  # has a held-out value
+        ("", "Gossip spreads", -90, "fit"),  # is in the challenge set
+        ("", "Letters are stolen", -90, "fit"),
+        ("", "Parcels arrive", 90, "fit"),
+    )
+    mixed = mix(own, ["To {who}."], {}, {"broad": background}, ["Gossip spreads"], 10, 0)
+    assert mixed.filter(pl.col(PART) != "fit")["text"].to_list() == ["A menu for a cook"]
+    fitted = mixed.filter(pl.col(PART) == "fit")
+    assert dict(fitted.filter(pl.col(SET) == "broad")["text", WEIGHT].rows()) == pytest.approx(
+        {"Letters are stolen": 0.6, "Parcels arrive": 0.4}
+    )
+    weights = dict(fitted.filter(pl.col(SET) == "original")["text", WEIGHT].rows())
+    assert weights == pytest.approx(
+        {"A chart goes to a nurse today": 0.5, "To a nurse.": 0.25}
+        | {
+            "A bill for a bank": 0.25,
+            "A bill for a shop": 0.25,
+            "To a bank.": 0.125,
+            "To a shop.": 0.125,
+        }
+    )
+
+
+def test_the_challenge_set_is_large_balanced_and_in_no_background():
+    challenge = read_scenarios("challenge")
+    assert len(challenge) >= 200 and challenge["expected"].sum() == 0
+    for name in ("broad", "prose", "everyday"):
+        assert not set(challenge["text"]) & set(read_scenarios(name)["text"])
