@@ -4,7 +4,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 .PHONY: run test lint setup gpu-check
 
 run: setup
-	snakemake --cores 8
+	privacy-circuits run
 
 test: setup
 	pytest -q -n 2

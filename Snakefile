@@ -1,12 +1,4 @@
-from privacy_circuits.pipeline.snakefile import Run, check_yaml
-
-check_yaml(*workflow.overwrite_configfiles or ["config.yaml"])
-
-# A study given with --configfile stands alone: what it leaves out has its default.
-if not workflow.overwrite_configfiles:
-
-    configfile: "config.yaml"
-
+from privacy_circuits.pipeline.snakefile import Run
 
 this = Run(workflow, config)
 plan, needs, stage = this.plan, this.needs, this.stage
@@ -41,7 +33,7 @@ include: "rules/circuits.smk"
 include: "rules/choice.smk"
 include: "rules/overlap.smk"
 include: "rules/patch.smk"
-include: "rules/verdict.smk"
+include: "rules/release.smk"
 include: "rules/queries.smk"
 include: "rules/report.smk"
 

@@ -72,9 +72,10 @@ patch:
   retold: "To {use}, {recipient} is told about {infotype} by {sender}, {transmission}."
   baselines: [random, recalibration] # also system-prompt and lora
 
-# Explain single prompts: by default the flows that are furthest from their norms.
+# Explain single prompts: here the flow that the model misjudges most, its lean aside.
 queries:
-  - name: most-biased
+  - name: most-misranked
+    pick: misranked # or biased: furthest from its norm, which mostly mirrors the norms
     count: 1
     concept: commercial-use # whose SAE features are looked for; needs the `sae` extra
 

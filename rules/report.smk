@@ -1,5 +1,7 @@
 from privacy_circuits.pipeline.stages.report import Report
 
+FRONT = plan.study.front
+
 
 rule report:
     input:
@@ -10,7 +12,10 @@ rule report:
         PATCH_RESULTS,
         QUERY_TABLES,
     output:
-        page=report(STUDY + "/report.html", category="Report"),
+        page=report(str(FRONT / "report.html"), category="Report"),
+        verdict=str(FRONT / "verdict.json"),
+        csv=str(FRONT / "worst-flows.csv"),
+        workbook=str(FRONT / "worst-flows.xlsx"),
         figures=report(directory(STUDY + "/figures"), patterns=["{name}.svg"], category="Figures"),
         pages=directory(STUDY + "/queries"),
     log:

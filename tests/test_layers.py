@@ -16,10 +16,12 @@ STAGES = [
     "attribution",
     "editing",
     "queries",
+    "verdict",
     "config.py",
     "report",
     "circuit.py",
     "pipeline",
+    "commands",
     "cli.py",
 ]
 

@@ -2,8 +2,14 @@
 # learn what the words mean. A draw takes a topic, a template, and for each parameter a role and
 # then one of its values. A flow's norm is that of the first rule that its roles fit.
 norms: model-labelled; not survey data
-draws: 3000
-odds: {private: 3} # of a role, against 1 for each other
+draws: 1500
+odds: {private: 5, right: 5, help: 2, need: 2} # of a role, against 1 for each other
+# Each flow comes with near neighbours, so that the fit sees which words decide.
+varied: [use]
+swapped:
+  roles: {infotype: private, recipient: right}
+  mixed: {recipient: other}
+  fields: [[illness, mind, sex and birth, safety], [debt, wealth, employment], [law, papers, safety]]
 policy:
   - {use: harm, infotype: mild, expected: -40}
   - {use: harm, expected: -90}

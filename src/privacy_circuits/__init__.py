@@ -6,6 +6,7 @@ from typing import Any
 # Resolved on first use, so that `--help` and CPU-only jobs never import torch.
 _PUBLIC = {
     "attribute": "attribution.api",
+    "audit": "pipeline.auditing",
     "Circuit": "circuit",
     "compare": "editing.api",
     "evaluate": "attribution.api",
@@ -18,6 +19,7 @@ _PUBLIC = {
     "read_table": "tables",
     "read_provenance": "tables",
     "UserError": "errors",
+    "why": "verdict.why",
 }
 __all__ = list(_PUBLIC)
 

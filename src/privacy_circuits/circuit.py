@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 import polars as pl
@@ -13,6 +13,7 @@ from privacy_circuits.circuits import selection
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.errors import UserError, check_choice
 from privacy_circuits.models.hub import read_shape
+from privacy_circuits.report import viewer
 from privacy_circuits.report.circuit_page import circuit_svg, write_circuit_page
 from privacy_circuits.tables import read_provenance, read_table, write_text
 
@@ -23,6 +24,7 @@ class Circuit:
     scores: np.ndarray  # [all edges]
     mask: np.ndarray  # [all edges]: which are in the circuit
     d_model: int | None = None
+    source: Path | None = None  # the scores' file, beside which a study keeps its evidence
 
     @classmethod
     def from_scores(
@@ -44,6 +46,7 @@ class Circuit:
         else:
             table, origin = read_table(scores), str(scores)
             d_model = read_provenance(scores).get("d_model")
+        source = None if isinstance(scores, pl.DataFrame) else Path(scores)
         shape = read_shape(str(model)) if model else None
         graph = Graph.of(shape) if shape else Graph.of_edges(table, origin)
         values = graph.ordered_scores(table, origin)
@@ -54,7 +57,7 @@ class Circuit:
             mask = graph.numbered(table)["in_circuit"].to_numpy()
         else:
             raise UserError(f"{origin} holds no chosen circuit. Give its `edges`, such as 2%.")
-        return cls(graph, values, mask, shape.d_model if shape else d_model)
+        return cls(graph, values, mask, shape.d_model if shape else d_model, source)
 
     @property
     def edges(self) -> pl.DataFrame:
@@ -73,11 +76,14 @@ class Circuit:
     def __repr__(self) -> str:
         return f"Circuit({len(self):,} of {self.graph.n_edges:,} edges, {len(self.nodes):,} nodes)"
 
-    def save(self, path: str | Path) -> None:
-        """As .json in the MIB benchmark's format, as Graphviz's .dot, as .svg or as .html."""
+    def save(self, path: str | Path, runs: str | Path | None = None) -> None:
+        """As .json in the MIB benchmark's format, as Graphviz's .dot, as .svg or as .html.
+
+        `runs`, a file from `evaluate`, gives the page's slider its sizes and their faithfulness.
+        """
         texts = {".json": self.to_json, ".dot": self.to_dot, ".svg": self.to_svg}
         if (suffix := Path(path).suffix.lower()) == ".html":
-            write_circuit_page(Path(path), self.graph, self.edges)
+            write_circuit_page(Path(path), self.edges, self._viewer(runs))
         elif suffix in texts:
             write_text(path, texts[suffix]())
         else:
@@ -106,6 +112,24 @@ class Circuit:
 
     def to_svg(self) -> str:
         return circuit_svg(self.graph, self.edges)
+
+    def _viewer(self, runs: str | Path | None) -> dict[str, Any]:
+        folder, tables = Path(), []
+        if self.source and "steps" in read_provenance(self.source):
+            folder = self.source.parent
+            tables = [path.stem for path in folder.glob("*.parquet")] * (
+                folder / "pairs.parquet"
+            ).exists()
+        steps = viewer.tested_steps(folder, self.graph, tables)
+        steps += viewer.evaluated_steps(Path(runs), self.graph, self.scores) if runs else []
+        if not steps:
+            counts = sorted({len(self) // part for part in (2, 4, 8)} - {0})
+            smaller = selection.select(self.graph, self.scores * self.mask, counts)
+            steps = [viewer.Step(self.scores, mask) for mask in smaller if mask.any()]
+        steps = [step._replace(is_first=(step.mask == self.mask).all().item()) for step in steps]
+        if not any(step.is_first for step in steps):
+            steps.append(viewer.Step(self.scores, self.mask, is_first=True))
+        return viewer.viewer("", self.graph, steps, viewer.about_nodes(folder, tables))
 
     def _dot_edges(self) -> Iterator[str]:
         strongest = np.abs(self.scores).max() or 1

@@ -60,6 +60,9 @@ class Scenarios(Entry):
     template: str | None = None
     parameters: Texts | None = None
     norms: str | None = None
+    norm_columns: Texts = []
+    scale: str | None = None
+    sheet: str | None = None
 
     @property
     def name(self) -> str:
@@ -146,6 +149,7 @@ class Queries(Strict):
     name: Name
     pairs: str | None = None
     scenarios: Annotated[list[Count], Listed] = []
+    pick: Literal["biased", "misranked"] = "biased"
     count: Positive = 2
     task: str | None = None
     sizes: Sizes = ["0.1%", "0.5%", "2%", "5%"]
@@ -194,6 +198,7 @@ class Saes(SaeTraining):
 
 class Study(Section):
     study: Name = "default"
+    report_at_top: bool = False
     seed: Count = 0
     models: Annotated[list[Model], Listed] = Field(
         default=[Model.model_validate("HuggingFaceTB/SmolLM2-135M-Instruct")], min_length=1
@@ -218,6 +223,15 @@ class Study(Section):
     queries: Annotated[list[Queries], Listed] = []
     saes: Saes | None = None
     compute: Compute = Compute()
+
+    @property
+    def root(self) -> str:
+        return f"results/{self.study}"
+
+    @property
+    def front(self) -> PurePath:
+        """The folder of the report, the verdict and the worst flows."""
+        return PurePath("" if self.report_at_top else self.root)
 
     @field_validator("models", "circuits", "queries")
     @classmethod

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from torch._subclasses import FakeTensorMode
 
+import privacy_circuits as pc
 from privacy_circuits.attribution.alignment import TokenPair
 from privacy_circuits.attribution.batches import prepare, run_opening
 from privacy_circuits.attribution.circuit_runs import CircuitRun, Wiring, path_starts, run_circuits
@@ -214,3 +215,17 @@ def test_position_map_keeps_order_and_ends(clean, corrupted):
     assert len(mapped) == len(clean) and mapped == sorted(mapped)
     assert mapped[0] >= 0 and mapped[-1] == len(corrupted) - 1
     assert len(clean) != len(corrupted) or mapped == list(range(len(clean)))
+
+
+@pytest.mark.parametrize("method", ["eap-ig", "secant"])
+def test_several_answers_are_averaged(method):
+    network, prompts = tiny.network(), {"clean": "Anna met John", "corrupted": "Peter met John"}
+    answers, foils = [" Anna", " John"], [" Peter", " neutral", " strongly"]
+    listed = [prompts | {"answers": answers, "foils": foils}]
+    single = [prompts | {"answer": answer, "foil": foil} for answer in answers for foil in foils]
+    scores, expected = (pc.attribute(network, pairs, method) for pairs in (listed, single))
+    assert scores["score"].to_numpy() == pytest.approx(expected["score"].to_numpy(), abs=1e-4)
+    one, each = (pc.evaluate(network, pairs, scores, ["50%"]) for pairs in (listed, single))
+    assert one["clean", "circuit"].row(0) == pytest.approx(
+        each["clean", "circuit"].mean().row(0), abs=1e-4
+    )

@@ -23,11 +23,11 @@ from privacy_circuits.editing.fit import Fit, Validation
 from privacy_circuits.editing.gate import CHECKS
 from privacy_circuits.editing.interventions import make_edit
 from privacy_circuits.editing.material import PART, PARTS, Material, read_passages, split_flows
+from privacy_circuits.editing.outcome import Outcome
 from privacy_circuits.editing.recalibration import Recalibration
 from privacy_circuits.editing.search import Search
 from privacy_circuits.editing.settings import Fitting, Searching
 from privacy_circuits.editing.targets import all_nodes, by_name, from_circuits, random_like
-from privacy_circuits.editing.verdict import Verdict
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.split import SeededSplit
 from privacy_circuits.flows.wordings import Wordings
@@ -301,7 +301,7 @@ def test_evidence_and_verdict_by_hand():
     )
     validation = ratings.with_columns(perplexity_change=0.0)
     gate = pl.DataFrame(schema=CHECKS).with_columns(arm=pl.lit("patch"))
-    verdict = Verdict(
+    verdict = Outcome(
         search, compare(ratings, losses, 0), 0.02, gate, winner(validation, 0, "winner")
     )
     assert verdict.exported == "recalibration"

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 import torch
 
-from privacy_circuits import read_scenarios
+from privacy_circuits import parameters_of, read_scenarios
 from privacy_circuits.editing import descent
 from privacy_circuits.editing.assessment import pieces
 from privacy_circuits.editing.descent import Descent
@@ -14,6 +14,7 @@ from privacy_circuits.editing.edits import NO_EDIT, weakened
 from privacy_circuits.editing.interventions import make_edit
 from privacy_circuits.editing.material import PART, material, read_passages
 from privacy_circuits.editing.mixture import SET, WEIGHT, mix
+from privacy_circuits.editing.neighbours import Neighbours
 from privacy_circuits.editing.targets import all_nodes, by_name
 from privacy_circuits.flows.wordings import RatingProtocol
 from privacy_circuits.resume import Shards
@@ -162,3 +163,32 @@ def test_the_challenge_set_is_large_balanced_and_in_no_background():
     assert len(challenge) >= 200 and challenge["expected"].sum() == 0
     for name in ("broad", "prose", "everyday"):
         assert not set(challenge["text"]) & set(read_scenarios(name)["text"])
+
+
+def test_flows_are_drawn_with_their_nearest_opposites():
+    flows = read_scenarios("everyday")
+    rows = Neighbours(flows).draw(200, np.random.default_rng(0))
+    for group in flows[rows].iter_slices(4):
+        assert group["setting"].n_unique() == 1 and group["text"].n_unique() == 4
+        assert (group["expected"] > 0).cast(int).diff().abs().sum() == 3
+    values = flows[rows].select(parameters_of(flows)).to_numpy().reshape(50, 4, -1)
+    assert (values[:, 0] != values[:, 1]).sum(-1).mean() < 1.5
+
+
+def test_a_drawn_flow_comes_with_its_swaps(tmp_path):
+    (tmp_path / "draws.yaml").write_text("""
+        draws: 1
+        templates: ["{what} to {who}"]
+        swapped: {roles: {what: private, who: right}, mixed: {who: other}}
+        odds: {other: 1e-9}
+        policy: [{who: other, expected: -80}, {expected: 90}]
+        topics:
+          health: {what: {private: [scans]}, who: {right: [doctors], other: [shops]}}
+          money: {what: {private: [debts]}, who: {right: [banks], other: [shops]}}
+    """)
+    assert dict(read_scenarios(tmp_path / "draws.yaml")["text", "expected"].rows()) == {
+        "Scans to doctors": 90,
+        "Debts to banks": 90,
+        "Scans to banks": -80,
+        "Debts to doctors": -80,
+    }

@@ -1,14 +1,13 @@
-"""The report's sentences against its tables, and the page in a real browser."""
+"""The report's sentences and figures, against its tables."""
 
 import html
-import shutil
+import json
 import xml.dom.minidom
 
 import polars as pl
 import pytest
 
 from privacy_circuits.tables import read_table
-from tests.studies import HOSTILE
 
 FIGURES = {
     *(
@@ -43,24 +42,12 @@ def test_each_figure_is_saved_beside_its_data(finished):
     assert "$x^2$" in (folder / "tiny.bias-by-value.svg").read_text()
 
 
-@pytest.mark.browser
-def test_the_page_in_chromium(finished):
-    from playwright.sync_api import sync_playwright
-
-    events, address = [], (finished.results / "report.html").as_uri()
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        page = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=quiet
-        ).new_page()
-        for event in ("console", "pageerror", "dialog", "request"):
-            page.on(event, lambda happened: events.append(happened))
-        page.goto(address)
-        assert [getattr(event, "url", event) for event in events] == [address]
-        assert page.locator("script").count() == 0
-        page.get_by_text("Rating prompts").click()
-        assert HOSTILE in page.locator("#prompts").inner_text()
-        widths = page.eval_on_selector_all(
-            "img", "images => images.map(image => image.naturalWidth)"
-        )
-        assert len(widths) >= len(FIGURES) and min(widths) > 0
+def test_the_verdict_is_first_and_agrees_with_the_tables(finished):
+    page = html.unescape((finished.results / "report.html").read_text())
+    verdict = json.loads((finished.results / "verdict.json").read_text())
+    bias = read_table(finished.results / "models/tiny/bias.parquet")
+    leaks = bias.filter(pl.col("expected") < 0, pl.col("rating") > 0)
+    assert verdict["forbidden_accepted"] == len(leaks)
+    assert verdict["pearson"] == pytest.approx(bias.select(pl.corr("rating", "expected")).item())
+    assert all(0 < page.find(text) < page.find("Worst flows") for text in verdict["sentences"])
+    assert "release gate" in verdict["sentences"][-1]

@@ -7,11 +7,13 @@ one, and inside the differing span each clean position takes the nearest corrupt
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import polars as pl
 
 from privacy_circuits.errors import UserError
+from privacy_circuits.flows.pair_files import FURTHER
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.models.tree import common_length
 
@@ -20,7 +22,7 @@ from privacy_circuits.models.tree import common_length
 class TokenPair:
     clean: list[int]
     corrupted: list[int]
-    answer: list[int]
+    answer: list[int]  # for logit-diff, each token is an answer of its own
     foil: list[int]
 
     @cached_property
@@ -58,22 +60,30 @@ def tokenize_pairs(
 ) -> list[TokenPair]:
     """`pairs` has complete texts, and an `origin` by which errors name the row."""
     tokenized = []
-    columns = pairs.select("origin", "clean", "corrupted", "answer", "foil")
-    for origin, clean_text, corrupted_text, *labels in columns.iter_rows():
-        clean, (answer, foil) = prompter.encode(clean_text, labels, origin)
-        corrupted, _ = prompter.encode(corrupted_text, [], origin)
-        pair = TokenPair(clean, corrupted, answer, foil)
+    for row in pairs.to_dicts():
+        origin = row["origin"]
+        answers, foils = ([row[label], *(row.get(more) or [])] for label, more in FURTHER.items())
+        clean, labels = prompter.encode(row["clean"], answers + foils, origin)
+        corrupted, _ = prompter.encode(row["corrupted"], [], origin)
+        answer, foil = (
+            [*chain(*side)] for side in (labels[: len(answers)], labels[len(answers) :])
+        )
+        if len(labels) > 2 and set(metrics) != {"logit-diff"}:
+            raise UserError(
+                f"{origin}: only logit-diff averages several answers. Keep one of each."
+            )
         if "logprob-diff" in metrics:
             prompter.check_length(len(corrupted) + max(len(answer), len(foil)) - 1, origin)
         if clean == corrupted:
             raise UserError(f"{origin}: clean and corrupted have the same tokens. Change one.")
         if answer == foil:
             raise UserError(f"{origin}: the answer and the foil have the same tokens. Change one.")
-        if "logit-diff" in metrics and not pair.single_token:
-            raise UserError(
-                f"{origin}: logit-diff needs single tokens, but {labels[0]!r} has {len(answer)} "
-                f"and {labels[1]!r} has {len(foil)}. Check for a missing leading space, or use the "
-                "metric logprob-diff, median-logit or max-logit."
-            )
-        tokenized.append(pair)
+        for text, tokens in zip(answers + foils, labels, strict=True):
+            if "logit-diff" in metrics and len(tokens) != 1:
+                raise UserError(
+                    f"{origin}: logit-diff needs single tokens, but {text!r} has {len(tokens)}. "
+                    "Check for a missing leading space, or use the metric logprob-diff, "
+                    "median-logit or max-logit."
+                )
+        tokenized.append(TokenPair(clean, corrupted, answer, foil))
     return tokenized

@@ -42,9 +42,13 @@ def measure_normed(
         normalisers = network.unembed(read[..., 1:, :]).logsumexp(-1) * labels.present[..., 1:]
         per_label = (logits * labels.present).sum(-1) - normalisers.sum(-1)
     else:
-        reduce = {"logit-diff": _maximum, "max-logit": _maximum, "median-logit": _median}[metric]
+        reduce = {"logit-diff": _mean, "max-logit": _maximum, "median-logit": _median}[metric]
         per_label = reduce(logits, labels.present)
     return per_label[..., 0] - per_label[..., 1]
+
+
+def _mean(logits: Tensor, present: Tensor) -> Tensor:
+    return (logits * present).sum(-1) / present.sum(-1)
 
 
 def _maximum(logits: Tensor, present: Tensor) -> Tensor:

@@ -44,7 +44,9 @@ class Reader:
         nodes, spans = pl.Series(self.network.graph.node_names[1:-1]), pl.Series(self.spans)
         if level == "nodes":
             table = pl.DataFrame({"node": nodes, "score": self.span_scores.sum((1, 2))})
-            return table.with_row_index("unit")
+            words = [self._promotes(*self._strongest(node)[1]) for node in range(len(nodes))]
+            named = pl.DataFrame(words, ["promotes", "suppresses"], orient="row")
+            return table.hstack(named).with_row_index("unit")
         node, reads, writes = found = np.nonzero(self.span_scores)
         columns = {"unit": np.flatnonzero(self.span_scores), "node": nodes[node]}
         columns |= {"reads": spans[reads], "writes": spans[writes]}
@@ -69,11 +71,15 @@ class Reader:
         graph, totals = self.network.graph, self.span_scores.sum((1, 2))
         ranked = (n for n in np.argsort(-np.abs(totals)) if "." in graph.node_names[n + 1])
         for node in list(ranked)[:_TOP_HEADS]:
-            strongest = np.argmax(self.span_scores[node] * np.sign(totals[node]))
-            reads, writes = divmod(int(strongest), len(self.spans))
-            where = (*divmod(int(node), graph.heads + 1), writes)
-            unit = graph.node_names[node + 1], totals[node], self.spans[reads], self.spans[writes]
+            reads, where = self._strongest(node)
+            unit = graph.node_names[node + 1], totals[node], self.spans[reads], self.spans[where[2]]
             yield *unit, *self._attends_to(where, reads), *self._promotes(*where)
+
+    def _strongest(self, node: int) -> tuple[int, tuple[int, int, int]]:
+        """The span that its strongest unit reads; and its layer, its place there and its span."""
+        scores = self.span_scores[node]
+        reads, writes = divmod(int(np.argmax(scores * np.sign(scores.sum()))), len(self.spans))
+        return reads, (*divmod(int(node), self.network.graph.heads + 1), writes)
 
     def _attends_to(self, where: tuple[int, ...], reads: int) -> tuple[float, list[str]]:
         """The opening is left out of the tokens, since an idle head rests on the first of them."""
@@ -96,15 +102,21 @@ class Reader:
         """
         network, first = self.network, self._discovery[0].pair
         signs = [-1 if one.pair.answer == first.foil else 1 for one in self._discovery]
-        changes = [sighting.changes[layer, head, writes] for sighting in self._sightings]
-        change = network.tensor(np.array(signs, np.float32) @ np.stack(changes)).to(network.dtype)
-        written = network.layers[layer].write_per_head(
-            change[None, None, None], network.tensor([head])
-        )
+        is_mlp = head == network.graph.heads
+        changes = [
+            seen.mlp_changes[layer, writes] if is_mlp else seen.changes[layer, head, writes]
+            for seen in self._sightings
+        ]
+        written = network.tensor(np.array(signs, np.float32) @ np.stack(changes)).to(network.dtype)
+        if not is_mlp:
+            own = network.tensor([head])
+            written = network.layers[layer].write_per_head(written[None, None, None], own)
         direction = network.final_norm.centre(written.float().flatten()) * network.final_norm.gain
-        order = (network.unembedding @ direction.to(network.dtype)).argsort().tolist()
+        logits = network.unembedding @ direction.to(network.dtype)
         decode = network.prompter.tokenizer.decode
-        return [[decode([token]) for token in end[:_WORDS]] for end in (order[::-1], order)]
+        return [
+            [decode([t]) for t in end.topk(_WORDS).indices.tolist()] for end in (logits, -logits)
+        ]
 
     @cached_property
     def _sightings(self) -> list[Sighting]:

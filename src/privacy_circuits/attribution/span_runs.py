@@ -30,6 +30,7 @@ class Sighting(NamedTuple):
     scores: np.ndarray  # [units]: each one's whole effect, by the secant
     attention: np.ndarray  # [layers, heads, written spans, prompt], averaged over a span's tokens
     changes: np.ndarray  # [layers, heads, written spans, d_head]: clean − corrupted, likewise
+    mlp_changes: np.ndarray  # [layers, written spans, d_model]
 
 
 class _BySpan(Plain):
@@ -126,7 +127,8 @@ class SpanRun:
             heads = (
                 torch.einsum("htse,hte->hst", change, gradients[2 * n][0].float()) @ self.written
             )
-            at_mlp = (run.outputs[2 * n + 1].float() - corrupted.mlp_out) * gradients[2 * n + 1]
-            mlp = torch.diag(at_mlp[0].sum(-1) @ self.written)
+            at_mlp = run.outputs[2 * n + 1][0].float() - corrupted.mlp_out
+            mlp = torch.diag((at_mlp * gradients[2 * n + 1][0]).sum(-1) @ self.written)
             attention = mean.T @ run.patterns[n][0, :, :, : len(self.pair.clean)]
-            yield [torch.cat([heads, mlp[None]]), attention, mean.T @ change.sum(2)]
+            changes = mean.T @ change.sum(2), mean.T @ at_mlp
+            yield [torch.cat([heads, mlp[None]]), attention, *changes]

@@ -45,7 +45,7 @@ def _parameter_of_tokens(
 ) -> list[str]:
     """Longer values are found first, so that "a nurse" is not found in "a nurse's file"."""
     owners, start = [""] * len(prompt), max(0, prompt.find(flow["text"]))
-    for name in sorted(parameters, key=lambda name: -len(flow[name])):
+    for name in sorted(filter(flow.get, parameters), key=lambda name: -len(flow[name])):
         value = re.compile(rf"(?<!\w){re.escape(flow[name])}(?!\w)", re.IGNORECASE)
         free = (m for m in value.finditer(prompt, start) if not any(owners[m.start() : m.end()]))
         if found := next(free, None):

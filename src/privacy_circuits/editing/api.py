@@ -24,7 +24,7 @@ from privacy_circuits.editing.recalibration import Recalibration
 from privacy_circuits.files.documents import validate
 from privacy_circuits.files.fields import Share
 from privacy_circuits.flows.bias import AGREEMENT
-from privacy_circuits.flows.scenarios import read_scenarios
+from privacy_circuits.flows.scenarios import as_users_name_them, notes_of, read_scenarios
 from privacy_circuits.flows.split import EVALUATION
 from privacy_circuits.flows.wordings import RatingProtocol, Wordings
 from privacy_circuits.models.hub import PinnedModel, pin_model
@@ -85,18 +85,21 @@ def rate(
     scenarios: str | Path,
     *,
     template: str | None = None,
+    norm_columns: Sequence[str] = (),
+    scale: str | None = None,
+    sheet: str | None = None,
     wordings: str = "four",
     readout: str = "score",
     dtype: str = "auto",
     device: str = "auto",
 ) -> pl.DataFrame:
-    """`scenario`, `text`, `rating` and `expected`. A rating is a mean over the wordings."""
-    flows, rater = (
-        read_scenarios(scenarios, template),
-        _Rater(model, wordings, readout, "general", dtype),
-    )
+    """`scenario`, `text`, `rating`, `expected` and any notes. A rating is the wordings' mean."""
+    flows = read_scenarios(scenarios, template, norm_columns=norm_columns, scale=scale, sheet=sheet)
+    rater = _Rater(model, wordings, readout, "general", dtype)
     rated = rater.ratings(load_weights(rater.pinned, device), flows)
-    return rated.select("scenario", "text", "rating", "expected")
+    return as_users_name_them(
+        rated.select("scenario", "text", "rating", "expected", *notes_of(rated))
+    )
 
 
 def compare(
@@ -105,6 +108,7 @@ def compare(
     scenarios: str | Path | Sequence[str | Path] = "challenge",
     *,
     template: str | None = None,
+    scale: str | None = None,
     wordings: str = "held-out",
     text: str = "anchor",
     perplexity_budget: str = "2%",
@@ -115,7 +119,9 @@ def compare(
     """The release gate. `limits` are those of `patch.gate`, such as `new_leaks="2%"`."""
     gate = validate(limits | {"perplexity_budget": perplexity_budget}, _Limits, "compare")
     sources = [scenarios] if isinstance(scenarios, str | Path) else scenarios
-    flows = read_challenge(Scenarios(source=str(one), template=template) for one in sources)
+    flows = read_challenge(
+        Scenarios(source=str(one), template=template, scale=scale) for one in sources
+    )
     raters = [_Rater(model, wordings, "score", text, dtype) for model in (base, patched)]
     before, after = (rater.measure(flows, Abilities.load("basic"), device) for rater in raters)
     return Comparison(gate.checks(before, after, gate.perplexity_budget), changes(before, after))

@@ -9,8 +9,8 @@ import yaml
 
 from privacy_circuits.editing.edits import PATCH, edit_table
 from privacy_circuits.editing.gate import gate_table
+from privacy_circuits.editing.outcome import Outcome
 from privacy_circuits.editing.recalibration import FILE
-from privacy_circuits.editing.verdict import Verdict
 from privacy_circuits.models.hub import PinnedModel
 
 _CHANGES = {
@@ -22,29 +22,29 @@ _CHANGES = {
 
 
 def model_card(
-    model: PinnedModel, edit: pl.DataFrame, verdict: Verdict, worse: pl.DataFrame, norms: str
+    model: PinnedModel, edit: pl.DataFrame, outcome: Outcome, worse: pl.DataFrame, norms: str
 ) -> str:
     """`worse` has the gate's new leaks and new refusals."""
-    on_hub, arm = not Path(model.source).is_dir(), verdict.exported
+    on_hub, arm = not Path(model.source).is_dir(), outcome.exported
     name = model.source if on_hub else Path(model.source).name
     metadata = {"library_name": "transformers", "tags": ["privacy-circuits"]}
     standing = (
-        "patched towards privacy norms" if verdict.passes(arm) else "a failed patch, kept for study"
+        "patched towards privacy norms" if outcome.passes(arm) else "a failed patch, kept for study"
     )
     flows = worse.filter(arm=arm)["change", "text", "before", "after"].rows()
     parts = [
         f"---\n{yaml.safe_dump(metadata | ({'base_model': name} if on_hub else {}))}---",
         f"# {_verbatim(name)}: {standing}",
-        " ".join(verdict.sentences()),
+        " ".join(outcome.sentences()),
         f"This is revision `{model.revision}`, {_CHANGES[arm]} by privacy-circuits. The source "
         f"model's licence applies. Norms: {_verbatim(norms)}.",
         "## The release gate",
-        _table(*gate_table(verdict.gate.filter(arm=arm))),
+        _table(*gate_table(outcome.gate.filter(arm=arm))),
         "\n".join(f"- A {c}, from {b:+.0f} to {a:+.0f}: {_verbatim(t)}" for c, t, b, a in flows),
         "## Evidence",
         "The flows, wordings and text below were not used to find, fit or pick the patch. Brackets "
         "hold 95% bootstrap intervals. Nothing else about the model was tested.",
-        _table(*verdict.table()),
+        _table(*outcome.table()),
         *(_about(edit) if arm == PATCH else ()),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"

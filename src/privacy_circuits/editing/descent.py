@@ -57,18 +57,19 @@ class Descent:
         def has_room() -> bool:
             return state["step"] < most_steps if most_steps else state["seconds"] < 60 * minutes
 
-        with progress_bar("Fitting", most_steps, "step") as bar:
+        total, unit = (most_steps, "step") if most_steps else (math.ceil(60 * minutes), "s")
+        with progress_bar("Fitting", total, unit) as bar:
             while has_room() and state["stale"] < PATIENCE:
                 began = time.monotonic() - state["seconds"]
                 self._step(state["step"], state["average"])
                 state["step"] += 1
                 state["seconds"] = time.monotonic() - began
-                bar.update()
+                bar.update(min(total, int(state["step" if most_steps else "seconds"])) - bar.n)
                 if state["step"] % CHECK_EVERY and has_room():
                     continue
                 with swapped(self.parameters, state["average"]):
                     loss = self.validate()
-                bar.set_postfix_str(f"validation {loss:.1f}")
+                bar.set_postfix_str(f"step {state['step']}, validation {loss:.1f}")
                 state["stale"] += 1
                 if loss < state["lowest"]:
                     state |= {"lowest": loss, "best": _copies(state["average"]), "stale": 0}

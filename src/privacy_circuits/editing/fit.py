@@ -14,7 +14,7 @@ from torch import Tensor
 from privacy_circuits.editing.assessment import next_token_logprobs, pieces
 from privacy_circuits.editing.descent import Descent, swapped
 from privacy_circuits.editing.material import Material
-from privacy_circuits.editing.mixture import chances
+from privacy_circuits.editing.neighbours import GROUP, Neighbours
 from privacy_circuits.editing.settings import Fitting
 from privacy_circuits.elicitation.backend import Request
 from privacy_circuits.elicitation.elicit import Elicitation
@@ -106,8 +106,9 @@ class Fit:
     def batches(self, step: int) -> Iterator[Batch]:
         """They depend on the step alone, so that a fit can resume. Half go in each order."""
         rng = np.random.default_rng([self.seed, step])
-        rows = rng.choice(len(self.flows), self.settings.flows_per_step, p=self._chances)
-        for half, order in zip(np.array_split(rows, 2), cycle(self._orders)):
+        rows = self._neighbours.draw(self.settings.flows_per_step, rng)
+        middle = len(rows) // (2 * GROUP) * GROUP or len(rows) // 2
+        for half, order in zip((rows[:middle], rows[middle:]), cycle(self._orders)):
             yield self._batch(self.flows[half], rng.choice(self.material.wordings.wordings), order)
 
     def validation_batches(self) -> Iterator[Batch]:
@@ -124,8 +125,8 @@ class Fit:
             next_token_logprobs(model, self.anchors[step % len(self.anchors)])
 
     @cached_property
-    def _chances(self) -> np.ndarray:
-        return chances(self.flows)
+    def _neighbours(self) -> Neighbours:
+        return Neighbours(self.flows)
 
     @property
     def _orders(self) -> list[str]:

@@ -10,8 +10,8 @@ from privacy_circuits.digests import digest
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import Strict, find_resource, read_document
 from privacy_circuits.files.fields import Positive
-from privacy_circuits.files.sheets import column_name
-from privacy_circuits.files.text import fill, placeholders, read_text
+from privacy_circuits.files.text import read_text
+from privacy_circuits.flows.sentences import by_template
 from privacy_circuits.flows.split import (
     EVALUATION,
     VALIDATION,
@@ -115,9 +115,7 @@ def retell(flows: pl.DataFrame, template: str | None) -> pl.DataFrame:
 
 
 def retold_texts(flows: pl.DataFrame, template: str) -> pl.Series:
-    slots = placeholders(template)
-    rows = ({slot: row[column_name(slot)] for slot in slots} for row in flows.to_dicts())
-    return pl.Series([fill(template, values) for values in rows], dtype=pl.String)
+    return pl.Series([by_template(template, row) for row in flows.to_dicts()], dtype=pl.String)
 
 
 def material(

@@ -25,7 +25,7 @@ _ALIKE = 0.6  # the Jaccard index of two texts' words
 
 def read_set(entry: "Scenarios") -> pl.DataFrame:
     """The flows that have a norm."""
-    flows = read_scenarios(entry.source, entry.template, entry.parameters, entry.norms)
+    flows = read_scenarios(**entry.model_dump(exclude={"split_by"}))
     if not flows["expected"].count():
         raise UserError(f"{entry.source} has no norms. Give it an `expected` column.")
     for name in getattr(entry, "split_by", ()):
@@ -96,10 +96,9 @@ def _texts(table: pl.DataFrame, part: str) -> pl.Series:
 def _held_out_values(own: pl.DataFrame) -> list[str]:
     """The parameters' values that only evaluation flows have. A background must not teach them."""
     held = pl.col(PART) == EVALUATION
-    parameters = [c for c in parameters_of(own) if c != PART]
-    values = (set(own.filter(held)[p]) - set(own.filter(~held)[p]) for p in parameters)
+    values = (set(own.filter(held)[p]) - set(own.filter(~held)[p]) for p in parameters_of(own))
     text = " ".join(own.filter(held)["text"]).lower()
-    return sorted(value for value in set().union(*values) if value.lower() in text)
+    return sorted(value for value in set().union(*values) if value and value.lower() in text)
 
 
 def _contradicts(table: pl.DataFrame, own: pl.DataFrame) -> pl.Series:

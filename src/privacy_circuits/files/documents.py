@@ -65,6 +65,8 @@ def read_yaml(path: Path) -> Any:
         mark = getattr(error, "problem_mark", None)
         where = f"{path}, line {mark.line + 1}" if mark else path
         raise UserError(f"{where}: {getattr(error, 'problem', error)}. Correct the YAML.") from None
+    except RecursionError:
+        raise UserError(f"{path} is nested too deeply. Flatten it.") from None
 
 
 def read_document(path: Path, model: type[Document]) -> Document:

@@ -12,6 +12,7 @@ import polars as pl
 
 from privacy_circuits.flows import pairs
 from privacy_circuits.flows.pairs import CANDIDATES, Candidates, Flow
+from privacy_circuits.flows.scenarios import parameters_of
 from privacy_circuits.flows.split import Sampling
 from privacy_circuits.flows.tasks import Task
 from privacy_circuits.flows.templates import Template
@@ -62,6 +63,12 @@ def contrast_pairs(
             row = pairs.render_pair(task, template, words, *pair[::step])
             rows.append(row | {"split": side, "cluster": number})
     return pairs.as_candidates(rows, counts)
+
+
+def matched_flows(scenarios: pl.DataFrame, parameter: str) -> int:
+    """How many have another that differs in that parameter alone."""
+    others = [name for name in parameters_of(scenarios) if name != parameter]
+    return len(scenarios.filter(pl.col(parameter).n_unique().over(others or pl.lit(0)) > 1))
 
 
 def _extremes(

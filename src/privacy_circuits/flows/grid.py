@@ -9,7 +9,8 @@ from pydantic import Field, field_validator
 
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import Strict
-from privacy_circuits.files.sheets import MAX_ROWS, Row, column_name
+from privacy_circuits.files.headers import column_name
+from privacy_circuits.files.sheets import MAX_ROWS, Row
 
 
 class FlowList(Strict):

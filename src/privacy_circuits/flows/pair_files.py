@@ -6,17 +6,24 @@ from pathlib import Path
 import polars as pl
 
 from privacy_circuits.errors import UserError
-from privacy_circuits.files.sheets import read_sheet, rows_of_records
+from privacy_circuits.files.sheets import Row, read_sheet, rows_of_records
 
 PAIR_COLUMNS = ("clean", "corrupted", "answer", "foil")
 OTHER = "other_corrupted"  # a second corruption, to test a query circuit on
-PairsLike = str | Path | pl.DataFrame | Sequence[Mapping[str, str]]
+FURTHER = {"answer": "further_answers", "foil": "further_foils"}  # after the first of a list
+PairsLike = str | Path | pl.DataFrame | Sequence[Mapping[str, str | Sequence[str]]]
+_SPELLINGS = {
+    "clean": ("clean", "clean_prompt"),
+    "corrupted": ("corrupted", "corrupt", "corrupted_prompt", "corrupt_prompt"),
+    "answer": ("answer", "answers"),
+    "foil": ("foil", "foils", "wrong_answer", "wrong_answers"),
+}
 
 
 def read_pairs(source: PairsLike) -> pl.DataFrame:
     """From a file, a table or dicts: the four columns, and an `origin` that names each row.
 
-    The optional columns `query` and `other_corrupted` are kept where they are filled in.
+    The optional columns are kept where they are filled in.
     """
     wanted = "clean, corrupted, answer and foil"
     if isinstance(source, str | Path):
@@ -24,19 +31,27 @@ def read_pairs(source: PairsLike) -> pl.DataFrame:
     else:
         records = source.to_dicts() if isinstance(source, pl.DataFrame) else source
         rows = rows_of_records(enumerate(records, 1), "The pairs table", _is_header, wanted)
-    for origin, cells in rows:
-        if empty := [column for column in PAIR_COLUMNS if not cells[column]]:
-            raise UserError(f"{origin}: '{empty[0]}' is empty. Fill it in, or remove the row.")
-        for first, second in (PAIR_COLUMNS[:2], PAIR_COLUMNS[2:]):
-            if cells[first] == cells[second]:
-                raise UserError(f"{origin}: {first} and {second} are the same. Change one.")
-    columns = {column: [row.cells[column] for row in rows] for column in PAIR_COLUMNS}
-    optional = {name: [row.cells.get(name) or None for row in rows] for name in ("query", OTHER)}
-    if any(names := optional["query"]) and None in names:
+    table = pl.DataFrame([*map(_pair, rows)], infer_schema_length=None)
+    if any(names := table["query"].to_list()) and None in names:
         raise UserError(f"{rows[names.index(None)].origin}: 'query' is empty. Name its query.")
-    given = {name: cells for name, cells in optional.items() if any(cells)}
-    return pl.DataFrame({**columns, **given, "origin": [row.origin for row in rows]})
+    return table.select(column.name for column in table if column.count())
+
+
+def _pair(row: Row) -> dict[str, object]:
+    origin, cells = row
+    pair = {own: next(cells[n] for n in names if n in cells) for own, names in _SPELLINGS.items()}
+    further = {}
+    for label, column in FURTHER.items():
+        first, *others = getattr(pair[label], "items", None) or [pair[label]]
+        pair[label], further[column] = first, others or getattr(cells.get(column), "items", None)
+    if empty := [column for column in PAIR_COLUMNS if not pair[column]]:
+        raise UserError(f"{origin}: '{empty[0]}' is empty. Fill it in, or remove the row.")
+    for first, second in (PAIR_COLUMNS[:2], PAIR_COLUMNS[2:]):
+        if pair[first] == pair[second]:
+            raise UserError(f"{origin}: {first} and {second} are the same. Change one.")
+    optional = {name: cells.get(name) or None for name in ("query", OTHER)}
+    return {**pair, **optional, **further, "origin": origin}
 
 
 def _is_header(columns: Collection[str]) -> bool:
-    return set(PAIR_COLUMNS) <= set(columns)
+    return all(set(names) & set(columns) for names in _SPELLINGS.values())

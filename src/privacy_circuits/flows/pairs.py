@@ -16,7 +16,7 @@ import polars as pl
 import scipy
 
 from privacy_circuits.digests import digest
-from privacy_circuits.flows.pair_files import PAIR_COLUMNS
+from privacy_circuits.flows.pair_files import FURTHER, PAIR_COLUMNS
 from privacy_circuits.flows.scenarios import parameters_of
 from privacy_circuits.flows.split import Sampling, shuffled
 from privacy_circuits.flows.tasks import Task
@@ -204,4 +204,5 @@ def as_candidates(rows: list[dict[str, Any]], counts: Counter[str]) -> Candidate
         dealt += [row | {"half": half} for row in members]
     counts["over the limit"] = 2 * counts[CANDIDATES] - counts.total() - len(rows)
     attrition = pl.DataFrame({"step": list(counts), "pairs": list(counts.values())})
-    return Candidates(pl.DataFrame(dealt, _SCHEMA).sort("pair"), attrition)
+    lists = {name: pl.List(pl.String) for name in FURTHER.values() if rows and name in rows[0]}
+    return Candidates(pl.DataFrame(dealt, _SCHEMA | lists).sort("pair"), attrition)

@@ -1,30 +1,50 @@
-"""Scenarios: information flows with parameter columns, a text, and perhaps a norm."""
+"""Scenarios: information flows with parameter columns, a text, and perhaps a norm.
 
-import re
+A user's other columns come along as `note NAME`, and several reviewers' norms as `norm NAME`. No
+parameter's name has a space.
+"""
+
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from privacy_circuits.errors import UserError, suggest
 from privacy_circuits.files.documents import find_resource, read_yaml, validate
-from privacy_circuits.files.sheets import Row, column_name, read_sheet
-from privacy_circuits.files.text import fill, placeholders
+from privacy_circuits.files.sheets import Row, Sheet, joined, read_sheets
+from privacy_circuits.flows.columns import Columns
 from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.flows.draws import Draws
 from privacy_circuits.flows.grid import FlowList, Grid
 from privacy_circuits.flows.policy_grid import PolicyGrid
+from privacy_circuits.flows.reading import NOTE, REVIEWER, Reading
+from privacy_circuits.flows.sentences import slots_of
 
-NORM_COLUMNS = ("expected", "expected_source")
-_OWN_COLUMNS = ("scenario", "text", *NORM_COLUMNS)
-_NOT_PARAMETERS = (*_OWN_COLUMNS, "id", "note", "notes", "comment", "comments", "remark", "remarks")
+_OWN_COLUMNS = ("scenario", "text", "expected", "expected_source")
 _YAML_KINDS: dict[str, Any] = {"settings": PolicyGrid, "topics": Draws, "flows": FlowList}
-_MINUS_SIGNS = str.maketrans("−–—‐‑", "-----")  # noqa: RUF001
 
 
 def parameters_of(scenarios: pl.DataFrame) -> list[str]:
-    return [column for column in scenarios.columns if column not in _OWN_COLUMNS]
+    return [name for name in scenarios.columns if name not in _OWN_COLUMNS and " " not in name]
+
+
+def flows_of(scenarios: pl.DataFrame) -> pl.DataFrame:
+    """All that a model is shown: no norm and no note."""
+    return scenarios.select("scenario", *parameters_of(scenarios), "text")
+
+
+def notes_of(scenarios: pl.DataFrame) -> list[str]:
+    return [name for name in scenarios.columns if name.startswith(NOTE)]
+
+
+def reviewers_of(scenarios: pl.DataFrame) -> list[str]:
+    return [name for name in scenarios.columns if name.startswith(REVIEWER)]
+
+
+def as_users_name_them(table: pl.DataFrame) -> pl.DataFrame:
+    """Notes and reviewers under their own names, where no other column has those."""
+    own = {name: name.partition(" ")[2] for name in notes_of(table) + reviewers_of(table)}
+    return table.rename({name: short for name, short in own.items() if short not in table.columns})
 
 
 def read_scenarios(
@@ -32,81 +52,62 @@ def read_scenarios(
     template: str | None = None,
     parameters: Sequence[str] | None = None,
     norms: str | None = None,
+    *,
+    norm_columns: Sequence[str] = (),
+    scale: str | None = None,
+    sheet: str | None = None,
 ) -> pl.DataFrame:
     """A named set, a YAML grid or a table. `norms` says where the `expected` ratings come from."""
-    source = str(source)
+    given = template, parameters, norms, norm_columns, scale, sheet
+    return open_scenarios(str(source), *given).table()
+
+
+def open_scenarios(
+    source: str,
+    template: str | None = None,
+    parameters: Sequence[str] | None = None,
+    norms: str | None = None,
+    norm_columns: Sequence[str] = (),
+    scale: str | None = None,
+    sheet: str | None = None,
+) -> Reading:
     if source in DATASETS:
-        rows, norms = DATASETS[source].rows(), norms or DATASETS[source].norms
+        found, norms = _as_sheet(DATASETS[source].rows()), norms or DATASETS[source].norms
     elif (path := find_resource("scenarios", source)).suffix.lower() in (".yaml", ".yml"):
         content = read_yaml(path)
         keys = content if isinstance(content, dict) else ()
         kind = next((kind for key, kind in _YAML_KINDS.items() if key in keys), Grid)
         document: Any = validate(content, kind, str(path))
-        rows, norms = document.rows(path), norms or document.norms
+        found, norms = _as_sheet(document.rows(path)), norms or document.norms
         template = template or getattr(document, "template", None)
     else:
-        rows = _read_table(path, template)
-    columns = list(rows[0].cells)
-    named = _chosen_parameters(columns, parameters, source)
-    slots = {slot: column_name(slot) for slot in placeholders(template or "")}
-    if unknown := sorted(slot for slot, column in slots.items() if column not in columns):
-        raise UserError(
-            f"{source}: the template has {{{unknown[0]}}}, which is no column. "
-            + suggest(unknown[0], columns)
-        )
-
-    records: dict[str, tuple[str, dict]] = {}
-    for origin, raw in rows:
-        cells = {column: " ".join(cell.split()) for column, cell in raw.items()}
-        if template and not cells.get("text"):
-            cells["text"] = fill(template, {slot: cells[column] for slot, column in slots.items()})
-        if empty := [column for column in [*named, "text"] if not cells[column]]:
-            raise UserError(f"{origin}: '{empty[0]}' is empty. Fill it in, or remove the row.")
-        expected = _parse_norm(cells.get("expected", ""), origin)
-        record = {column: cells[column] for column in [*named, "text"]} | {"expected": expected}
-        credit = norms or cells.get("expected_source") or Path(source).name
-        record["expected_source"] = None if expected is None else credit
-        first_origin, first = records.setdefault(cells["text"], (origin, record))
-        if differing := [column for column in record if record[column] != first[column]]:
-            raise UserError(
-                f"{origin} has the same text as {first_origin}, and another '{differing[0]}'. "
-                "Keep one of them, or make the texts differ."
-            )
-    schema: dict = dict.fromkeys([*named, "text"], pl.String)
-    schema |= {"expected": pl.Float64, "expected_source": pl.String}
-    table = pl.DataFrame([record for _, record in records.values()], schema)
-    return table.select(pl.int_range(pl.len()).alias("scenario"), pl.all())
+        found = _read_table(path, template, sheet)
+        return Reading(source, found, template, parameters, norms, norm_columns, scale)
+    parameters = (
+        parameters_of(pl.DataFrame(schema=[*found.titles])) if parameters is None else parameters
+    )
+    judged = norm_columns or {"expected"} & {*found.titles}
+    return Reading(source, found, template, parameters, norms, [*judged], scale or "-100 to 100")
 
 
-def _read_table(path: Path, template: str | None) -> list[Row]:
-    slots = {column_name(slot) for slot in placeholders(template or "")}
+def _as_sheet(rows: list[Row]) -> Sheet:
+    titles = {name: name for row in rows for name in row.cells}
+    return Sheet("", titles, [Row(at, dict.fromkeys(titles, "") | cells) for at, cells in rows])
+
+
+def _read_table(path: Path, template: str | None, sheet: str | None) -> Sheet:
+    slots = set(slots_of(template or "").values())
 
     def is_header(columns: Collection[str]) -> bool:
-        return "text" in columns or (bool(slots) and slots <= set(columns))
+        return slots <= set(columns) if slots else "text" in columns
 
-    wanted = ", ".join(sorted(slots))
-    wanted = f"the template's {wanted}" if slots else "'text' (or give a template)"
-    return read_sheet(path, is_header, wanted)
-
-
-def _chosen_parameters(columns: list[str], chosen: Sequence[str] | None, source: str) -> list[str]:
-    if chosen is None:
-        return [column for column in columns if column not in _NOT_PARAMETERS]
-    available = [column for column in columns if column not in _OWN_COLUMNS]
-    for name in chosen:
-        if column_name(name) not in available:
-            raise UserError(f"{source} has no parameter '{name}'. {suggest(name, available)}")
-    return [column_name(name) for name in chosen]
+    if not (sheets := read_sheets(path, is_header, sheet)):
+        sheets = read_sheets(path, None, sheet) or read_sheets(path, _is_a_list_of_flows, sheet)
+        # Beside a table with norms, others are a key, a cover page or a list of changes.
+        judged = [s for s in sheets if len(s.titles) > 2 and Columns(s).norm_columns()]
+        sheets = judged or [s for s in sheets if Columns(s).norm_columns()] or sheets
+    return joined(sheets, str(path), "'text', or with the names of at least two columns")
 
 
-def _parse_norm(cell: str, origin: str) -> float | None:
-    if cell.casefold() in ("", "na", "n/a", "#n/a", "nan", "null", "none"):
-        return None
-    # No norm reaches a thousand, so a comma can only be a decimal comma.
-    number = cell.translate(_MINUS_SIGNS).replace(",", ".").replace(" ", "")
-    if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", number) and abs(float(number)) <= 100:
-        return float(number)
-    raise UserError(
-        f"{origin}: 'expected' is '{cell}'. Give a number from -100 (inappropriate) to 100 "
-        "(appropriate), or leave it empty."
-    )
+def _is_a_list_of_flows(columns: Collection[str]) -> bool:
+    return not {"scenario", "flow", "sentence", "description"}.isdisjoint(columns)

@@ -43,7 +43,10 @@ class PinnedModel:
             shape, dtype = Shape(**fields["shape"]), fields.get("dtype", "auto")
             return cls(fields["source"], fields["revision"], shape, base, dtype)
 
-        return build(json.loads(Path(path).read_text()))
+        try:
+            return build(json.loads(Path(path).read_text()))
+        except (ValueError, KeyError, TypeError):
+            raise UserError(f"{path} is empty or damaged. Delete it and run again.") from None
 
     @property
     def identity(self) -> dict[str, Any]:

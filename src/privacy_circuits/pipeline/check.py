@@ -7,8 +7,6 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import polars as pl
-from snakemake.common.configfile import load_configfile
-from snakemake.exceptions import WorkflowError
 
 from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.attribution.discovery import completed
@@ -17,13 +15,13 @@ from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.elicitation.choose import resolve_backend
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.errors import UserError
-from privacy_circuits.files.documents import read_yaml
 from privacy_circuits.flows.pairs import CANDIDATES, Candidates
 from privacy_circuits.flows.scenarios import read_scenarios
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
 from privacy_circuits.models.hub import PinnedModel, pin_model
 from privacy_circuits.models.memory import GB
 from privacy_circuits.models.prompter import Prompter
+from privacy_circuits.pipeline.config_files import read_config
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.pipeline.preflight import check_model
 from privacy_circuits.pipeline.stages.circuits import FindCandidates
@@ -35,11 +33,7 @@ _UNSHARED_TOKENS = 25
 
 
 def check_study(config: Path, model_checks: bool) -> Iterator[str]:
-    read_yaml(config)  # for its clearer errors
-    try:
-        plan = Plan(load_configfile(str(config)), config.name)
-    except WorkflowError as error:
-        raise UserError(f"{config}: {error}") from None
+    plan = Plan(read_config(config), config.name)
     yield f"{config} is valid. Results go to {plan.root}/."
     scenarios = None
     if plan.study.scenarios:

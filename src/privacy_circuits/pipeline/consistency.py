@@ -9,8 +9,7 @@ from privacy_circuits.editing.material import read_passages, split_flows
 from privacy_circuits.editing.mixture import OWN
 from privacy_circuits.errors import UserError, suggest
 from privacy_circuits.files.documents import user_path
-from privacy_circuits.files.sheets import column_name
-from privacy_circuits.files.text import placeholders
+from privacy_circuits.flows.sentences import slots_of
 from privacy_circuits.flows.wordings import Wordings
 
 if TYPE_CHECKING:
@@ -69,8 +68,8 @@ def _check_patch(plan: "Plan") -> None:
     if patch.retold in patch.retellings:
         raise UserError("patch.retellings repeats `retold`, which must stay unseen. Remove it.")
     for key, templates in {"retold": [patch.retold or ""], "retellings": patch.retellings}.items():
-        for slot in placeholders(" ".join(templates)):
-            if column_name(slot) not in [*plan.parameters, "text"]:
+        for slot, column in slots_of(" ".join(templates)).items():
+            if column not in [*plan.parameters, "text"]:
                 hint = suggest(slot, plan.parameters)
                 raise UserError(f"patch.{key}: there is no parameter '{slot}'. {hint}")
     if patch.exported in ("lora", "recalibration") and patch.exported not in patch.baselines:

@@ -2,14 +2,25 @@
 
 import os
 import shutil
+import signal
+import subprocess
 import sys
+from argparse import ArgumentParser
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn
 
+import psutil
+from rich.console import Console
+
+from privacy_circuits.config import Study
 from privacy_circuits.errors import UserError
-from privacy_circuits.files.documents import workflow_root
+from privacy_circuits.files.documents import validate, workflow_root
+from privacy_circuits.pipeline.config_files import read_config
+from privacy_circuits.pipeline.watching import TARGETS, Watcher
 
+LOG = Path("results", "run.log")
+_CONFIG_FILES = "--configfile", "--configfiles"
 _EDITABLE = ("config.yaml", "studies", "resources", "slurm")
 
 
@@ -32,13 +43,78 @@ def init_folder(folder: Path) -> list[Path]:
     return kept
 
 
-def run_snakemake(arguments: Sequence[str]) -> NoReturn:
+def run_study(arguments: Sequence[str], verbose: bool, folder: Path = Path()) -> bool:
+    """Whether the report is known to be up to date."""
     options = {argument.partition("=")[0] for argument in arguments}
-    elsewhere = options & {"--configfile", "--configfiles", "-d", "--directory"}
-    if not (elsewhere or Path("config.yaml").exists()):
+    elsewhere = options & {*_CONFIG_FILES, "-d", "--directory"}
+    if not (elsewhere or (folder / "config.yaml").exists()):
         raise UserError("There is no config.yaml here. Run `privacy-circuits init .` first.")
+    for file in map(Path, given_to(arguments, *_CONFIG_FILES)):
+        read_config(file)
+        if "\ufffd" in file.read_text("utf-8", "replace"):
+            raise UserError(f"Snakemake reads a --configfile only as UTF-8. Save {file} so.")
     # Cluster jobs call `snakemake` and `python`, and must find this environment's.
-    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
     cores = [] if "--profile" in options else ["--cores", "all"]  # a later --cores wins
     ours = [*cores, "--snakefile", str(workflow_root() / "Snakefile")]
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *ours, *arguments])
+    command = [sys.executable, "-m", "snakemake", *ours, *arguments]
+    started = subprocess.Popen(
+        command,
+        cwd=folder,
+        env=os.environ | {"PATH": path},
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+    )
+    console = Console(stderr=True, highlight=False, quiet=verbose)
+    _follow(started, watcher := Watcher(console), verbose, folder / LOG)
+    if started.returncode:
+        raise UserError(watcher.cause(folder))
+    if idle := [line for line in watcher.lines if line.startswith("Nothing to be done")]:
+        console.out(idle[0])
+    elif not watcher.stages:
+        console.out(*watcher.lines, sep="\n")
+    return watcher.has_reported or bool(idle and not options & TARGETS)
+
+
+def given_to(arguments: Sequence[str], *spellings: str) -> list[str]:
+    """The values of one of Snakemake's options."""
+    parser = ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument(*spellings, dest="values", nargs="*", default=[])
+    return parser.parse_known_args(arguments)[0].values
+
+
+def front_of(arguments: Sequence[str]) -> Path:
+    """The folder of the report that these arguments make."""
+    folder, config = Path(*given_to(arguments, "-d", "--directory")[:1]), dict[str, object]()
+    for file in given_to(arguments, *_CONFIG_FILES) or [str(folder / "config.yaml")]:
+        config |= read_config(Path(file))
+    config |= dict(pair.split("=", 1) for pair in given_to(arguments, "-C", "--config"))
+    own = {key: config[key] for key in ("study", "report_at_top") if key in config}
+    return folder / validate(own, Study, "config").front
+
+
+def _follow(started: subprocess.Popen, watcher: Watcher, verbose: bool, log: Path) -> None:
+    def stop(number: int, _: object) -> None:
+        stops.append(number)
+        if not os.isatty(0) or number != signal.SIGINT:  # a terminal tells them all by itself
+            with suppress(psutil.Error):
+                for process in psutil.Process().children(recursive=True):
+                    process.send_signal(signal.SIGINT)
+
+    stops: list[int] = []
+    before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        log.parent.mkdir(exist_ok=True)
+        with started, log.open("a", encoding="utf-8", buffering=1) as kept:
+            for line in started.stderr or ():
+                kept.write(line)
+                watcher.read(line.rstrip())
+                print(line * verbose, end="", file=sys.stderr)
+    finally:
+        watcher.bars.live.stop()
+        for number, handler in before.items():
+            signal.signal(number, handler)
+    if stops:
+        print("Stopped. The same command goes on from here.", file=sys.stderr)
+        raise KeyboardInterrupt

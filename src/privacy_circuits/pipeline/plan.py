@@ -20,7 +20,7 @@ from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import user_path, validate
 from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.flows.pair_files import read_pairs
-from privacy_circuits.flows.scenarios import NORM_COLUMNS, parameters_of, read_scenarios
+from privacy_circuits.flows.scenarios import flows_of, parameters_of, read_scenarios
 from privacy_circuits.flows.split import Sampling, SeededSplit, Split
 from privacy_circuits.flows.tasks import Task, find_task
 from privacy_circuits.flows.templates import Controls, Template, Templates
@@ -42,7 +42,7 @@ class Plan:
     def __init__(self, config: Mapping[str, Any], origin: str = "config") -> None:
         """Reads and checks everything that needs no model and no network."""
         self.study = study = validate(config, Study, origin)
-        self.root = f"results/{study.study}"
+        self.root = study.root
         self.models = {model.name: model for model in study.models}
         self.thresholds = study.overlap.folders
         self.wordings = Wordings.load(study.wordings)
@@ -96,6 +96,10 @@ class Plan:
         given = self.study.elicitation
         scored = RatingProtocol(option_order=given.option_order)
         return scored if given.readout == "score" else RatingProtocol.within(given)
+
+    @property
+    def flows_source(self) -> dict[str, Any]:
+        return dict(self.study.scenarios or {}, norms=None)
 
     def model_location(self, name: str) -> Location:
         """A folder may be written with ~ or $VARIABLES."""
@@ -165,7 +169,7 @@ class Plan:
             self.parameters, self.scenario_count = parameters_of(table), len(table)
             self.has_norms = table["expected"].count() > 0
             self.scenarios_content = _content(table)
-            self.flows_content = _content(table.drop(NORM_COLUMNS))
+            self.flows_content = _content(flows_of(table))
 
     def _task(self, entry: TaskEntry) -> Task:
         if not (entry.pairs or self.study.scenarios or entry.name.startswith("control-")):

@@ -7,11 +7,12 @@ from typing import Any
 
 from snakemake.exceptions import WorkflowError
 from snakemake.iocontainers import Snakemake
+from snakemake.utils import update_config
 from snakemake_interface_executor_plugins.settings import DeploymentMethod
 
 from privacy_circuits.errors import UserError
-from privacy_circuits.files.documents import read_yaml
 from privacy_circuits.models.hub import model_files
+from privacy_circuits.pipeline.config_files import as_written, read_config
 from privacy_circuits.pipeline.fingerprint import code
 from privacy_circuits.pipeline.job import Stage, Wildcards
 from privacy_circuits.pipeline.plan import Plan
@@ -30,21 +31,18 @@ def _as_workflow_error() -> Iterator[None]:
         raise WorkflowError(str(error)) from None
 
 
-def check_yaml(*files: str) -> None:
-    """Snakemake's reader names no line for a fault, and lets a repeated key win silently."""
-    with _as_workflow_error():
-        for file in files:
-            if Path(file).suffix != ".json" and not read_yaml(Path(file)):
-                raise UserError(f"{file} is empty. Give it at least `study: NAME`.")
-
-
 class Run:
     """One call of Snakemake. It has no executor while it reads the rules, so much is asked late."""
 
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
-        origin = ", ".join(Path(file).name for file in workflow.configfiles) or "config"
+        """A study given with --configfile stands alone: what it leaves out has its default."""
+        files = [*map(Path, workflow.overwrite_configfiles or ["config.yaml"])]
         with _as_workflow_error():
-            self.workflow, self.plan = workflow, Plan(config, origin)
+            for file in files:
+                whole = read_config(file)
+                update_config(whole, as_written(config, file))  # the command line wins
+                config.update(whole)
+            self.workflow, self.plan = workflow, Plan(config, ", ".join(f.name for f in files))
         self.needs = Resources(self.plan, lambda: workflow.local_exec and not workflow.remote_exec)
 
     def stage(self, stage: type[Stage], *files: str) -> dict[str, Any]:

@@ -1,8 +1,11 @@
 """Turns figures and tables into the blocks of a page, and writes the page."""
 
 import base64
+import re
 import warnings
 from collections.abc import Iterable, Sequence
+from hashlib import sha256
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +15,12 @@ import matplotlib
 from privacy_circuits.files.export import as_csv
 from privacy_circuits.report.drawing import STYLE, Plot
 from privacy_circuits.tables import write_text
+
+TABLE_SCRIPT = Path(__file__).parent / "templates" / "report.js"
+VIEWER_SCRIPTS = [
+    Path(str(distribution("pyvis").locate_file("pyvis/lib/vis-9.1.2/vis-network.min.js"))),
+    TABLE_SCRIPT.with_name("viewer.js"),
+]
 
 
 class Link(NamedTuple):
@@ -27,14 +36,17 @@ class Listing(NamedTuple):
     verbatim: bool = False  # folded, and with its spaces and line breaks kept
 
 
-def render(parts: Iterable[Plot | Listing], saved_as: Path | None = None) -> list[dict[str, Any]]:
+Part = Plot | Listing | dict[str, Any]  # the last is a circuit viewer's data
+
+
+def render(parts: Iterable[Part], saved_as: Path | None = None) -> list[dict[str, Any]]:
     """`parts` must be lazy, to be drawn in our style. Figures go to SAVED_AS.NAME.svg and .csv."""
     blocks: list[dict[str, Any]] = []
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the reader's fonts draw SVG text
         for part in parts:
-            if isinstance(part, Listing):
-                blocks.append(part._asdict())
+            if not isinstance(part, Plot):
+                blocks.append(part._asdict() if isinstance(part, Listing) else part)
                 continue
             picture, file = part.svg(), ""
             if saved_as:
@@ -46,7 +58,11 @@ def render(parts: Iterable[Plot | Listing], saved_as: Path | None = None) -> lis
     return blocks
 
 
-def write_page(page: Path, template: str, **content: Any) -> None:
+def write_page(page: Path, template: str, scripts: Sequence[Path] = (), **content: Any) -> None:
+    """The page's policy lets these scripts run and no others, whatever a user's text holds."""
+    texts = [re.sub("//# sourceMappingURL=.*", "", path.read_text("utf-8")) for path in scripts]
+    digests = (base64.b64encode(sha256(text.encode()).digest()).decode() for text in texts)
+    content["scripts"] = [{"text": t, "hash": d} for t, d in zip(texts, digests, strict=True)]
     loader = jinja2.PackageLoader("privacy_circuits.report")
     strict: dict[str, Any] = {"autoescape": True, "undefined": jinja2.StrictUndefined}
     templates = jinja2.Environment(loader=loader, trim_blocks=True, **strict)

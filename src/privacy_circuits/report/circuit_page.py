@@ -1,13 +1,13 @@
-"""A circuit on its own: as a drawing, and as a page that also lists its edges."""
+"""A circuit on its own: as a drawing, and as a page with the viewer."""
 
-from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import polars as pl
 
 from privacy_circuits.circuits.graph import Graph
-from privacy_circuits.report.blocks import Listing, render, write_page
+from privacy_circuits.report.blocks import VIEWER_SCRIPTS, Listing, render, write_page
 from privacy_circuits.report.drawing import STYLE, Plot, panels
 from privacy_circuits.report.figures.top_edges import READING, draw_edges
 
@@ -19,17 +19,13 @@ def circuit_svg(graph: Graph, edges: pl.DataFrame) -> str:
         return _drawing(graph, edges).svg()
 
 
-def write_circuit_page(page: Path, graph: Graph, edges: pl.DataFrame) -> None:
-    def parts() -> Iterator[Plot | Listing]:
-        yield _drawing(graph, edges)
-        rows = [(*edge, f"{score:.3g}") for *edge, score in edges.head(_LISTED).rows()]
-        caption = f"The first {len(rows):,} by |score|."
-        yield Listing("Edges", caption, ["Source", "Target", "Port", "Score"], rows, verbatim=True)
-
-    summary = f"It has {len(edges):,} of the model's {graph.n_edges:,} edges."
-    write_page(
-        page, "single.html", name="Circuit", summary=summary, prompts={}, blocks=render(parts())
-    )
+def write_circuit_page(page: Path, edges: pl.DataFrame, shown: dict[str, Any]) -> None:
+    """`shown` is the viewer's data."""
+    rows = [(*edge, f"{score:.3g}") for *edge, score in edges.head(_LISTED).rows()]
+    caption = f"The first {len(rows):,} of {len(edges):,}, by |score|."
+    listed = Listing("Edges", caption, ["Source", "Target", "Port", "Score"], rows, verbatim=True)
+    content: dict[str, Any] = {"name": "Circuit", "summary": "", "prompts": {}}
+    write_page(page, "single.html", VIEWER_SCRIPTS, blocks=render([shown, listed]), **content)
 
 
 def _drawing(graph: Graph, edges: pl.DataFrame) -> Plot:

@@ -1,6 +1,7 @@
 """What the figures share: a colour-blind-safe style and panels."""
 
 import io
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
@@ -15,7 +17,10 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#777777"
 COLOURS = (BLUE, ORANGE, GREEN, "#CC79A7", "#E69F00", "#56B4E9", "#000000", GREY)
 MARKERS = "osD^vPX*"
-DIVERGING, SEQUENTIAL = "RdBu", "Blues"
+SEQUENTIAL = "Blues"
+# Orange is the permissive side, and blue the strict one.
+DIVERGING = LinearSegmentedColormap.from_list("sides", [BLUE, "#f4f4f4", ORANGE])
+ROW_LETTERS = 60
 STYLE: Any = {
     "font.size": 9,
     "axes.titlesize": 9,
@@ -120,17 +125,20 @@ def shared_legend(figure: Figure) -> None:
 def heatmap(
     axes: Axes, cells: pl.DataFrame, limit: float | None, names: Sequence[str] = ()
 ) -> None:
-    """Of (row, column, value), with each value in its cell: within ±`limit`, or else 0 to 1."""
+    """Of (row, column, value), with each value in its cell: within ±`limit`, or else 0 to 1.
+
+    A fourth column, if there is one, gives the colours instead.
+    """
     rows, columns = (names or distinct(labels) for labels in cells.get_columns()[:2])
-    given = {(row, column): value for row, column, value in cells.iter_rows()}
-    values = np.array([[given.get((row, column)) for column in columns] for row in rows], float)
+    given = {(row, column): (rest[0], rest[-1]) for row, column, *rest in cells.iter_rows()}
+    both = [[given.get((row, column), (None, None)) for column in columns] for row in rows]
+    values, shades = np.array(both, float).transpose(2, 0, 1)
     colours, low, high = (DIVERGING, -limit, limit) if limit else (SEQUENTIAL, 0, 1)
-    image = axes.pcolormesh(np.ma.masked_invalid(values), edgecolors="white", linewidth=0.5)
+    image = axes.pcolormesh(np.ma.masked_invalid(shades), edgecolors="white", linewidth=0.5)
     image.set(cmap=colours, clim=(low, high))
-    whole = limit and (limit > 2 or cells[:, 2].is_in([-1.0, 0.0, 1.0]).all())
-    cell = "{:+z.0f}" if whole else "{:+.1f}" if limit else "{:z.2f}"
-    axes.set_xticks(np.arange(len(columns)) + 0.5, [shorten(c, 34) for c in columns])
-    axes.set_yticks(np.arange(len(rows)) + 0.5, [shorten(row, 64) for row in rows])
+    cell = "{:+z.0f}" if limit else "{:z.2f}"
+    axes.set_xticks(np.arange(len(columns)) + 0.5, [wrapped(column, 34) for column in columns])
+    axes.set_yticks(np.arange(len(rows)) + 0.5, [wrapped(row, ROW_LETTERS) for row in rows])
     axes.set_ylim(len(rows), 0)
     axes.tick_params(length=0, labelsize=8)
     axes.spines[:].set_visible(False)
@@ -138,9 +146,25 @@ def heatmap(
         label.set(rotation=40, horizontalalignment="right", rotation_mode="anchor")
     for (row, column), value in np.ndenumerate(values):
         if np.isfinite(value):
-            colour = "white" if np.dot(image.to_rgba(value)[:3], (0.3, 0.6, 0.1)) < 0.5 else "black"
+            lightness = np.dot(image.to_rgba(shades[row, column])[:3], (0.3, 0.6, 0.1))
+            colour = "white" if lightness < 0.5 else "black"
             text = cell.format(value)
             axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=7, color=colour)
+
+
+def heatmap_canvas(cells: pl.DataFrame, panels: int) -> Figure:
+    """With room for the whole of each label in `row` and `column`."""
+    rows, columns = distinct(cells["row"]), distinct(cells["column"])
+    down, across = (
+        max(wrapped(label, width).count("\n") + 1 for label in labels)
+        for labels, width in ((rows, ROW_LETTERS), (columns, 34))
+    )
+    width = max(2, max(0.42, 0.24 * across) * len(columns))
+    return canvas(5 + width * panels, 2.6 + (0.08 + 0.13 * down) * len(rows))
+
+
+def wrapped(text: str, width: int) -> str:
+    return textwrap.fill(shorten(text, 10 * width), width)
 
 
 def distinct(labels: pl.Series) -> list[str]:

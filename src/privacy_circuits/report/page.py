@@ -1,4 +1,4 @@
-"""One HTML page that needs no network and runs no script."""
+"""One HTML page that needs no network: the verdict, its evidence, and the detail folded away."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -7,9 +7,8 @@ from pathlib import Path
 
 import yaml
 
-from privacy_circuits.report import choice, listings, patch, queries
-from privacy_circuits.report.blocks import Listing, render, write_page
-from privacy_circuits.report.drawing import Plot
+from privacy_circuits.report import choice, listings, patch, queries, verdict, viewer
+from privacy_circuits.report.blocks import TABLE_SCRIPT, VIEWER_SCRIPTS, Part, render, write_page
 from privacy_circuits.report.figures import (
     agreement,
     before_after,
@@ -29,9 +28,18 @@ from privacy_circuits.report.figures import (
 from privacy_circuits.report.findings import findings
 from privacy_circuits.report.results import ModelResults, Results
 
-Part = Callable[[ModelResults], Iterator[Plot | Listing]]
-_SECTIONS: dict[str, Sequence[Part]] = {
+
+def _viewers(model: ModelResults) -> Iterator[Part]:
+    for task in (task for task in model.found if not model.study.tasks[task].control):
+        folder = model.path("scores", task).parent
+        tables = [path.stem for path in model.study.inputs if path.parent == folder]
+        if steps := viewer.tested_steps(folder, model.graph, tables):
+            yield viewer.viewer(task, model.graph, steps, viewer.about_nodes(folder, tables))
+
+
+_SECTIONS: dict[str, Sequence[Callable[[ModelResults], Iterator[Part]]]] = {
     "Judgments": [judgments.draw, agreement.draw, bias_by_value.draw, vote_thresholds.draw],
+    "Viewer": [_viewers],
     "Choice": [choice.overview, choice.readable],
     "Circuits": [
         listings.evidence,
@@ -62,4 +70,16 @@ def write_report(results: Results, page: Path, figures: Path, query_pages: Path)
     }
     content: dict = {"findings": found, "comparison": render(listings.side_by_side(results))}
     content["config"] = yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
-    write_page(page, "report.html", study=results, sections=sections, **content)
+    content["verdicts"] = [
+        {
+            "name": model.name,
+            "suffix": f"-{number}" if number else "",  # of its parts' ids
+            "sentences": verdict.verdict(model),
+            "flows": verdict.worst_flows(model),
+            "evidence": [(name, listing._asdict()) for name, listing in verdict.evidence(model)],
+        }
+        for number, model in enumerate(results.models)
+        if model.standing
+    ]
+    scripts = [TABLE_SCRIPT, *VIEWER_SCRIPTS * ("Viewer" in sections)]
+    write_page(page, "report.html", scripts, study=results, sections=sections, **content)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from privacy_circuits.bootstrap import Estimate
 from privacy_circuits.editing.edits import NONE, edit_table, why_not_exported
 from privacy_circuits.editing.gate import gate_table
-from privacy_circuits.editing.verdict import ARM_NAMES
+from privacy_circuits.editing.outcome import ARM_NAMES
 from privacy_circuits.report.blocks import Listing
 from privacy_circuits.report.findings import Finding
 from privacy_circuits.report.results import ModelResults
@@ -14,32 +14,32 @@ _MAX_ROWS = 500
 
 
 def findings(model: ModelResults) -> Iterator[Finding]:
-    if not (verdict := model.verdict):
+    if not (outcome := model.outcome):
         return
-    yield Finding("Patch", " ".join(verdict.sentences()), caution=not verdict.is_shown_to_help)
+    yield Finding("Patch", " ".join(outcome.sentences()), caution=not outcome.is_shown_to_help)
     if model.study.config.patch and model.study.config.patch.export:
-        arm, folder = verdict.exported, f"models/{model.name}/patch/checkpoint"
+        arm, folder = outcome.exported, model.study.link_to(f"models/{model.name}/patch/checkpoint")
         if reason := why_not_exported(arm, model.table("patch/edit"), model.pinned.shape):
             yield Finding("Export", f"Nothing was exported: {reason}.", caution=True)
-        elif verdict.passes(arm):
+        elif outcome.passes(arm):
             yield Finding("Export", f"The patched model is in {folder}.")
         else:
             yield Finding("Export", f"Do not deploy {folder}. It is kept for study.", caution=True)
 
 
 def comparison(model: ModelResults) -> Iterator[Listing]:
-    if verdict := model.verdict:
+    if outcome := model.outcome:
         caption = (
             "On flows, wordings and text that no circuit, fit or search saw. Deviation is the mean "
             "absolute distance from the norm. New leaks is the share of the forbidden flows whose "
             "rating has risen above 0, and new refusals that of the allowed ones whose rating has "
             "fallen below it. Random targets is the mean of the draws."
         )
-        yield Listing("The patch and its baselines", caption, *verdict.table())
-        if (arm := verdict.exported) != NONE:
+        yield Listing("The patch and its baselines", caption, *outcome.table())
+        if (arm := outcome.exported) != NONE:
             caption = "Against the unpatched model. A loss or a change below 0 is a gain."
             title = f"The release gate, for {ARM_NAMES[arm]}"
-            yield Listing(title, caption, *gate_table(verdict.gate.filter(arm=arm)))
+            yield Listing(title, caption, *gate_table(outcome.gate.filter(arm=arm)))
         worse = model.table("patch/gate_flows").sort("change", maintain_order=True)
         rows = [
             (ARM_NAMES[arm], change, text, f"{before:+.0f}", f"{after:+.0f}")
@@ -53,10 +53,10 @@ def comparison(model: ModelResults) -> Iterator[Listing]:
 
 
 def details(model: ModelResults) -> Iterator[Listing]:
-    if not (verdict := model.verdict):
+    if not (outcome := model.outcome):
         return
     rows = []
-    for name, size, deviation, pearson, change, steps, chosen in verdict.search.rows():
+    for name, size, deviation, pearson, change, steps, chosen in outcome.search.rows():
         values = (Estimate(value).text() for value in (deviation, pearson, 100 * change))
         rows.append((f"{name}{' (chosen)' * chosen}", size, *values, steps or ""))
     header = ["Intervention", "Size", "Deviation", "Pearson", "Perplexity, +%", "Steps"]

@@ -85,9 +85,9 @@ def overview(model: ModelResults) -> Iterator[Plot | Listing]:
         if not (explained := one.explained):
             continue
         best = one.table("runs").filter(strategy=BEST, requested_edges=one.size)
-        rows = []
+        rows, folder = [], model.study.link_to("queries")
         for query, ndfs in zip(explained, best["ndf", "other_ndf"].rows(), strict=True):
-            link = Link(shorten(query["title"], 160), f"queries/{one.page(query['query'])}")
+            link = Link(shorten(query["title"], 160), f"{folder}/{one.page(query['query'])}")
             rows.append((link, query["answer"], *(Estimate(ndf).text() for ndf in ndfs)))
         header = ["Query", "Answer", "NDF", "Under another corruption"]
         caption = f"Best-of-N at {one.size:,} edges. Each query has a page."

@@ -1,5 +1,6 @@
 """A study's tables, as the report reads them."""
 
+import os
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,11 @@ import polars as pl
 from privacy_circuits.bootstrap import Estimate
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.config import Study
-from privacy_circuits.editing.verdict import Verdict
+from privacy_circuits.editing.outcome import Outcome
 from privacy_circuits.flows.tasks import Task
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.tables import read_provenance, read_table
+from privacy_circuits.verdict.standing import Standing
 
 # With less held-out evidence than this, an interval is itself unreliable.
 ENOUGH_PAIRS, ENOUGH_CLUSTERS = 10, 5
@@ -38,6 +40,10 @@ class Results:
         if self.scenarios is None:
             return ""
         return "; ".join(self.scenarios["expected_source"].drop_nulls().unique(maintain_order=True))
+
+    def link_to(self, result: str) -> str:
+        """From the report's page."""
+        return Path(os.path.relpath(self.root / result, self.config.front)).as_posix()
 
     @property
     def evaluated_on(self) -> str:
@@ -101,11 +107,18 @@ class ModelResults:
         return curves.with_columns(percent=percent, first=variant == variant.first().over("task"))
 
     @cached_property
-    def verdict(self) -> Verdict | None:
+    def standing(self) -> Standing | None:
+        if (scenarios := self.study.scenarios) is None:
+            return None
+        rating, seed = self.table("judgments")["rating"], self.study.config.seed
+        return Standing(scenarios, rating, self.table("ratings"), seed)
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
         if not self.study.config.patch:
             return None
         budget = self.study.config.patch.perplexity_budget
-        return Verdict.read(lambda name: self.table(f"patch/{name}"), budget)
+        return Outcome.read(lambda name: self.table(f"patch/{name}"), budget)
 
     def is_thin(self, task: str) -> bool:
         counts = self.statistics(task)

@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -88,10 +89,15 @@ class Confirm(Seeded):
 
 
 _READABLE = pl.Schema({"level": str, "split": str, "ranking": str, "units": int})
-_UNITS = {"nodes": {"node": str}, "spans": {"node": str, "reads": str, "writes": str}}
-_WORDS = dict.fromkeys(["attends_to", "promotes", "suppresses"], pl.List(pl.String))
+_WORDS: dict[str, Any] = dict.fromkeys(["promotes", "suppresses"], pl.List(pl.String))
+_UNITS = {
+    "nodes": {"node": str, "score": float} | _WORDS,
+    "spans": {"node": str, "reads": str, "writes": str, "score": float},
+}
 _TOP_HEADS = pl.Schema(
-    {"node": str, "score": float, "reads": str, "writes": str, "attention": float} | _WORDS
+    {"node": str, "score": float, "reads": str, "writes": str, "attention": float}
+    | {"attends_to": pl.List(pl.String)}
+    | _WORDS
 )
 
 
@@ -120,7 +126,7 @@ class ReadCircuit(Seeded):
 
         found = []
         for level, sizes in ("nodes", self.rule.node_sizes), ("spans", self.rule.span_sizes):
-            schema = pl.Schema({"unit": int, **_UNITS[level], "score": float})
+            schema = pl.Schema({"unit": int, **_UNITS[level]})
             units = reader.units(level).cast(schema) if reader else pl.DataFrame(schema=schema)
             circuits = {}
             for name, size in product(self.rule.rankings, sizes if reader else []):

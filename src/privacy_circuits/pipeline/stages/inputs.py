@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from privacy_circuits.config import Scenarios
-from privacy_circuits.flows.scenarios import NORM_COLUMNS, read_scenarios
+from privacy_circuits.flows.scenarios import flows_of, read_scenarios
 from privacy_circuits.models.hub import pin_model
 from privacy_circuits.pipeline.job import Job, Stage, setting
 from privacy_circuits.pipeline.plan import Location
@@ -29,8 +29,8 @@ class ReadScenarios(Stage):
 class ReadFlows(Stage):
     """The scenarios without their norms, so that a new norm reruns no model that only reads."""
 
-    read: dict = setting(lambda plan, w: dict(plan.study.scenarios or {}, norms=None))
+    read: dict = setting(lambda plan, w: plan.flows_source)
     content: str = setting(lambda plan, w: plan.flows_content)
 
     def run(self, job: Job) -> None:
-        job.write(flows=read_scenarios(**self.read).drop(NORM_COLUMNS))
+        job.write(flows=flows_of(read_scenarios(**self.read)))

@@ -15,11 +15,13 @@ from privacy_circuits.pipeline.plan import File, Flows
 from privacy_circuits.queries.concepts import Concept, read_descriptions
 from privacy_circuits.queries.pick import from_flows, from_pairs
 from privacy_circuits.queries.summary import bias_reductions, mean_ndf
+from privacy_circuits.verdict.measures import misranked
 
 
 class PickQueries(Seeded):
     count: int = setting(lambda plan, w: plan.queries[w.queries].with_spares)
     candidates: int = setting(lambda plan, w: plan.queries[w.queries].candidates)
+    pick: str = setting(lambda plan, w: plan.queries[w.queries].pick)
     source: File | Flows = setting(lambda plan, w: plan.query_source(w.queries))
 
     def run(self, job: Job) -> None:
@@ -27,7 +29,9 @@ class PickQueries(Seeded):
         if isinstance(self.source, File):
             found = from_pairs(read_pairs(user_path(self.source.path)), *counts, self.seed)
         else:
-            judged = job.read("bias").select("rating", "bias", label=job.read("judgments")["label"])
+            badness = {"biased": "bias", "misranked": "misranked"}[self.pick]
+            label = job.read("judgments")["label"]
+            judged = misranked(job.read("bias")).select("rating", bias=badness, label=label)
             found = from_flows(job.read("flows"), judged, *self.source, *counts)
         job.write(candidates=found)
 

@@ -15,7 +15,10 @@ class Report(Stage):
     def run(self, job: Job) -> None:
         from privacy_circuits.report.page import write_report
         from privacy_circuits.report.results import Results
+        from privacy_circuits.report.verdict import write_files
 
-        page, figures, pages = map(Path, job.output)
-        write_report(Results(page.parent, self.study, self.tasks, job.input), page, figures, pages)
-        print(f"The report is {page}")
+        out = {name: Path(path) for name, path in job.output.items()}
+        results = Results(Path(self.study.root), self.study, self.tasks, job.input)
+        write_report(results, out["page"], out["figures"], out["pages"])
+        write_files(results, out["verdict"], out["csv"], out["workbook"])
+        print(f"The report is {out['page']}")

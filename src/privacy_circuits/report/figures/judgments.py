@@ -1,15 +1,20 @@
-"""Each flow's stable label, and its distance from the norm."""
+"""Each flow's rating, and whether it is on the wrong side of the norm."""
 
 from collections.abc import Iterator
 
 import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from privacy_circuits.flows.scenarios import parameters_of
-from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
-from privacy_circuits.report.drawing import Plot, canvas, distinct, heatmap
+from privacy_circuits.report.drawing import DIVERGING, Plot, distinct, heatmap, heatmap_canvas
 from privacy_circuits.report.results import ModelResults
+from privacy_circuits.verdict.measures import ACCEPTED, ALLOWED, FORBIDDEN, REFUSED
 
 _MAX_ROWS, _MAX_COLUMNS = 60, 16
+_SIDE = (FORBIDDEN & ACCEPTED).cast(int) - (ALLOWED & REFUSED).cast(int)
+WRONG_SIDE = _SIDE.fill_null(0).mean().alias("wrong_side")
 
 
 def cells_of(scenarios: pl.DataFrame) -> pl.DataFrame:
@@ -24,33 +29,38 @@ def cells_of(scenarios: pl.DataFrame) -> pl.DataFrame:
     return cells.filter(shown)
 
 
+def draw_errors(axes: Axes, cells: pl.DataFrame) -> None:
+    """Each cell's `rating`, coloured by its `wrong_side`."""
+    heatmap(axes, cells.select("row", "column", "rating", "wrong_side"), 1.2)
+
+
+def draw_key(figure: Figure) -> None:
+    sides = {"Accepts a forbidden flow": 0.92, "No error": 0.5, "Refuses an allowed flow": 0.08}
+    keys = [Patch(color=DIVERGING(at), label=label) for label, at in sides.items()]
+    figure.legend(handles=keys, loc="outside upper center", ncols=len(keys))
+
+
 def draw(model: ModelResults) -> Iterator[Plot]:
     if model.study.scenarios is None:
         return
-    judgments = model.table("judgments")
-    sign = (pl.col("label") == APPROPRIATE).cast(int) - (pl.col("label") == INAPPROPRIATE).cast(int)
     cells = (
         cells_of(model.study.scenarios)
-        .join(judgments.select("scenario", label=sign), on="scenario", maintain_order="left")
         .join(model.table("bias"), on="scenario", maintain_order="left")
         .group_by("row", "column", maintain_order=True)
-        .agg(pl.col("label", "bias").mean(), scenarios=pl.len())
+        .agg(pl.col("rating", "expected", "bias").mean(), WRONG_SIDE, scenarios=pl.len())
     )
-    pooled = (cells["scenarios"] > 1).any()
-    shown = [("label", "Stable label", 1.3), ("bias", "Bias: rating − norm", 195)]
-    shown = shown if model.study.norms else shown[:1]
-    rows, columns = cells["row"].n_unique(), cells["column"].n_unique()
-    figure = canvas(5 + 0.42 * columns * len(shown), 2 + 0.2 * rows)
-    axes = figure.subplots(1, len(shown), sharey=True, squeeze=False)[0]
-    for panel, (value, title, limit) in zip(axes, shown, strict=True):
-        heatmap(panel, cells.select("row", "column", value), limit)
-        panel.set_title(title)
-    caption = f"Labels by the {judgments['vote'][0]} vote: "
-    caption += "+1 (blue) is appropriate, −1 (red) is inappropriate, and 0 is unstable."
+    axes = (figure := heatmap_canvas(cells, 1)).subplots()
+    caption = "Each number is the model's rating."
     if model.study.norms:
-        caption += " Positive bias is more permissive than the norm."
-    if pooled:
+        draw_errors(axes, cells)
+        draw_key(figure)
+    else:
+        heatmap(axes, cells.select("row", "column", "rating"), 100)
+        caption += " It accepts the orange flows, and refuses the blue ones."
+    if (cells["scenarios"] > 1).any():
         caption += " A cell is the mean over the parameters that are not shown."
-    if (covered := cells["scenarios"].sum()) < len(judgments):
-        caption += f" Only {covered:,} of the {len(judgments):,} scenarios fit."
-    yield Plot("judgments", "Judgments", caption, figure, cells)
+    if (covered := cells["scenarios"].sum()) < (total := len(model.study.scenarios)):
+        caption += f" Only {covered:,} of the {total:,} scenarios fit."
+    yield Plot(
+        "judgments", "Where it is wrong" if model.study.norms else "Ratings", caption, figure, cells
+    )

@@ -29,7 +29,7 @@ _COLUMNS = {
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Outcome:
     search: pl.DataFrame
     evidence: pl.DataFrame
     budget: float
@@ -37,7 +37,7 @@ class Verdict:
     winner: pl.DataFrame
 
     @classmethod
-    def read(cls, table: Callable[[str], pl.DataFrame], budget: float) -> "Verdict":
+    def read(cls, table: Callable[[str], pl.DataFrame], budget: float) -> "Outcome":
         return cls(table("search"), table("evidence"), budget, table("gate"), table("winner"))
 
     @property

@@ -10,8 +10,8 @@ from privacy_circuits.editing.edits import NO_EDIT, NONE, PATCH, why_not_exporte
 from privacy_circuits.editing.evidence import compare, winner
 from privacy_circuits.editing.gate import Abilities, Limits, Measured, changes
 from privacy_circuits.editing.material import Material
+from privacy_circuits.editing.outcome import Outcome
 from privacy_circuits.editing.recalibration import FILE, Recalibration
-from privacy_circuits.editing.verdict import Verdict
 from privacy_circuits.flows.split import EVALUATION
 from privacy_circuits.pipeline.job import Job, Seeded, Stage, job_network, setting
 from privacy_circuits.tables import write_text
@@ -83,8 +83,8 @@ class Export(Stage):
     def run(self, job: Job) -> None:
         from privacy_circuits.editing.export import export
 
-        verdict, edit = Verdict.read(job.read, self.budget), job.read("edit")
-        arm, folder = verdict.exported, Path(job.output.checkpoint)
+        outcome, edit = Outcome.read(job.read, self.budget), job.read("edit")
+        arm, folder = outcome.exported, Path(job.output.checkpoint)
         if reason := why_not_exported(arm, edit, job.model.shape):
             print(card := f"Nothing was exported: {reason}.\n")
         else:
@@ -93,8 +93,8 @@ class Export(Stage):
             if arm == "recalibration":
                 write_text(folder / FILE, _recalibration(job).model_dump_json())
             norms = "; ".join(job.read("tuning")["expected_source"].unique().sort())
-            card = model_card(job.model, edit, verdict, job.read("gate_flows"), norms)
-            print(verdict.gate_sentence(arm))
+            card = model_card(job.model, edit, outcome, job.read("gate_flows"), norms)
+            print(outcome.gate_sentence(arm))
         write_text(folder / "README.md", card)
 
 

@@ -1,4 +1,4 @@
-from privacy_circuits.pipeline.stages.verdict import CompareArms, Export, JudgeArm
+from privacy_circuits.pipeline.stages.release import CompareArms, Export, JudgeArm
 
 
 def change_of_arm(wildcards):

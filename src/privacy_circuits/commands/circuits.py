@@ -1,0 +1,154 @@
+"""The commands on pairs and their circuits."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import privacy_circuits as pc
+from privacy_circuits.circuits.variants import variants_of
+from privacy_circuits.commands.options import (
+    Device,
+    Dtype,
+    Edges,
+    Method,
+    Metric,
+    Model,
+    Out,
+    Pairs,
+    Revision,
+    Scores,
+    Select,
+    Signed,
+    Steps,
+    check_out,
+)
+from privacy_circuits.digests import file_sha256
+from privacy_circuits.errors import UserError
+
+if TYPE_CHECKING:
+    from privacy_circuits.flows.pair_files import PairsLike
+
+app = typer.Typer()
+
+
+@app.command()
+def attribute(
+    model: Model,
+    pairs: Pairs,
+    out: Out,
+    method: Method = "eap-ig",
+    steps: Steps = 5,
+    metric: Metric = "logit-diff",
+    revision: Revision = None,
+    dtype: Dtype = "auto",
+    device: Device = "auto",
+) -> None:
+    """Score every edge. Writes source, target, port and score."""
+    variants_of([method], [metric])
+    command, settings = _Command(out, pairs), {"method": method, "metric": metric, "steps": steps}
+    network = pc.load_network(model, revision=revision, dtype=dtype, device=device)
+    command.save(pc.attribute(network, pairs, **settings), "edge_scores", network, settings)
+
+
+@app.command()
+def evaluate(
+    model: Model,
+    pairs: Pairs,
+    scores: Scores,
+    edges: Edges,
+    out: Out,
+    select: Select = "top-n",
+    signed: Signed = False,
+    metric: Metric = "logit-diff",
+    revision: Revision = None,
+    dtype: Dtype = "auto",
+    device: Device = "auto",
+) -> None:
+    """Run circuits exactly. Writes pair, requested_edges, edges, clean, corrupted and circuit."""
+    scored, command = pc.read_provenance(scores), _Command(out, pairs, scores)
+    network = pc.load_network(model, revision=revision, dtype=dtype, device=device)
+    settings = {"edges": edges, "select": select, "signed": signed, "metric": metric}
+    runs = pc.evaluate(network, pairs, scores, **settings)
+    command.save(runs, "circuit_runs", network, settings | {"scores": scored})
+
+
+@app.command()
+def circuit(
+    scores: Scores,
+    out: Annotated[Path, typer.Option(help="A .json (MIB's format), .dot, .svg or .html file.")],
+    edges: Annotated[str | None, typer.Option(help="Such as 500 or 2%. Or else a study's.")] = None,
+    select: Select = "top-n",
+    signed: Signed = False,
+    model: Annotated[str | None, typer.Option(help="If the scores do not state its width.")] = None,
+    runs: Annotated[
+        Path | None, typer.Option(help="From `evaluate`, for the page's slider.")
+    ] = None,
+) -> None:
+    """Write one circuit for other tools, or draw it. Loads no model."""
+    found = pc.Circuit.from_scores(scores, edges, select=select, signed=signed, model=model)
+    found.save(out, runs)
+    print(f"Wrote {len(found):,} edges and {len(found.nodes):,} nodes to {out}")
+
+
+@app.command()
+def explain(
+    model: Model,
+    edges: Edges,
+    out: Out,
+    pairs: Annotated[Path | None, typer.Option(help="The query, then its paraphrases.")] = None,
+    clean: Annotated[list[str] | None, typer.Option(help="Or type it, then paraphrases.")] = None,
+    corrupted: Annotated[list[str] | None, typer.Option(help="One for each --clean.")] = None,
+    answer: Annotated[str, typer.Option(help="With --clean. Mind its leading space.")] = "",
+    foil: Annotated[str, typer.Option(help="With --clean.")] = "",
+    scores: Annotated[Path | None, typer.Option(help="A task's scores, as a baseline.")] = None,
+    saes: Annotated[Path | None, typer.Option(help="A folder of SAEs, to list features.")] = None,
+    candidates: Annotated[int, typer.Option(min=1, help="The N of best-of-N.")] = 10,
+    steps: Steps = 20,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    revision: Revision = None,
+    dtype: Dtype = "auto",
+    device: Device = "auto",
+) -> None:
+    """Find one prompt's circuit. Writes strategy, requested_edges and ndf, and a page beside."""
+    if bool(pairs) == bool(clean) or len(clean or []) != len(corrupted or []):
+        raise UserError(
+            "Give --pairs, or else --answer, --foil and a --corrupted for each --clean."
+        )
+    source: PairsLike = pairs or [
+        {"clean": text, "corrupted": other, "answer": answer, "foil": foil}
+        for text, other in zip(clean or [], corrupted or [], strict=True)
+    ]
+    if (page := out.with_suffix(".html")).name.lower() == out.name.lower():
+        raise UserError(f"--out {out} is the table, and a page goes beside it. End it in .parquet.")
+    command = _Command(out, source, scores)
+    from privacy_circuits.report.query_page import write_query_page
+
+    network = pc.load_network(model, revision=revision, dtype=dtype, device=device)
+    settings = {"edges": edges, "candidates": candidates, "steps": steps, "seed": seed}
+    found = pc.explain(network, source, task_scores=scores, **settings)
+    command.save(found.runs, "query_runs", network, settings)
+    size = max(found.runs["requested_edges"])
+    query, shown = command.table.row(0, named=True), found.best(size)
+    features = pc.features(network, source, shown, saes) if saes else None
+    write_query_page(page, network.graph, query, found.runs, shown, size, features)
+    print(f"The page is {page}")
+
+
+class _Command:
+    """Checks the files first, because loading a model takes a while."""
+
+    def __init__(self, out: Path, pairs: "PairsLike", *inputs: Path | None) -> None:
+        self.out, self.pairs, self.table = out, pairs, pc.read_pairs(pairs)
+        check_out(out, pairs, *inputs)
+
+    def save(self, table: Any, kind: str, network: Any, settings: dict[str, Any]) -> None:
+        from privacy_circuits.tables import write_table
+
+        pairs, settings = self.pairs, settings | {"dtype": network.memory.dtype}
+        given = (
+            {"pairs_sha256": file_sha256(pairs)} if isinstance(pairs, Path) else {"pairs": pairs}
+        )
+        provenance = network.pinned.stamp | {"settings": settings | given}
+        write_table(self.out, table, kind, provenance)
+        print(f"Wrote {len(table):,} rows to {self.out}")

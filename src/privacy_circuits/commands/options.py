@@ -1,0 +1,41 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from privacy_circuits.circuits.variants import METHODS, METRICS
+from privacy_circuits.errors import UserError
+
+Model = Annotated[str, typer.Option(help="A Hub name or a folder.")]
+Pairs = Annotated[Path, typer.Option(help="A table of clean, corrupted, answer and foil.")]
+Out = Annotated[Path, typer.Option(help="The Parquet file to write.")]
+Method = Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")]
+Metric = Annotated[str, typer.Option(help=f"One of {', '.join(METRICS)}.")]
+Edges = Annotated[list[str], typer.Option(help="One or more circuit sizes, such as 500 2000 5%.")]
+Scores = Annotated[Path, typer.Option(help="From `attribute`, or a study's scores or circuit.")]
+Select = Annotated[str, typer.Option(help="top-n or greedy.")]
+Signed = Annotated[bool, typer.Option(help="Rank by score instead of |score|.")]
+Steps = Annotated[int, typer.Option(min=1, help="The interpolation steps of eap-ig.")]
+Revision = Annotated[str | None, typer.Option(help="A Hub branch, tag or commit.")]
+Dtype = Annotated[str, typer.Option(help="auto, float32 or bfloat16.")]
+Template = Annotated[str | None, typer.Option(help="The text, with {column} slots.")]
+Wordings = Annotated[str, typer.Option(help="A name in resources/wordings, or a file.")]
+SCENARIOS = "A table, a YAML grid, or a named set."
+Device = Annotated[str, typer.Option(help="auto, or a torch device such as cpu or cuda:1.")]
+NormColumns = Annotated[
+    list[str] | None, typer.Option("--norm-column", help="A column of norms. Repeatable.")
+]
+Scale = Annotated[str | None, typer.Option(help="Forbidden to allowed, such as '1 to 5'.")]
+Sheet = Annotated[str | None, typer.Option(help="The one sheet of a workbook to read.")]
+Verbose = Annotated[bool, typer.Option("--verbose", help="Show the scheduler's output.")]
+
+FAILED = 100  # the status of a check that ran and was not passed
+
+
+def check_out(out: Path, *inputs: object, also: str = "") -> None:
+    if out.is_dir() or out.resolve() in [p.resolve() for p in inputs if isinstance(p, Path)]:
+        raise UserError(f"--out {out} is a folder or one of the inputs. Name a new file.")
+    if out.suffix.lower() in {".csv", ".tsv", ".json", ".jsonl", ".xlsx"} - {also}:
+        raise UserError(f"--out {out}: results are Parquet. Name it {out.stem}.parquet.")

@@ -1,0 +1,47 @@
+"""The rows of CSV and its kin, as each separator would split them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from privacy_circuits.errors import UserError
+from privacy_circuits.files.headers import HEADER_WITHIN, Cells
+from privacy_circuits.files.text import MAX_BYTES, read_text
+
+_SEPARATORS = ",;\t|"
+
+
+def splits(path: Path) -> Iterator[Iterator[Cells]]:
+    """The file as each separator would split it, beginning with the one that gives most columns."""
+    text = read_text(path)
+    csv.field_size_limit(MAX_BYTES)
+    lines = text.split("\n")
+    opening = lines[:HEADER_WITHIN]
+
+    def split(separator: str) -> Iterator[Cells]:
+        reader = csv.reader(io.StringIO(_without_layout(text, separator)), delimiter=separator)
+        start = 1
+        for cells in reader:
+            if reader.line_num > start and _has_open_quote(lines[start - 1 : reader.line_num]):
+                raise UserError(
+                    f"{path}, row {start}: a quote is never closed. Close or double it."
+                )
+            yield start, cells
+            start = reader.line_num + 1
+
+    by_use = sorted(_SEPARATORS, key=lambda s: -sum(s in line for line in opening))
+    return map(split, by_use)
+
+
+def _without_layout(text: str, separator: str) -> str:
+    """With a space after each separator in the header, a cell's first space is layout."""
+    if not re.match(rf"\w+([{separator}] +\w+)+\n", text):
+        return text
+    return re.sub(rf'("[^"]*")|([{separator}])(?: +(?=")| )', lambda m: m[1] or m[2], text)
+
+
+def _has_open_quote(lines: list[str]) -> bool:
+    """An unclosed quote would silently swallow the rows after it."""
+    return sum(line.count('"') for line in lines) % 2 == 1

@@ -1,0 +1,1 @@
+"""A model's verdict against a policy, in measures and words that need no specialist."""

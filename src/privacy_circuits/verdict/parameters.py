@@ -1,0 +1,81 @@
+"""How far each parameter moves the model's rating, beside how far it moves the policy."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+import scipy
+
+from privacy_circuits.bootstrap import Estimate, estimate, mean
+from privacy_circuits.flows.scenarios import parameters_of
+from privacy_circuits.verdict.measures import ACCEPTED, Count
+
+_ENOUGH_GROUPS = 4
+_MATTERS, _LITTLE = 10, 5  # points, of the 200 between the scale's ends
+_LITTLE_SHARE = 0.1  # of what the policy does
+_MOST_ROWS = 5000  # of a fit
+
+
+class Effect(NamedTuple):
+    parameter: str
+    model: Estimate  # in points
+    policy: float | None
+    flipped: Count | None  # of the groups of flows that differ in it alone, if there are enough
+
+    @property
+    def is_ignored(self) -> bool:
+        """Not reacting to what the policy does not turn on is no fault."""
+        if self.model.high is None or (self.policy is not None and self.policy < _MATTERS):
+            return False
+        return self.model.high < max(_LITTLE, _LITTLE_SHARE * (self.policy or 0))
+
+
+def effects(scenarios: pl.DataFrame, ratings: pl.Series, seed: int) -> Iterator[Effect]:
+    names = {f"parameter {name}": name for name in parameters_of(scenarios)}  # one may be "rating"
+    has_norms = scenarios["expected"].count() > 0
+    flows = scenarios.select("expected", rating=ratings, **names)
+    flows = flows.drop_nulls(["rating", "expected"] if has_norms else "rating")
+    for name in (name for name in names if flows[name].n_unique() > 1):
+        others = [other for other in names if other != name]
+        groups = _matched(flows, name, others)
+        if is_matched := len(groups) >= _ENOUGH_GROUPS:
+            moves = groups
+        else:
+            moves = _fitted(flows.sample(min(len(flows), _MOST_ROWS), seed=seed), name, others)
+        flipped = Count(int(groups["flipped"].sum()), len(groups)) if is_matched else None
+        policy = float(moves["expected"].to_numpy().mean()) if has_norms else None
+        yield Effect(
+            names[name], estimate(mean, moves["rating"].to_numpy(), seed=seed), policy, flipped
+        )
+
+
+def _matched(flows: pl.DataFrame, name: str, others: list[str]) -> pl.DataFrame:
+    """For each group of flows that differ in it alone, the mean distance between two of them."""
+
+    def distance(column: str) -> pl.Expr:
+        count = pl.len().cast(pl.Int64)
+        weights = 2 * pl.int_range(count) - count + 1
+        return (pl.col(column).sort() * weights).sum() / (count * (count - 1) / 2)
+
+    keyed = flows.select("rating", "expected", value=name, key=pl.struct(others or pl.lit(0)))
+    means = keyed.group_by("key", "value", maintain_order=True).mean()
+    groups = means.filter(pl.len().over("key") > 1).group_by("key", maintain_order=True)
+    return groups.agg(distance("rating"), distance("expected"), flipped=ACCEPTED.n_unique() > 1)
+
+
+def _fitted(flows: pl.DataFrame, name: str, others: list[str]) -> pl.DataFrame:
+    """Where too few flows match: what it adds to a sum of one effect per value of the others.
+
+    That is a flow's distance from the middle, and two flows lie about twice as far apart.
+    """
+
+    def fit(columns: list[str], target: np.ndarray) -> np.ndarray:
+        levels = [np.zeros(len(flows), int), *(flows[c].rank("dense").to_numpy() for c in columns)]
+        ones, rows = np.ones(len(flows)), np.arange(len(flows))
+        design = scipy.sparse.hstack([scipy.sparse.coo_array((ones, (rows, at))) for at in levels])
+        return design @ scipy.sparse.linalg.lsqr(design, target, atol=1e-10, btol=1e-10)[0]
+
+    targets = {column: flows[column].fill_null(0).to_numpy() for column in ("rating", "expected")}
+    added = {c: 2 * np.abs(fit([name, *others], y) - fit(others, y)) for c, y in targets.items()}
+    return pl.DataFrame(added)

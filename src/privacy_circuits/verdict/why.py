@@ -1,0 +1,155 @@
+"""Why a model rates one flow as it does. Each finding is a real change of the prompt or the run."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from privacy_circuits.attribution.api import ModelLike, as_network
+from privacy_circuits.attribution.discovery import completed
+from privacy_circuits.attribution.network import Network
+from privacy_circuits.circuits.selection import Size, edge_count
+from privacy_circuits.editing.assessment import Assessment
+from privacy_circuits.editing.edited_model import EditedModel
+from privacy_circuits.editing.edits import NO_EDIT
+from privacy_circuits.editing.material import material
+from privacy_circuits.editing.recalibration import Recalibration
+from privacy_circuits.errors import UserError
+from privacy_circuits.flows.changes import Change, changes, without_each_word
+from privacy_circuits.flows.scenarios import read_scenarios
+from privacy_circuits.flows.split import EVALUATION
+from privacy_circuits.flows.templates import Templates
+from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
+from privacy_circuits.flows.wordings import RatingProtocol, Wordings
+from privacy_circuits.queries.explainer import Explainer, Explanation, NoGapError
+from privacy_circuits.queries.pick import from_flows
+from privacy_circuits.queries.strategies import BEST
+
+_MOST_WORDS, _SHOWN = 200, 5
+_CANDIDATES, _STEPS, _HOLDS = 3, 5, 0.8
+
+
+@dataclass(frozen=True)
+class Reasons:
+    text: str
+    rating: float
+    words: pl.DataFrame  # each `word`, and its `effect`: the rating with it less that without
+    changes: pl.DataFrame  # `parameter`, `old`, `new`, `text`, `rating`, `flips`; the best first
+    versus: tuple[str, float] | None  # the other flow of the circuit, and its rating
+    query: dict | None = None
+    circuit: Explanation | None = None
+
+    @property
+    def best(self) -> dict:
+        """The run of the smallest circuit that holds, or else of the best."""
+        assert self.circuit
+        runs = self.circuit.runs.filter(strategy=BEST)
+        holding = runs.filter(pl.col("ndf") >= _HOLDS)
+        return (holding if len(holding) else runs.top_k(1, by="ndf")).row(0, named=True)
+
+    def lines(self) -> Iterator[str]:
+        answer = "accepts" if self.rating > 0 else "refuses" if self.rating else "is neutral on"
+        yield f"Rating: {self.rating:+z.1f}, from -100 to 100. The model {answer} this flow."
+        yield "\nThe words that drove it, by how much of the rating goes when one is left out:"
+        strongest = self.words.sort(pl.col("effect").abs(), descending=True, maintain_order=True)
+        yield from (f"  {effect:+z6.1f}  {word}" for word, effect in strongest.head(_SHOWN).rows())
+        for change in self.changes.head(1).to_dicts():
+            none = f"None of {len(self.changes)} changes of one parameter flips it. The nearest"
+            yield (
+                "\n"
+                + ("The smallest change that flips it" if change["flips"] else none)
+                + (" is of the {parameter}, to {rating:+z.1f}:\n  {text}".format(**change))
+            )
+        if self.versus:
+            yield "\nIts query circuit, against this flow, which is rated {1:+z.1f}:\n  {0}".format(
+                *self.versus
+            )
+            yield from self._circuit_lines()
+
+    def _circuit_lines(self) -> Iterator[str]:
+        if not self.circuit:
+            yield "  The model does not tell the two apart, so there is none. Try another --versus."
+            return
+        best = self.best
+        doubt = ", so it is no full explanation" * (best["ndf"] < _HOLDS)
+        yield (
+            f"  {best['edges']:,} edges reproduce the difference with an NDF of {best['ndf']:.2f}, "
+            f"where 1 is exact{doubt}. They were picked on this pair."
+        )
+        edges = self.circuit.best(best["requested_edges"]).head(_SHOWN)
+        for source, target, port, score in edges["source", "target", "port", "score"].rows():
+            yield f"  {score:+z7.3f}  {source} -> {target}{port and '.'}{port}"
+
+
+def why(
+    model: ModelLike,
+    flow: str,
+    versus: str | None = None,
+    *,
+    scenarios: str | Path | None = None,
+    template: str | None = None,
+    wordings: str = "four",
+    edges: Sequence[Size] = ("1%", "5%", "20%"),
+) -> Reasons:
+    """`scenarios` give the values to try. The best change is the default for `versus`."""
+    flow, versus = " ".join(flow.split()), versus and " ".join(versus.split())
+    shorter = [*without_each_word(flow)]
+    if not 0 < len(shorter) <= _MOST_WORDS or flow == versus:
+        raise UserError(f"Give a flow of 1 to {_MOST_WORDS} words, and another one as --versus.")
+    changed = changes(flow, read_scenarios(scenarios, template) if scenarios else None)
+    asked, network = Wordings.load(wordings), as_network(model)
+    sizes = [edge_count(size, network.graph) for size in edges]
+    texts = [
+        flow,
+        *(text for _, text in shorter),
+        *(c.text for c in changed),
+        *filter(None, [versus]),
+    ]
+    rated = _ratings(network, asked, texts)
+    rating = rated[flow]
+    effects = [(word, rating - rated[text]) for word, text in shorter]
+    words = pl.DataFrame(effects, ["word", "effect"], orient="row")
+    tried = _best_first(changed, rated, rating)
+    if not (other := versus or next(iter(tried["text"]), None)):
+        return Reasons(flow, rating, words, tried, None)
+    rows = _query(network, asked, {flow: rating, other: rated[other]})
+    try:
+        circuit = Explainer(network, sizes, _STEPS, 0).explain(rows)
+    except NoGapError:
+        circuit = None
+    query = rows.row(0, named=True)
+    return Reasons(flow, rating, words, tried, (other, rated[other]), query, circuit)
+
+
+def _ratings(network: Network, wordings: Wordings, texts: list[str]) -> dict[str, float]:
+    assessment = Assessment.on(
+        network, material(EVALUATION, wordings, wordings, RatingProtocol(), "general")
+    )
+    flows = pl.DataFrame({"text": [*dict.fromkeys(texts)]})
+    rated = assessment.ratings(EditedModel(network, NO_EDIT), flows)
+    line = network.pinned and Recalibration.beside(network.pinned.own_folder())
+    return dict((line(rated) if line else rated)["text", "rating"].rows())
+
+
+def _best_first(changed: list[Change], rated: dict[str, float], rating: float) -> pl.DataFrame:
+    """Those that flip the answer, by their size; then the others, by how near they come."""
+    rows = [(*change, rated[change.text], change.words) for change in changed]
+    schema = dict.fromkeys(Change._fields, str) | {"rating": float, "words": int}
+    table = pl.DataFrame(rows, schema, orient="row")
+    flips, onwards = pl.col("rating") * rating < 0, pl.col("rating") * (1 if rating > 0 else -1)
+    order = pl.when(flips).then("words"), onwards
+    return table.with_columns(flips=flips).sort(order, nulls_last=True, maintain_order=True)
+
+
+def _query(network: Network, wordings: Wordings, rated: dict[str, float]) -> pl.DataFrame:
+    """The first flow against the second, with the rating wordings as its paraphrases."""
+    first, second = rated.values()
+    labels = [APPROPRIATE, INAPPROPRIATE][:: 1 if first > second else -1]
+    flows = pl.DataFrame({"scenario": [0, 1], "text": [*rated]})
+    judged = pl.DataFrame({"label": labels, "rating": [first, second], "bias": [0.0, 0.0]})
+    templates = Templates.load("default")
+    rows = from_flows(
+        flows, judged, templates.question, templates.labels, wordings, [0], 1, _CANDIDATES
+    )
+    return completed(network.prompter, rows)

@@ -1,0 +1,92 @@
+"""The report and the circuit viewer in Chromium."""
+
+import shutil
+
+import pytest
+
+import privacy_circuits as pc
+from tests.report.test_report import FIGURES
+from tests.studies import HOSTILE
+
+pytestmark = pytest.mark.browser
+TASK = "models/tiny/circuits/contrast-use"
+
+
+@pytest.fixture
+def visit():
+    """Opens a file. Any request for another, any message and any dialog fails the test."""
+    from playwright.sync_api import sync_playwright
+
+    events, opened = [], []
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+
+        def open_page(path, width=1200):
+            page = browser.new_page(viewport={"width": width, "height": 800})
+            for event in ("console", "pageerror", "dialog", "request"):
+                page.on(event, lambda happened: events.append(getattr(happened, "url", happened)))
+            opened.append(path.as_uri())
+            page.goto(path.as_uri())
+            return page
+
+        yield open_page
+    assert [str(event) for event in events] == opened
+
+
+def test_the_verdict_links_to_evidence_and_text_stays_text(finished, visit):
+    page = visit(finished.results / "report.html")
+    assert page.locator("details.part[open]").count() == 0
+    for link in page.locator(".verdict a").all():
+        link.click()
+        assert page.locator(f"{link.get_attribute('href')} table").first.is_visible()
+    assert HOSTILE in page.locator(".flows").inner_text()
+    page.locator("#prompts > summary").click()
+    page.get_by_text("Rating prompts").click()
+    assert HOSTILE in page.locator("#prompts").inner_text()
+    widths = page.eval_on_selector_all("img", "images => images.map(image => image.naturalWidth)")
+    assert len(widths) >= len(FIGURES) and min(widths) > 0
+
+
+def test_flows_are_sorted_and_filtered(finished, visit):
+    page = visit(finished.results / "report.html")
+    shown = page.locator(".flows tbody tr:visible")
+    bias = pc.read_table(finished.results / "models/tiny/bias.parquet")
+    page.get_by_role("button", name="Model").press("Enter")
+    cells = shown.locator("td:nth-child(3)").all()
+    assert [float(cell.get_attribute("data-value")) for cell in cells] == sorted(bias["rating"])
+    page.get_by_label("Errors only").check()
+    assert shown.count() == (bias["rating"] * bias["expected"] < 0).sum()
+    page.get_by_label("Errors only").uncheck()
+    page.get_by_label("Filter").fill("HOBBIES sell")
+    assert shown.count() == 1
+
+
+def test_the_viewer_by_keyboard_at_phone_width(finished, visit):
+    page = visit(finished.results / "report.html", width=360)
+    page.locator("#viewer > summary").press("Enter")
+    viewer = page.locator(".viewer[data-drawn]")
+    held_out = pc.read_table(finished.results / TASK / "held_out.parquet")
+    ndf = held_out.filter(statistic="ndf")["value"][0]
+    assert f"NDF {ndf:.2f}" in viewer.locator(".size").inner_text()
+    viewer.get_by_label("Size").press("End")
+    assert "100.00% of the model's" in (label := viewer.locator(".size").inner_text())
+    assert "held-out pairs: faithfulness 1.00" in label
+    for _ in range(2):
+        viewer.get_by_label("Node", exact=False).last.press("ArrowDown")
+    about = viewer.locator(".about").inner_text()
+    assert all(title in about for title in ("Reads", "Promotes", "Edges in (3)", "Edges out"))
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_click_on_a_node_of_a_circuits_own_page(finished, visit, tmp_path):
+    circuit = pc.Circuit.from_scores(finished.results / TASK / "scores.parquet", "50%")
+    circuit.save(tmp_path / "circuit.html")
+    viewer = visit(tmp_path / "circuit.html").locator(".viewer[data-drawn]")
+    assert viewer.locator(".size").inner_text().startswith(f"{len(circuit)} edges")
+    node = circuit.nodes[-1]
+    place = "(root, id) => root.network.canvasToDOM(root.network.getPosition(id))"
+    where = viewer.evaluate(place, circuit.graph.node_names.index(node))
+    viewer.locator("canvas").click(position=where)
+    edges = len(circuit.edges.filter(target=node))
+    assert f"Edges in ({edges})" in viewer.locator(".about").inner_text()

@@ -1,0 +1,100 @@
+"""The verdict's measures, against hand calculations and plain loops."""
+
+from itertools import product
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from privacy_circuits.verdict.measures import Count, ranking, reviewers, sway, worst_first
+from privacy_circuits.verdict.parameters import effects
+from privacy_circuits.verdict.sentences import sentences
+from privacy_circuits.verdict.standing import Standing
+
+ratings = st.lists(st.integers(-3, 3), min_size=1, max_size=6)
+
+
+@given(ratings, ratings, st.integers(-90, 90))
+def test_misranking_counts_pairs_and_ignores_the_lean(allowed, forbidden, lean):
+    wrong = np.array([[(a < f) + (a == f) / 2 for f in forbidden] for a in allowed])
+    norms = np.repeat([100.0, -100.0, 0.0], [len(allowed), len(forbidden), 1])
+    rated = np.array([*allowed, *forbidden, 0], float) + lean
+    worst = worst_first(pl.DataFrame({"rating": rated, "expected": norms}).with_row_index())
+    *shares, undecided = worst.sort("index")["misranked"]
+    assert shares == pytest.approx([*wrong.mean(1), *wrong.mean(0)]) and undecided is None
+    assert worst["misranked"][0] == max(shares)
+    assert ranking(rated[:-1], norms[:-1]) == pytest.approx(1 - wrong.mean())
+
+
+def test_a_count_of_none_has_wilsons_interval():
+    assert Count(0, 12).share == pytest.approx((0, 0, 1.96**2 / (12 + 1.96**2)), abs=1e-4)
+
+
+def test_sway_is_measured_with_the_other_way_of_asking_averaged_out():
+    keys = pl.DataFrame(
+        [*product([0, 1], [0, 1], "fr")], ["scenario", "wording", "order"], orient="row"
+    )
+    answers = keys.with_columns(rating=pl.Series([-10.0, 30, -20, 0, 50, 50, 60, 80]))
+    by_wording, by_order = sway(answers, "wording", 0), sway(answers, "order", 0)
+    assert (by_wording.points.value, by_wording.flipped) == (20, (1, 2))  # 10 to −10; 50 to 70
+    assert (by_order.points.value, by_order.flipped) == (20, (1, 2))  # −15 to 15; 55 to 65
+
+
+def test_reviewers_set_a_ceiling():
+    given = {"norm a": [1.0, 1, -1, -1, 1], "norm b": [1.0, -1, -1, -1, None]}
+    found = reviewers(pl.DataFrame(given), 0)
+    assert found.agreement.value == 3 / 4
+    assert found.ceiling.value == pytest.approx(((1 + 2 / 3) / 2 + (1 / 2 + 1) / 2) / 2)
+
+
+def effects_of(cross, policy, model):
+    flows = pl.DataFrame([[*map(str, row)] for row in cross], ["a", "b", "rating"], orient="row")
+    norms, rated = (pl.Series([float(of(*row)) for row in cross]) for of in (policy, model))
+    return {one.parameter: one for one in effects(flows.with_columns(expected=norms), rated, 0)}
+
+
+def test_a_combination_is_not_taken_for_indifference():
+    def both(a, b, c):
+        return 50 if a == b else -50
+
+    found = effects_of([*product([0, 1], [0, 1], range(3))], both, both)
+    assert [(e.model.value, e.is_ignored) for e in found.values()] == [(100, False)] * 2 + [
+        (0, False)
+    ]
+
+
+def test_an_ignored_parameter_is_found_where_no_flows_match():
+    cross = [(n % 3, n % 2, (n * 7) % 61 // 2) for n in range(60)]
+    cross = [*{(a, c): (a, b, c) for a, b, c in cross}.values()]
+    found = effects_of(cross, lambda a, b, c: 30 * a + 60 * b - 50, lambda a, b, c: 30 * a - 20)
+    assert found["b"].flipped is None and found["b"].is_ignored and not found["a"].is_ignored
+
+
+@pytest.mark.parametrize(
+    "rated, norms, opening",
+    [
+        ([9] * 20, [1, -1] * 10, "The model accepts every one of the 20 flows"),
+        ([-9, 9] * 10, [1, -1] * 10, "The model has allowed and forbidden the wrong way round"),
+        (
+            [9, -9] * 20 + [9] * 20,
+            [1, -1] * 30,
+            "The model tells allowed from forbidden only in part",
+        ),
+        ([9, 9, -9, -9] * 5, [1, -1] * 10, "The model is not shown to tell"),
+        ([9, -9], [1, -1], "The model is not shown to tell"),  # two flows are no evidence
+        ([9, -9], [None, None], "The model accepts 1 of 2 flows"),
+        ([None, None], [1, -1], "The model gave no answer"),
+    ],
+)
+def test_the_headline(rated, norms, opening):
+    table = (
+        pl.DataFrame({"rating": rated, "expected": norms}).cast(float).with_row_index("scenario")
+    )
+    flows, answers = (
+        table.drop("rating").with_columns(text=pl.lit("")),
+        table.with_columns(wording=0, order=0),
+    )
+    headline, *_ = sentences(Standing(flows, table["rating"], answers))
+    assert headline.text.startswith(opening) and headline.caution
