@@ -64,13 +64,18 @@ overlap:
 
 # Edit the circuits' nodes so that ratings follow the norms. Remove this section to skip it.
 patch:
-  interventions: [gains] # also zero, mean, zero-edges and mean-edges
-  sizes: [60] # how many nodes; give several, and validation picks one
+  interventions: [circuit-lora] # also readout, gains, zero, mean, zero-edges and mean-edges
+  sizes: [150] # how many nodes; give several, and validation picks one
+  minutes: 2 # for each fit, which only shows how it works: studies/patch.yaml is a full one
+  flows_per_step: 8
+  text: anchor
+  background: [broad, {source: prose, weight: 0.5}] # so that it learns more than these phrases
   perplexity_budget: 2%
-  steps: 20
   max_flows: 24 # to validate on, and to judge on
+  judged_wordings: 1
   retold: "To {use}, {recipient} is told about {infotype} by {sender}, {transmission}."
-  baselines: [random, recalibration] # also system-prompt and lora
+  baselines: [recalibration] # also random, system-prompt and lora
+  export: winner
 
 # Explain single prompts: here the flow that the model misjudges most, its lean aside.
 queries:

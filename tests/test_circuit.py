@@ -42,7 +42,7 @@ def test_each_kind_of_file(command, tmp_path):
     assert arrows == list(STRONGEST)[1::-1]
     texts = xml.dom.minidom.parse(str(tmp_path / "c.svg")).getElementsByTagName("text")
     assert {"input", "a0.h1", "logits"} < {text.firstChild.data for text in texts}
-    assert "2 of the model&#39;s 110 edges" in (tmp_path / "c.html").read_text()
+    assert "2 edges, 1.82% of the model" in (tmp_path / "c.html").read_text()
 
 
 @pytest.mark.parametrize(

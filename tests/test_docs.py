@@ -16,7 +16,7 @@ from privacy_circuits.editing.edits import INTERVENTIONS
 from privacy_circuits.elicitation.backend import BACKENDS
 from privacy_circuits.files.documents import _model_within, workflow_root
 from privacy_circuits.pipeline.plan import Plan
-from tests import tiny
+from tests import policies, tiny
 
 DOCS = workflow_root() / "docs"
 PAGES = [workflow_root() / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -103,7 +103,10 @@ def test_the_tutorial_from_a_wheel(tmp_path, tiny_folder):
     for line in blocks("tutorial.md", "bash")[1].splitlines():
         call(*shlex.split(line))
     page = (study / "results/clinic/report.html").read_text()
-    assert page.count("of 20 flows") == 2 and "The models side by side" in page
+    assert page.count("of 20 flows are") == 2 and "The models side by side" in page
     assert "Nothing to be done" in call("privacy-circuits", "run")
+    policy = policies.workbook(tmp_path / "policy.xlsx")
+    said = call("privacy-circuits", "audit", policy, "--model", second, "--out", "audit")
+    assert "Someone shares" in said and (study / "audit/report.html").exists()
     call("privacy-circuits", "run", "--report", "snakemake.html")
     assert "judgments.svg" in (study / "snakemake.html").read_text()

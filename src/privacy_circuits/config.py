@@ -16,6 +16,7 @@ from privacy_circuits.editing.settings import Fitting, Searching, Targeting
 from privacy_circuits.elicitation.backend import BACKENDS
 from privacy_circuits.files.documents import Strict
 from privacy_circuits.files.fields import Count, Entry, Listed, Positive, Section, Texts, one_of
+from privacy_circuits.flows.scenarios import Scenarios
 from privacy_circuits.flows.split import PairLimits
 from privacy_circuits.flows.votes import VoteRule
 from privacy_circuits.flows.wordings import RatingProtocol
@@ -55,21 +56,6 @@ class Model(Strict):
         return entry
 
 
-class Scenarios(Entry):
-    source: str
-    template: str | None = None
-    parameters: Texts | None = None
-    norms: str | None = None
-    norm_columns: Texts = []
-    scale: str | None = None
-    sheet: str | None = None
-
-    @property
-    def name(self) -> str:
-        """Without any character that a table in Markdown would act on."""
-        return re.sub(r"[^\w .-]", "-", PurePath(self.source).stem)
-
-
 class TaskEntry(Entry):
     """One of `circuits`: a task whose circuit is wanted."""
 
@@ -107,6 +93,7 @@ class Overlap(Section):
 
 class OtherScenarios(Scenarios):
     split_by: Texts = []
+    weight: float = Field(default=1, gt=0)
 
 
 class Mixing(Section):

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 import torch
 
-from privacy_circuits import parameters_of, read_scenarios
+from privacy_circuits import read_scenarios
 from privacy_circuits.editing import descent
 from privacy_circuits.editing.assessment import pieces
 from privacy_circuits.editing.descent import Descent
@@ -16,6 +16,7 @@ from privacy_circuits.editing.material import PART, material, read_passages
 from privacy_circuits.editing.mixture import SET, WEIGHT, mix
 from privacy_circuits.editing.neighbours import Neighbours
 from privacy_circuits.editing.targets import all_nodes, by_name
+from privacy_circuits.flows.scenarios import parameters_of
 from privacy_circuits.flows.wordings import RatingProtocol
 from privacy_circuits.resume import Shards
 from tests import tiny
@@ -144,7 +145,7 @@ def test_the_mixture_by_hand():
     assert mixed.filter(pl.col(PART) != "fit")["text"].to_list() == ["A menu for a cook"]
     fitted = mixed.filter(pl.col(PART) == "fit")
     assert dict(fitted.filter(pl.col(SET) == "broad")["text", WEIGHT].rows()) == pytest.approx(
-        {"Letters are stolen": 0.6, "Parcels arrive": 0.4}
+        {"Letters are stolen": 0.5, "Parcels arrive": 0.5}
     )
     weights = dict(fitted.filter(pl.col(SET) == "original")["text", WEIGHT].rows())
     assert weights == pytest.approx(

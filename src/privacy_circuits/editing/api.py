@@ -8,7 +8,6 @@ from typing import NamedTuple
 import polars as pl
 
 from privacy_circuits.bootstrap import estimate
-from privacy_circuits.config import Scenarios
 from privacy_circuits.editing.assessment import Assessment
 from privacy_circuits.editing.gate import (
     Abilities,
@@ -24,7 +23,7 @@ from privacy_circuits.editing.recalibration import Recalibration
 from privacy_circuits.files.documents import validate
 from privacy_circuits.files.fields import Share
 from privacy_circuits.flows.bias import AGREEMENT
-from privacy_circuits.flows.scenarios import as_users_name_them, notes_of, read_scenarios
+from privacy_circuits.flows.scenarios import Scenarios, as_users_name_them, notes_of, read_scenarios
 from privacy_circuits.flows.split import EVALUATION
 from privacy_circuits.flows.wordings import RatingProtocol, Wordings
 from privacy_circuits.models.hub import PinnedModel, pin_model

@@ -103,11 +103,11 @@ class Fit:
                 misses = ratings.view(-1, len(norms)).mean(0) - ratings.new_tensor(norms)
                 yield misses.var(correction=0) + _OFFSET_WEIGHT * misses.mean().square()
 
-    def batches(self, step: int) -> Iterator[Batch]:
+    def batches(self, step: int, group: int = GROUP) -> Iterator[Batch]:
         """They depend on the step alone, so that a fit can resume. Half go in each order."""
         rng = np.random.default_rng([self.seed, step])
-        rows = self._neighbours.draw(self.settings.flows_per_step, rng)
-        middle = len(rows) // (2 * GROUP) * GROUP or len(rows) // 2
+        rows = self._neighbours.draw(self.settings.flows_per_step, rng, group)
+        middle = len(rows) // (2 * group) * group or len(rows) // 2
         for half, order in zip((rows[:middle], rows[middle:]), cycle(self._orders)):
             yield self._batch(self.flows[half], rng.choice(self.material.wordings.wordings), order)
 

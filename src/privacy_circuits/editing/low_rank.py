@@ -21,7 +21,7 @@ from privacy_circuits.editing.fit import Fit
 from privacy_circuits.editing.sites import by_node, low_rank, watched, with_additions
 
 RANKS = {"a": 2, "m": 8}  # of a head, and of an MLP
-_RATE, _WRITE_UNIT = 0.05, 0.01
+_RATE, _WRITE_UNIT = 0.06, 0.01
 _WHITENED = 128  # directions
 _SAMPLES = 4  # batches of flows, each with as many pieces of text
 

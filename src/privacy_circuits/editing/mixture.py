@@ -3,29 +3,24 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from privacy_circuits.editing.material import FIT, PART, retold_texts
 from privacy_circuits.errors import UserError, suggest
-from privacy_circuits.flows.scenarios import parameters_of, read_scenarios
+from privacy_circuits.flows.scenarios import Scenarios, parameters_of, read_scenarios
 from privacy_circuits.flows.split import EVALUATION, VALIDATION, shuffled
-
-if TYPE_CHECKING:
-    from privacy_circuits.config import Scenarios
 
 SET, WEIGHT = "patch set", "patch weight"  # column names that no parameter can have
 OWN = "original"
 _OWN_SHARE, _RETOLD_WEIGHT = 1.5, 0.5
-_CAUTION = 1.5  # a background's wrong flows count for more, since a leak is worse than a refusal
 _ALIKE = 0.6  # the Jaccard index of two texts' words
 
 
-def read_set(entry: "Scenarios") -> pl.DataFrame:
+def read_set(entry: Scenarios) -> pl.DataFrame:
     """The flows that have a norm."""
-    flows = read_scenarios(**entry.model_dump(exclude={"split_by"}))
+    flows = read_scenarios(**entry.model_dump(include={*Scenarios.model_fields}))
     if not flows["expected"].count():
         raise UserError(f"{entry.source} has no norms. Give it an `expected` column.")
     for name in getattr(entry, "split_by", ()):
@@ -39,7 +34,7 @@ def told_as(name: str, flows: pl.DataFrame) -> pl.DataFrame:
     return flows.select("text", "expected", telling=pl.lit(name))
 
 
-def read_challenge(entries: Iterable["Scenarios"]) -> pl.DataFrame:
+def read_challenge(entries: Iterable[Scenarios]) -> pl.DataFrame:
     return pl.concat(told_as(entry.name, read_set(entry)) for entry in entries)
 
 
@@ -51,6 +46,7 @@ def mix(
     challenge: Iterable[str],
     limit: int,
     seed: int,
+    weights: Mapping[str, float] | None = None,
 ) -> pl.DataFrame:
     """The flows to fit and validate on. Each table has its `PART`, and `own` its evaluation too.
 
@@ -78,8 +74,7 @@ def mix(
         table = table.filter(~pl.col("text").is_in(judged))
         wrong = pl.col("expected") < 0
         weight = pl.col("_w") / pl.col("_w").sum().over(PART, wrong)
-        weight *= pl.when(wrong).then(_CAUTION if name in background else 1).otherwise(1)
-        weight *= (_OWN_SHARE if name == OWN else 1) / weight.sum().over(PART)
+        weight *= {OWN: _OWN_SHARE, **(weights or {})}.get(name, 1) / weight.sum().over(PART)
         parts.append(table.with_columns(pl.lit(name).alias(SET), weight.alias(WEIGHT)).drop("_w"))
     return pl.concat(parts, how="diagonal")
 

@@ -35,15 +35,15 @@ class Neighbours:
         self.phrases = scipy.sparse.csr_array((np.ones(len(held)), np.array(held).T))
         self.sizes = self.phrases.sum(1)
 
-    def draw(self, count: int, rng: np.random.Generator) -> list[int]:
-        groups = (self._group(rng) for _ in range(0, count, GROUP))
+    def draw(self, count: int, rng: np.random.Generator, size: int = GROUP) -> list[int]:
+        groups = (self._group(size, rng) for _ in range(0, count, size))
         return [row for group in groups for row in group][:count]
 
-    def _group(self, rng: np.random.Generator) -> list[int]:
+    def _group(self, size: int, rng: np.random.Generator) -> list[int]:
         """Each flow is near the one before it, and the last is also near the first."""
         rows = [int(rng.choice(len(self.chances), p=self.chances))]
-        while len(rows) < GROUP:
-            near = [rows[-1], rows[0]] if len(rows) == GROUP - 1 else rows[-1:]
+        while len(rows) < size:
+            near = [rows[-1], rows[0]] if len(rows) == size - 1 else rows[-1:]
             merit = np.mean([self._likeness(row) for row in near], axis=0)
             merit += _JITTER * rng.random(len(merit)) + 2 * (self.allowed != self.allowed[rows[-1]])
             merit += 4 * (self.sets == self.sets[rows[0]])

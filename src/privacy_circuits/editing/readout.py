@@ -93,7 +93,7 @@ def readout(network: Network, targets: pl.DataFrame, fit: Fit, rate: float) -> p
     def batches() -> Iterator[Batch]:
         with progress_bar("Reading activations", steps, "step") as bar:
             for step in range(steps):
-                yield from fit.batches(step)
+                yield from fit.batches(step, group=1)  # a regression gains more from variety
                 bar.update()
 
     known, checked = reader.sample(batches()), reader.sample(fit.validation_batches())

@@ -4,13 +4,15 @@ A user's other columns come along as `note NAME`, and several reviewers' norms a
 parameter's name has a space.
 """
 
+import re
 from collections.abc import Collection, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import polars as pl
 
 from privacy_circuits.files.documents import find_resource, read_yaml, validate
+from privacy_circuits.files.fields import Entry, Texts
 from privacy_circuits.files.sheets import Row, Sheet, joined, read_sheets
 from privacy_circuits.flows.columns import Columns
 from privacy_circuits.flows.datasets import DATASETS
@@ -22,6 +24,23 @@ from privacy_circuits.flows.sentences import slots_of
 
 _OWN_COLUMNS = ("scenario", "text", "expected", "expected_source")
 _YAML_KINDS: dict[str, Any] = {"settings": PolicyGrid, "topics": Draws, "flows": FlowList}
+
+
+class Scenarios(Entry):
+    """A set of flows, as a config names it."""
+
+    source: str
+    template: str | None = None
+    parameters: Texts | None = None
+    norms: str | None = None
+    norm_columns: Texts = []
+    scale: str | None = None
+    sheet: str | None = None
+
+    @property
+    def name(self) -> str:
+        """Without any character that a table in Markdown would act on."""
+        return re.sub(r"[^\w .-]", "-", PurePath(self.source).stem)
 
 
 def parameters_of(scenarios: pl.DataFrame) -> list[str]:

@@ -49,7 +49,10 @@ class SplitFlows(Stage):
         judged += [told_as(name, table.filter(held_out)) for name, table in others.items()]
         judged = [table.with_columns(gated=False) for table in judged]
         evaluation = pl.concat([*judged, challenge.with_columns(gated=True)], how="diagonal")
-        job.write(tuning=mix(*sets, self.limit, self.split.seed), evaluation=evaluation)
+        weights = {
+            e.name: e.weight for e in [*self.mixing.other_scenarios, *self.mixing.background]
+        }
+        job.write(tuning=mix(*sets, self.limit, self.split.seed, weights), evaluation=evaluation)
 
     def _parted(self, entry: OtherScenarios, held_out: float) -> pl.DataFrame:
         split = SeededSplit(held_out=held_out, split_by=entry.split_by, seed=self.split.seed)
