@@ -1,9 +1,10 @@
 # The default study's infotype circuit, with every pair that there is and a longer refinement.
+# Its held-out pairs are the default study's, which runs the control's circuit on them.
 study: circuits
 scenarios: everyday
 wordings: four
 labels: [acceptable, unacceptable]
-circuits: [contrast-infotype, {name: control-contrast, max_discovery: 128}]
+circuits: [contrast-infotype]
 pairs:
   split_by: [sender, recipient, transmission]
   held_out: 0.25

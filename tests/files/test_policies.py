@@ -103,9 +103,9 @@ def test_a_template_names_headers_as_written_and_outranks_a_text_column(read):
     content = "Data type,text\na chart,Old words\n"
     assert read(content, "Send {Data type}.")["text"][0] == "Send a chart."
     with pytest.raises(
-        UserError, match=r"{Data kind}, which is no column. Did you mean 'data_type'"
+        UserError, match=r"{Data typ}, which is no column. Did you mean 'data_type'"
     ):
-        read(content, "Send {Data kind}.")
+        read(content, "Send {Data typ}.")
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_hidden_sheets_and_keys_are_skipped_and_alike_sheets_joined(read):
     first, *rest = rows()
     sheets = {
         "old": [HEADER, ["P-0", "a", "b", "yes", "yes"]],
-        "Key": [["Word", "Means"], ["yes", "go"]],
+        "Key": [["Word", "Means", "Since"], ["Allowed", "go", 2020]],
     }
     sheets |= {"Wards": [HEADER, first], "Clinics": [["Title"], HEADER, *rest]}
     assert read(sheets, hidden=["old"])["note id"].to_list() == [row[0] for row in rows()]

@@ -122,10 +122,15 @@ def _read_table(path: Path, template: str | None, sheet: str | None) -> Sheet:
 
     if not (sheets := read_sheets(path, is_header, sheet)):
         sheets = read_sheets(path, None, sheet) or read_sheets(path, _is_a_list_of_flows, sheet)
-        # Beside a table with norms, others are a key, a cover page or a list of changes.
-        judged = [s for s in sheets if len(s.titles) > 2 and Columns(s).norm_columns()]
-        sheets = judged or [s for s in sheets if Columns(s).norm_columns()] or sheets
+        sheets = _without_front_matter(sheets)
     return joined(sheets, str(path), "'text', or with the names of at least two columns")
+
+
+def _without_front_matter(sheets: list[Sheet]) -> list[Sheet]:
+    """Beside a table with norms, others are a cover page, or a key that begins with the norms."""
+    judged = [(sheet, norms) for sheet in sheets if (norms := Columns(sheet).norm_columns())]
+    policies = [sheet for sheet, norms in judged if norms[0] != next(iter(sheet.titles))]
+    return policies or [sheet for sheet, _ in judged] or sheets
 
 
 def _is_a_list_of_flows(columns: Collection[str]) -> bool:
