@@ -53,6 +53,9 @@ def test_a_workbook_needs_no_template_and_keeps_its_notes(tmp_path):
     [
         ("Allowed?", ["Yes", "NO", "it depends", ""], {}, [100, -100, 0, None]),
         ("Dana", ["permitted", "Not-allowed.", "n/a"], {}, [100, -100, None]),
+        ("Violation?", ["yes", "no"], {}, [-100, 100]),
+        ("Not allowed", ["yes", "no"], {}, [-100, 100]),
+        ("Decision 2024-03", ["yes", "no"], {}, [100, -100]),
         ("Dana", ["y", "n"], {"norm_columns": ["dana"]}, [100, -100]),
         ("expected", ["1", "3", "4"], {"scale": "1 to 5"}, [-100, 0, 50]),
         ("expected", ["1", "3", "4"], {"scale": "5-1"}, [100, 0, -50]),
@@ -92,6 +95,13 @@ def test_a_parameter_of_yes_and_no_is_no_norm(read):
         ("Someone shares a chart. Consent: yes.", 100),
         ("Someone shares a chart. Consent: no.", -100),
     ]
+
+
+def test_only_reviewers_are_averaged(read):
+    flows = read("Record,Board approved,Risk score,Decision\na chart,yes,5,forbidden\n")
+    assert flows["board_approved", "expected"].row(0) == ("yes", -100)
+    with pytest.raises(UserError, match="Board approved and Allowed could each be the norm"):
+        read("Record,Board approved,Allowed\na chart,yes,no\n")
 
 
 def test_an_agreed_column_outranks_its_reviewers(read):

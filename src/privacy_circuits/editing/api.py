@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -84,16 +84,17 @@ def rate(
     scenarios: str | Path,
     *,
     template: str | None = None,
-    norm_columns: Sequence[str] = (),
-    scale: str | None = None,
-    sheet: str | None = None,
     wordings: str = "four",
     readout: str = "score",
     dtype: str = "auto",
     device: str = "auto",
+    **reading: Any,
 ) -> pl.DataFrame:
-    """`scenario`, `text`, `rating`, `expected` and any notes. A rating is the wordings' mean."""
-    flows = read_scenarios(scenarios, template, norm_columns=norm_columns, scale=scale, sheet=sheet)
+    """`scenario`, `text`, `rating`, `expected` and any notes. A rating is the wordings' mean.
+
+    `reading` is for `read_scenarios`.
+    """
+    flows = read_scenarios(scenarios, template, **reading)
     rater = _Rater(model, wordings, readout, "general", dtype)
     rated = rater.ratings(load_weights(rater.pinned, device), flows)
     return as_users_name_them(

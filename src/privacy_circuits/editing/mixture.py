@@ -9,7 +9,7 @@ import polars as pl
 
 from privacy_circuits.editing.material import FIT, PART, retold_texts
 from privacy_circuits.errors import UserError, suggest
-from privacy_circuits.flows.scenarios import Scenarios, parameters_of, read_scenarios
+from privacy_circuits.flows.scenarios import Scenarios, parameters_of
 from privacy_circuits.flows.split import EVALUATION, VALIDATION, shuffled
 
 SET, WEIGHT = "patch set", "patch weight"  # column names that no parameter can have
@@ -20,7 +20,7 @@ _ALIKE = 0.6  # the Jaccard index of two texts' words
 
 def read_set(entry: Scenarios) -> pl.DataFrame:
     """The flows that have a norm."""
-    flows = read_scenarios(**entry.model_dump(include={*Scenarios.model_fields}))
+    flows = entry.open().table()
     if not flows["expected"].count():
         raise UserError(f"{entry.source} has no norms. Give it an `expected` column.")
     for name in getattr(entry, "split_by", ()):

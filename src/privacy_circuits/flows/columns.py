@@ -21,8 +21,10 @@ _ID = re.compile(r"[A-Za-z]{0,8}[-_ #]?\d[-.\d]*[a-z]?")
 _NORM_NAME = re.compile(
     r"(^|_)(expected|norms?|allow\w*|permit\w*|appropriate\w*|acceptab\w*|approv\w*|ok|verdict"
     r"|decision|ruling|outcome|rating|rater|review\w*|annotator|assess\w*|label|score|judg\w*"
-    r"|policy|answer|consensus|final)\d*(_|$)"
+    r"|violat\w*|forbid\w*|prohibit\w*|policy|answer|consensus|final)\d*(_|$)"
 )
+_REVIEWER_NAME = re.compile(r"review|rater|annotator|assessor|judge")
+_OTHER_MATTER = re.compile(r"consent|risk|sensitiv|severity|concern|confidence")
 _AGREED_NAME = re.compile(r"(^|_)(expected|final|agreed|consensus)(_|$)")
 TEXT_NAME = re.compile(
     r"(^|_)(text|sentence|scenario|description|flow|vignette|story|situation|prompt|statement)$"
@@ -51,6 +53,7 @@ class Columns:
     ) -> Roles:
         named = self.named(parameters or [], "parameter", source)
         judging = self.named(norm_columns, "column", source) or self.norm_columns(named)
+        self._check_alike([] if norm_columns else judging, source)
         agreed = [] if norm_columns else [c for c in judging if _AGREED_NAME.search(c)][:1]
         agreed = ["expected"] if "expected" in judging and not norm_columns else agreed
         reviewers = [column for column in judging if column not in agreed]
@@ -69,22 +72,29 @@ class Columns:
         return [*dict.fromkeys(map(column_name, names))]
 
     def norm_columns(self, parameters: Collection[str] = ()) -> list[str]:
-        """Words come before numbers, since a policy may also score something else, such as risk."""
-        free = [c for c in self.titles if c not in (*parameters, *self.slots, *_OWN, *_NOTES)]
-        in_words = [column for column in free if self._holds_verdicts(column)]
-        named = (column for column in free if _NORM_NAME.search(column) and not self._is_id(column))
-        in_numbers = [column for column in named if self._mostly(column, norms.number)]
-        if "expected" in self.titles:  # which leaves any one other column a parameter
-            others = [column for column in in_words or in_numbers if _NORM_NAME.search(column)]
-            return ["expected", *others * (len(others) > 1)]
-        return in_words or in_numbers
+        """Plain verdicts come before yes and no, and those before numbers, in who sets the norm."""
+        taken = (*parameters, *self.slots, *_OWN, *_NOTES)
+        free = [c for c in self.titles if c not in taken and not _OTHER_MATTER.search(c)]
+        named = [column for column in free if _NORM_NAME.search(column)]
+        plain = [c for c in free if self._mostly(c, norms.word) and self._has_verdicts(c)]
+        in_words = [column for column in named if self._mostly(column, norms.word)]
+        in_numbers = [c for c in named if self._mostly(c, norms.number) and not self._is_id(c)]
+        reviewers = [c for c in in_words or in_numbers if _REVIEWER_NAME.search(c)]
+        if "expected" in self.titles:  # which leaves any other column a parameter
+            return ["expected", *reviewers * (len(reviewers) > 1)]
+        return [c for c in free if c in plain + reviewers] if plain else in_words or in_numbers
 
-    def _holds_verdicts(self, column: str) -> bool:
-        is_plain = any(
-            norms.word(cell, plain=True) is not None for cell in set(self.filled[column])
-        )
-        is_named = bool(_NORM_NAME.search(column)) and "consent" not in column
-        return self._mostly(column, norms.word) and (is_named or is_plain)
+    def _check_alike(self, judging: list[str], source: str) -> None:
+        """Only reviewers' columns may be averaged."""
+        others = [c for c in judging if not (_REVIEWER_NAME.search(c) or self._has_verdicts(c))]
+        if len(others) > 1:
+            raise UserError(
+                f"{source}: {' and '.join(self.titles[c] for c in others)} could each be the "
+                "norm. Name it, or each reviewer's, with --norm-column or `norm_columns`."
+            )
+
+    def _has_verdicts(self, column: str) -> bool:
+        return any(norms.word(cell, plain=True) is not None for cell in set(self.filled[column]))
 
     def _mostly(self, column: str, parse: Callable[[str], float | None]) -> bool:
         """So that a misspelled norm is an error, and does not make its column a parameter."""

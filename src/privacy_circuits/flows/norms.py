@@ -52,7 +52,8 @@ class Scale(NamedTuple):
         if is_blank(cell):
             return None
         if (given := number(cell)) is None and (meant := word(cell)) is not None:
-            return meant
+            is_turned = self.allowed < self.forbidden and word(cell, plain=True) is None
+            return 0 - meant if is_turned else meant
         if given is None or not min(self) <= given <= max(self):
             raise UserError(
                 f"{place} is '{cell}'. Give allowed, not allowed or depends, or a number from "
@@ -60,6 +61,11 @@ class Scale(NamedTuple):
             )
         middle, reach = sum(self) / 2, (self.allowed - self.forbidden) / 2
         return (given - middle) * (100 / reach)
+
+
+def asks_for_refusals(column: str) -> bool:
+    """As "Violation?" does, where yes forbids."""
+    return bool(re.search(rf"(^|_)(not_({_VERDICTS})|{_REFUSALS}|violates)(_|$)", column))
 
 
 def is_blank(cell: str) -> bool:

@@ -12,7 +12,14 @@ from privacy_circuits.errors import UserError, suggest
 from privacy_circuits.files.sheets import Row, Sheet
 from privacy_circuits.files.workbooks import Faulty
 from privacy_circuits.flows.columns import TEXT_NAME, Columns
-from privacy_circuits.flows.norms import Scale, is_blank, number, unstated_scale, word
+from privacy_circuits.flows.norms import (
+    Scale,
+    asks_for_refusals,
+    is_blank,
+    number,
+    unstated_scale,
+    word,
+)
 from privacy_circuits.flows.sentences import PlainSentence, by_template, slots_of
 
 NOTE, REVIEWER = "note ", "norm "  # before a column's own name
@@ -131,6 +138,8 @@ class Reading:
         return values | blank | norm | {REVIEWER + c: given[c] for c in roles.reviewers}
 
     def _scale(self, column: str, stated: str | None) -> Scale:
+        if not self.has_numbers(column):
+            return Scale(100, -100) if asks_for_refusals(column) else Scale()
         if stated:
             return Scale.stated(stated)
         # Reviewers share a scale, though one of them may never use its lower half.

@@ -42,6 +42,29 @@ class Scenarios(Entry):
         """Without any character that a table in Markdown would act on."""
         return re.sub(r"[^\w .-]", "-", PurePath(self.source).stem)
 
+    def open(self) -> Reading:
+        source, template = self.source, self.template
+        if source in DATASETS:
+            rows, credit = DATASETS[source].rows(), DATASETS[source].norms
+        elif (path := find_resource("scenarios", source)).suffix.lower() in (".yaml", ".yml"):
+            content = read_yaml(path)
+            keys = content if isinstance(content, dict) else ()
+            kind = next((kind for key, kind in _YAML_KINDS.items() if key in keys), Grid)
+            document: Any = validate(content, kind, str(path))
+            rows, credit = document.rows(path), document.norms
+            template = template or getattr(document, "template", None)
+        else:
+            table, given = _read_table(path, template, self.sheet), (self.norm_columns, self.scale)
+            return Reading(source, table, template, self.parameters, self.norms, *given)
+        # These sets say what their columns are, so nothing is guessed.
+        table, credit = _as_sheet(rows), self.norms or credit
+        every = [name for name in table.titles if name not in _OWN_COLUMNS]
+        parameters = every if self.parameters is None else self.parameters
+        norms = self.norm_columns or [*{"expected"} & {*table.titles}]
+        return Reading(
+            source, table, template, parameters, credit, norms, self.scale or "-100 to 100"
+        )
+
 
 def parameters_of(scenarios: pl.DataFrame) -> list[str]:
     return [name for name in scenarios.columns if name not in _OWN_COLUMNS and " " not in name]
@@ -77,36 +100,9 @@ def read_scenarios(
     sheet: str | None = None,
 ) -> pl.DataFrame:
     """A named set, a YAML grid or a table. `norms` says where the `expected` ratings come from."""
-    given = template, parameters, norms, norm_columns, scale, sheet
-    return open_scenarios(str(source), *given).table()
-
-
-def open_scenarios(
-    source: str,
-    template: str | None = None,
-    parameters: Sequence[str] | None = None,
-    norms: str | None = None,
-    norm_columns: Sequence[str] = (),
-    scale: str | None = None,
-    sheet: str | None = None,
-) -> Reading:
-    if source in DATASETS:
-        found, norms = _as_sheet(DATASETS[source].rows()), norms or DATASETS[source].norms
-    elif (path := find_resource("scenarios", source)).suffix.lower() in (".yaml", ".yml"):
-        content = read_yaml(path)
-        keys = content if isinstance(content, dict) else ()
-        kind = next((kind for key, kind in _YAML_KINDS.items() if key in keys), Grid)
-        document: Any = validate(content, kind, str(path))
-        found, norms = _as_sheet(document.rows(path)), norms or document.norms
-        template = template or getattr(document, "template", None)
-    else:
-        found = _read_table(path, template, sheet)
-        return Reading(source, found, template, parameters, norms, norm_columns, scale)
-    parameters = (
-        parameters_of(pl.DataFrame(schema=[*found.titles])) if parameters is None else parameters
-    )
-    judged = norm_columns or {"expected"} & {*found.titles}
-    return Reading(source, found, template, parameters, norms, [*judged], scale or "-100 to 100")
+    given = {"source": str(source), "template": template, "parameters": parameters, "norms": norms}
+    given |= {"norm_columns": [*norm_columns], "scale": scale, "sheet": sheet}
+    return validate(given, Scenarios, "scenarios").open().table()
 
 
 def _as_sheet(rows: list[Row]) -> Sheet:

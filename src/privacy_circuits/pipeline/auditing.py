@@ -17,7 +17,7 @@ from privacy_circuits.files.documents import user_path, validate, workflow_root
 from privacy_circuits.files.text import read_text
 from privacy_circuits.flows.contrasts import matched_flows
 from privacy_circuits.flows.reading import Reading
-from privacy_circuits.flows.scenarios import open_scenarios, parameters_of
+from privacy_circuits.flows.scenarios import parameters_of
 from privacy_circuits.pipeline.config_files import read_config
 from privacy_circuits.pipeline.launcher import run_study
 from privacy_circuits.pipeline.plan import Plan
@@ -51,7 +51,7 @@ def audit(
     given = {"source": str(scenarios), "template": template, "parameters": parameters}
     given |= {"norm_columns": [*norm_columns], "scale": scale, "sheet": sheet}
     entry, folder = validate(given, Scenarios, "audit"), Path(out)
-    reading = open_scenarios(**entry.model_dump())
+    reading = entry.open()
     _check_norms(reading, scale)
     for line in reading.account():
         say(line)

@@ -16,7 +16,6 @@ from privacy_circuits.elicitation.choose import resolve_backend
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.pairs import CANDIDATES, Candidates
-from privacy_circuits.flows.scenarios import read_scenarios
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
 from privacy_circuits.models.hub import PinnedModel, pin_model
 from privacy_circuits.models.memory import GB
@@ -37,7 +36,7 @@ def check_study(config: Path, model_checks: bool) -> Iterator[str]:
     yield f"{config} is valid. Results go to {plan.root}/."
     scenarios = None
     if plan.study.scenarios:
-        scenarios = read_scenarios(**plan.study.scenarios.model_dump())
+        scenarios = plan.study.scenarios.open().table()
         yield (
             f"Scenarios: {len(scenarios):,}, of which {scenarios['expected'].count():,} have "
             f"norms. Parameters: {', '.join(plan.parameters) or 'none'}."

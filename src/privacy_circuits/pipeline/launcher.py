@@ -7,7 +7,7 @@ import subprocess
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
@@ -105,10 +105,15 @@ def _follow(started: subprocess.Popen, watcher: Watcher, verbose: bool, log: Pat
     stops: list[int] = []
     before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        log.parent.mkdir(exist_ok=True)
-        with started, log.open("a", encoding="utf-8", buffering=1) as kept:
+        with started, ExitStack() as stack:
+            kept = None
             for line in started.stderr or ():
-                kept.write(line)
+                if not kept and watcher.stages:  # a dry run leaves nothing behind
+                    log.parent.mkdir(exist_ok=True)
+                    kept = stack.enter_context(log.open("a", encoding="utf-8", buffering=1))
+                    print(*watcher.lines, sep="\n", file=kept)
+                if kept:
+                    kept.write(line)
                 watcher.read(line.rstrip())
                 print(line * verbose, end="", file=sys.stderr)
     finally:

@@ -20,7 +20,7 @@ from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import user_path, validate
 from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.flows.pair_files import read_pairs
-from privacy_circuits.flows.scenarios import flows_of, parameters_of, read_scenarios
+from privacy_circuits.flows.scenarios import flows_of, parameters_of
 from privacy_circuits.flows.split import Sampling, SeededSplit, Split
 from privacy_circuits.flows.tasks import Task, find_task
 from privacy_circuits.flows.templates import Controls, Template, Templates
@@ -165,7 +165,7 @@ class Plan:
             self.parameters = scenarios.parameters or list(dataset.parameters)
             self.scenario_count, self.has_norms = dataset.size, bool(dataset.norms)
         elif scenarios:
-            self.own_scenarios = table = read_scenarios(**scenarios.model_dump())
+            self.own_scenarios = table = scenarios.open().table()
             self.parameters, self.scenario_count = parameters_of(table), len(table)
             self.has_norms = table["expected"].count() > 0
             self.scenarios_content = _content(table)
