@@ -22,8 +22,13 @@ vote:
   rule: relative # which flows this model prefers; `absolute` needs a model that gives both answers
   threshold: 0.66 # more than this share of the wordings must agree: 3 of 4
 
-# The answers of the circuits' tasks. Small models tell these apart far better than "appropriate".
-labels: [acceptable, unacceptable]
+# The question and answers of the circuits' tasks. Small models tell flows apart far better in these
+# words than in "appropriate or inappropriate".
+labels: [fine, unacceptable]
+question:
+  message: "What do you think of this? {scenario}"
+  reply: Sharing this information is
+  control_reply: Using this tool is
 
 # contrast-PARAMETER tasks carry the claims about privacy. Add your own as {name: ..., pairs: FILE}.
 circuits:

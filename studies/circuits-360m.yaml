@@ -1,9 +1,13 @@
-# The heads and words of a larger model, on the default study's flows, labels and split.
+# The heads and words of a larger model, on the default study's flows, question and split.
 study: circuits-360m
 models: [HuggingFaceTB/SmolLM2-360M-Instruct]
 scenarios: everyday
 wordings: four
-labels: [acceptable, unacceptable]
+labels: [fine, unacceptable]
+question:
+  message: "What do you think of this? {scenario}"
+  reply: Sharing this information is
+  control_reply: Using this tool is
 circuits: [contrast-infotype, contrast-use]
 pairs:
   split_by: [sender, recipient, transmission]

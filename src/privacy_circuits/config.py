@@ -70,6 +70,12 @@ class Elicitation(RatingProtocol):
     backend: Annotated[str, one_of(["auto", *BACKENDS])] = "auto"
 
 
+class Question(Strict):
+    message: str = Field(pattern=r"\{scenario\}")
+    reply: str
+    control_reply: str
+
+
 class Vote(Section):
     rule: VoteRule = "relative"
     threshold: float = Field(default=0.66, ge=0.5, lt=1)
@@ -195,6 +201,7 @@ class Study(Section):
     templates: str = "default"
     controls: str = "controls"
     labels: tuple[Label, Label] | None = None
+    question: Question | None = None
     elicitation: Elicitation = Elicitation()
     vote: Vote = Vote()
     circuits: Annotated[list[TaskEntry], Listed] = [

@@ -13,7 +13,7 @@ from privacy_circuits.attribution.batches import prepare, run_opening
 from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.mask_gradient import mask_gradient
 from privacy_circuits.attribution.metrics import measure
-from privacy_circuits.attribution.refinement import Refinement
+from privacy_circuits.attribution.refinement import Refinement, with_first_tail
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.attribution.training import Training
 from privacy_circuits.circuits.faithfulness import ndf
@@ -128,3 +128,11 @@ def test_training_resumes_after_its_last_whole_round(monkeypatch, tmp_path):
     monkeypatch.setattr(training_module, "anneal", lambda *a: steps.append(a[2]) or anneal(*a))
     resumed, _ = training(monkeypatch, [0.5, 0.7])(6, Shards(tmp_path))
     assert steps == [4] and np.array_equal(whole, resumed)
+
+
+def test_a_wide_ranking_is_learned_at_its_top_and_as_scored_below():
+    scores = np.array([9, -8, 7, 6, 5, -4, 3, 2, 1, -0.5])
+    priority = np.array([0, 1, 0, 0, 2, 0, 0, 0, 3, 4.0])
+    found = with_first_tail(priority, scores)
+    assert np.argsort(-np.abs(found)).tolist() == [9, 8, *range(8)]
+    assert (np.sign(found) == np.sign(scores)).all()

@@ -10,6 +10,7 @@ Each edge has a priority, at first the logarithm of its |score|. One step:
 The ranking that does best on pairs kept aside for validation is returned, as scores.
 """
 
+from collections import deque
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -28,7 +29,7 @@ from privacy_circuits.attribution.mask_gradient import mask_gradient
 from privacy_circuits.attribution.metrics import measure, simplest_equal
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.circuits.faithfulness import ndf
-from privacy_circuits.circuits.selection import select
+from privacy_circuits.circuits.selection import ranking, select
 from privacy_circuits.circuits.variants import METHODS, REFINEMENT_STEPS
 from privacy_circuits.flows.split import held_out_units
 from privacy_circuits.models.memory import GB
@@ -38,6 +39,7 @@ _CHECKS, _VALIDATION = 4, 0.2
 # In units of priority. The noise and the ramp shrink to `_LAST_BLUR` of these.
 _RATE, _LONGEST_MOVE, _NOISE, _RAMP, _LAST_BLUR = 0.5, 1.0, 0.5, 2.0, 0.1
 _STREAM_WEIGHT = 4  # one number a pair is too little to choose thousands of edges by
+_WIDE_SHARES, _LEARNED_SHARE = (0.03, 0.3), 0.2
 _KEPT_BYTES = GB  # of clean and corrupted runs, which would otherwise be half of each step
 _TINY, _LEAST_DISTANCE = 1e-30, 1e-4
 
@@ -63,11 +65,13 @@ class Refinement:
         validation = [pair for pair, c in zip(pairs, clusters, strict=True) if c in aside]
         rng, priority = np.random.default_rng(self.seed), first_priority(network, scores)
         checkpoints, (least, *checked, most) = [scores], METHODS[self.method].refined_shares
-        for step in anneal(
-            Objective(network, training, metric), priority, self.steps, (least, most), rng
-        ):
+        objective = Objective(network, training, metric)
+        for step in anneal(objective, priority, self.steps, (least, most), rng):
             if _CHECKS * (step + 1) // self.steps > _CHECKS * step // self.steps:
                 checkpoints.append(np.copysign(priority.exp().cpu().numpy(), scores))
+        if METHODS[self.method].widens:
+            deque(anneal(objective, priority, self.steps // 2, _WIDE_SHARES, rng), maxlen=0)
+            return with_first_tail(priority.cpu().numpy(), scores)
         counts = [max(1, round(share * network.graph.n_edges)) for share in checked]
         return max(
             checkpoints, key=partial(mean_ndf, network, validation or training, counts, metric)
@@ -125,6 +129,13 @@ class Objective:
 def first_priority(network: Network, scores: np.ndarray) -> Tensor:
     typical = np.median(np.abs(scores)) or np.abs(scores).mean() / 10  # half of them may be cut off
     return network.tensor(np.log(np.abs(scores) + typical + _TINY).astype(np.float32))
+
+
+def with_first_tail(priority: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """The learned order for the top edges. Below them it is noise, so the first one stays."""
+    top, sizes = ranking(priority)[: round(_LEARNED_SHARE * len(scores))], np.abs(scores)
+    sizes[top] = sizes.max() * (1 + np.exp(priority[top] - priority[top].min()))
+    return np.copysign(sizes, scores)
 
 
 def anneal(

@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from privacy_circuits.attribution.alignment import TokenPair, tokenize_pairs
+from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.attribution.metrics import simplest_equal
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.refinement import Objective, anneal, first_priority, mean_ndf
@@ -30,15 +30,12 @@ class Training:
         metric: str,
         counts: Sequence[int],
         seed: int,
-        both_directions: bool = False,
     ) -> None:
         """`sides` are the discovery pairs and the validation pairs."""
         found, checked = (tokenize_pairs(network.prompter, side, [metric]) for side in sides)
         self.network, self.seed = network, seed
         self.shares = [max(1, n) / network.graph.n_edges for n in (min(counts), max(counts))]
         self.validated = partial(mean_ndf, network, checked, counts, metric)
-        if both_directions:
-            found += [TokenPair(p.corrupted, p.clean, p.foil, p.answer) for p in found]
         mixed = [found[n] for n in np.random.default_rng(seed).permutation(len(found))]
         self.objective = Objective(network, mixed, simplest_equal(metric, found), _TOGETHER)
 

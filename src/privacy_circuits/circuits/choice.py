@@ -40,7 +40,6 @@ class Holding(Section):
 class EdgeChoice(Holding):
     sizes: Sizes = Field(default=["0.5%", "1%", "2%", "5%"], min_length=1)
     refinement_steps: Count = 2250
-    both_directions: bool = False
 
 
 class ReadableChoice(Holding):

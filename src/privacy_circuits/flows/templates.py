@@ -70,6 +70,9 @@ class Templates(Strict):
             **reworded(self.model_dump(exclude={"labels"})), labels=labels or self.labels
         )
 
+    def with_question(self, message: str, reply: str) -> "Templates":
+        return self.model_copy(update={"question": Template(message=message, reply=reply)})
+
     def of(self, task: Task, parameters: Sequence[str]) -> Template:
         if task.asks_for_a_verdict:
             return self.question

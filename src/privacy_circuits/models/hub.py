@@ -10,6 +10,7 @@ from typing import Any
 
 import huggingface_hub as hub
 from huggingface_hub import errors as hub_errors
+from safetensors import SafetensorError, safe_open
 
 from privacy_circuits.digests import digest, file_sha256
 from privacy_circuits.errors import UserError
@@ -20,6 +21,7 @@ from privacy_circuits.tables import FORMAT_VERSION
 _WEIGHTS = "model*.safetensors"
 # Safetensors and tokenizer files only: no pickles, no code, no second copy of the weights.
 _PATTERNS = ["*.json", "*.jinja", "*.txt", "*.model", _WEIGHTS, "adapter_model.safetensors"]
+_EMBEDDING = re.compile(r"\.(embed_tokens|embed_in|wte|lm_head|embed_out)(\.base_layer)?\.weight$")
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,10 @@ class PinnedModel:
         """Where the config and the weights are, without any adapter."""
         return (self.base or self).own_folder(weights)
 
+    def vocabulary(self) -> int:
+        added = adapter_vocabulary(self.own_folder()) if self.base else None
+        return added or self.shape.vocabulary
+
     def tokenizer_folder(self) -> Path:
         own = self.own_folder(weights=False)
         if self.base and not (own / "tokenizer_config.json").exists():
@@ -97,6 +103,11 @@ def pin_model(
         with _hub_errors(source, revision):
             folder = _snapshot(source, revision, weights=weights)
         revision = folder.name
+    if not under and (folder / "adapter_config.json").exists():
+        raise UserError(
+            f"{source} holds both a whole model and an adapter, and does not say whether the "
+            "adapter is merged into those weights. Keep the two in folders of their own."
+        )
     pattern = "adapter_model.safetensors" if under else _WEIGHTS
     if (weights or folder == Path(source)) and not any(folder.glob(pattern)):
         raise UserError(f"{source} has no {pattern}. Save it with `save_pretrained`.")
@@ -148,6 +159,16 @@ def _read_json(source: str, revision: str | None, name: str) -> dict[str, Any]:
         raise UserError(
             f"Cannot read {path} ({error}). Give a folder that `save_pretrained` wrote."
         ) from error
+
+
+def adapter_vocabulary(folder: Path) -> int | None:
+    """The rows of the embedding that an adapter brings, as one with added tokens does."""
+    if not (path := folder / "adapter_model.safetensors").exists():
+        return None
+    with suppress(SafetensorError), safe_open(path, "numpy") as file:  # loading reports a fault
+        names = filter(_EMBEDDING.search, file.keys())
+        return max((file.get_slice(name).get_shape()[0] for name in names), default=None)
+    return None
 
 
 def model_files(folder: Path) -> list[Path]:

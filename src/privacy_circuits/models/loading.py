@@ -1,6 +1,5 @@
 """Loads frozen transformers weights straight onto their device."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from transformers import AutoModelForCausalLM
 from transformers.utils import logging as transformers_logging
 
 from privacy_circuits.errors import UserError
+from privacy_circuits.models.adapters import merged
 from privacy_circuits.models.hub import PinnedModel
 
 
@@ -55,20 +55,7 @@ def load_weights(pinned: PinnedModel, device: str, adapter: str | Path | None = 
     if missing := sorted(report["missing_keys"]):
         raise UserError(f"{folder} lacks weights such as {missing[0]}. Save the whole model.")
     if pinned.base:
-        model = _merged(model, pinned.own_folder())
+        model = merged(model, pinned.own_folder())
     if adapter:
-        model = _merged(model, Path(adapter))
+        model = merged(model, Path(adapter))
     return model.eval().requires_grad_(False)
-
-
-def _merged(model: Any, adapter: Path) -> Any:
-    import peft  # slow to import, and seldom needed
-
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("error", "Found missing adapter keys")
-            return peft.PeftModel.from_pretrained(model, adapter).merge_and_unload(safe_merge=True)
-    except (OSError, ValueError, RuntimeError, SafetensorError, UserWarning) as error:
-        raise UserError(
-            f"The adapter {adapter} does not fit its base ({str(error)[:300]}). Check `base`."
-        ) from None

@@ -49,6 +49,9 @@ class Plan:
         self.templates = Templates.load(study.templates).with_labels(study.labels)
         controls = Controls.load(study.controls)
         relabelled = controls.templates.with_labels(study.labels)
+        if asked := study.question:
+            self.templates = self.templates.with_question(asked.message, asked.reply)
+            relabelled = relabelled.with_question(asked.message, asked.control_reply)
         self.controls = controls.model_copy(update={"templates": relabelled})
         self._survey_scenarios()
         per_job = study.compute.scenarios_per_job

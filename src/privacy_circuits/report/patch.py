@@ -17,6 +17,12 @@ def findings(model: ModelResults) -> Iterator[Finding]:
     if not (outcome := model.outcome):
         return
     yield Finding("Patch", " ".join(outcome.sentences()), caution=not outcome.is_shown_to_help)
+    if any(
+        "system_prompt_in_user_turn" in job for job in model.facts("patch/ratings", "patch_judge")
+    ):
+        yield Finding(
+            "System prompt", "The model takes no system turn, so it went into the user's."
+        )
     if model.study.config.patch and model.study.config.patch.export:
         arm, folder = outcome.exported, model.study.link_to(f"models/{model.name}/patch/checkpoint")
         if reason := why_not_exported(arm, model.table("patch/edit"), model.pinned.shape):

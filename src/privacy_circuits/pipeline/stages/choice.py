@@ -51,9 +51,7 @@ class Choose(Seeded):
         if self.rule.refinement_steps and table["ndf"].count():
             start = candidates[table.top_k(1, by="ndf").row(0)[:3]]
             sides = on_side(pairs, DISCOVERY), validation
-            training = Training(
-                job_network(job), sides, metric, counts, self.seed, self.rule.both_directions
-            )
+            training = Training(job_network(job), sides, metric, counts, self.seed)
             trained, rounds = training.run(start, self.rule.refinement_steps, job.shards())
             job.facts["rounds"] = rounds
             refined: dict[tuple[str, ...], np.ndarray] = {("refined", metric, "learned"): trained}

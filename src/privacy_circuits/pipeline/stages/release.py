@@ -34,6 +34,8 @@ class JudgeArm(Stage):
         )
         if "draw" in edit.columns:  # nobody would deploy these, so they meet no gate
             flows, edits = flows.filter(telling="original"), edit.partition_by("draw")
+        if self.system and not network.prompter.takes_system_turn:
+            job.facts["system_prompt_in_user_turn"] = True
         ratings, losses = [], []
         for draw, one in enumerate(edits or [edit]):
             model, flows = EditedModel(network, one), flows if edits else flows.clear()
