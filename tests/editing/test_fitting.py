@@ -69,15 +69,20 @@ def test_an_interrupted_descent_resumes_and_ends_in_the_same_place(tmp_path):
     assert steps == list(range(80, 130)) and resumed.item() == whole.item()
 
 
-@pytest.mark.parametrize("intervention, share", [("circuit-lora", 0.4), ("readout", 0.7)])
-def test_an_edit_learns_a_rule_that_holds_on_unseen_flows(intervention, share):
-    network, flows = tiny.network(), read_scenarios("builtin").sample(90, seed=0, shuffle=True)
-    favoured = pl.col("use") == flows["use"][0]
+@pytest.mark.parametrize(
+    "intervention, one_use_in, share",
+    # No constant does well on half of the uses. `readout` mostly removes a random model's lean.
+    [("circuit-lora", 2, 0.4), ("readout", 4, 0.7)],
+)
+def test_an_edit_learns_a_rule_that_holds_on_unseen_flows(intervention, one_use_in, share):
+    network, flows = tiny.network(), read_scenarios("builtin").sample(144, seed=0, shuffle=True)
+    favoured = pl.col("use").rank("dense") % one_use_in == 0
     flows = flows.with_columns(expected=pl.when(favoured).then(80.0).otherwise(-80.0))
-    fit = fit_on(network, flows[:50], 30, checked=flows[50:66], minutes=10, most_steps=120)
+    fit = fit_on(network, flows[64:], 30, checked=flows[:32], minutes=10, most_steps=200)
     edit = make_edit(network, intervention, all_nodes(network.graph), fit, 0)
     rated = (
-        assessment_of(network).ratings(EditedModel(network, e), flows[66:]) for e in (NO_EDIT, edit)
+        assessment_of(network).ratings(EditedModel(network, e), flows[32:64])
+        for e in (NO_EDIT, edit)
     )
     before, after = ((table["rating"] - table["expected"]).abs().mean() for table in rated)
     assert after < share * before

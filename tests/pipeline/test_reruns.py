@@ -80,7 +80,7 @@ CHANGES = {
     "vLLM's arithmetic": (setting("compute", vllm={"engine": {"kv_cache_dtype": "fp8"}}), RATING),
     "wording": (
         editing("resources/wordings/tiny-smoke.yaml", "Rate the", "Judge the"),
-        RATING,  # it is a validation wording, so LoRA is not fitted again
+        RATING | {"patch_lora": 1, "patch_judge": 3},  # a validation wording, which stops a fit
     ),
     "norm": (
         editing("flows.csv", ",70\n", ",69\n"),
