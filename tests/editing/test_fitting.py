@@ -146,6 +146,8 @@ def test_the_mixture_by_hand():
         ("", "Letters are stolen", -90, "fit"),
         ("", "Parcels arrive", 90, "fit"),
     )
+    all_seen = mix(own.filter(pl.col(PART) != "evaluation"), [], {}, {"b": background}, [], 10, 0)
+    assert "Secrets reach A Spy abroad" in all_seen["text"]
     mixed = mix(own, ["To {who}."], {}, {"broad": background}, ["Gossip spreads"], 10, 0)
     assert mixed.filter(pl.col(PART) != "fit")["text"].to_list() == ["A menu for a cook"]
     fitted = mixed.filter(pl.col(PART) == "fit")

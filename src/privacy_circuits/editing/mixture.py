@@ -58,7 +58,7 @@ def mix(
     tables = {
         OWN: pl.concat([own.with_columns(_w=1.0), *(t.with_columns(_w=share) for t in retold)])
     }
-    unseen = _held_out_values(own)
+    unseen = pl.lit(_held_out_values(own), pl.List(pl.String))
     for name, table in (*others.items(), *background.items()):
         table = table.filter(~_contradicts(table, own.filter(pl.col(PART) != EVALUATION)))
         if name in background:
