@@ -23,6 +23,7 @@ from privacy_circuits.models.compute import Compute
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.pipeline.gpus import claim_gpus
 from privacy_circuits.pipeline.plan import Plan
+from privacy_circuits.progress import RULE
 from privacy_circuits.resume import Shards
 from privacy_circuits.tables import Tables, read_provenance, read_table, write_table
 
@@ -106,6 +107,7 @@ def job_network(job: Job) -> "Network":
 def run_stage(snakemake: Any) -> None:
     gc.freeze()  # or each collection, and the exit, would walk all that has been imported
     gc.set_threshold(100_000)
+    RULE.set(snakemake.rule)
     with _output_copied_to(snakemake.log[0]), exit_on_user_error():
         job = Job(snakemake)
         claim_gpus(snakemake.resources.get("gpu", 0), job.compute.device)

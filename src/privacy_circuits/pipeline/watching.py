@@ -23,7 +23,7 @@ _STAGES = {
 }
 TARGETS = {"download", "measure", "locate", "patch", "explain_queries"}  # that make no report
 _NO_WORK = {"total", "all", *TARGETS}
-_BAR = re.compile(r"(.+?): +(\d+)%\|.*\[[\d:]+<([\d:]+),")
+_BAR = re.compile(r"(.+?)(?: \((\w+)\))?: +(\d+)%\|.*\[[\d:]+<([\d:]+),")
 _LOG_EVERY = 120  # seconds between a stage's lines, where the output is no terminal
 
 
@@ -41,7 +41,7 @@ class Watcher:
         self.stages: dict[str, _Stage] = {}
         self._running: dict[str, list[float]] = defaultdict(list)  # when each job began
         self._took: dict[str, list[float]] = defaultdict(list)
-        self._latest = self._failed_log = ""
+        self._failed_log = ""
         self.has_reported = False  # or else an older report must not be taken for this run's
         note = TextColumn("{task.fields[note]}", markup=False, table_column=Column(no_wrap=True))
         columns = TextColumn("{task.description:<18}"), BarColumn(20), note
@@ -49,8 +49,8 @@ class Watcher:
 
     def read(self, line: str) -> None:
         if bar := _BAR.match(line):
-            left = sum(int(n) * 60**place for place, n in enumerate(bar[3].split(":")[::-1]))
-            self._show(self._latest, bar[1], int(bar[2]) / 100, left)
+            left = sum(int(n) * 60**place for place, n in enumerate(bar[4].split(":")[::-1]))
+            self._show(bar[2] or "", bar[1], int(bar[3]) / 100, left)
             return
         self.lines.append(line)
         if line.startswith("Select jobs to execute") and not self.stages:
@@ -64,8 +64,6 @@ class Watcher:
             self._failed_log = self._failed_log or failed[1]
         elif line.startswith("WARNING: "):
             self.console.out(line)
-        elif re.fullmatch(r" +benchmark: .*", line):  # only model jobs have one, and bars
-            self._latest = line.partition("/logs/")[2].partition("/")[0]
 
     def cause(self, folder: Path) -> str:
         log = folder / self._failed_log
@@ -106,7 +104,7 @@ class Watcher:
 
     def _show(self, rule: str, step: str = "", share: float = 0, step_left: int = 0) -> None:
         stage = self.stages.get(name := _stage_of(rule))
-        if rule in _NO_WORK or not (stage and stage.total):
+        if not rule or rule in _NO_WORK or not (stage and stage.total):
             return
         waiting, note = stage.jobs.total(), ""
         if not waiting:
