@@ -33,6 +33,7 @@ def add_what_is_not_used(checkout):
     checkout.edit(f"{PACKAGE}/models/families.py", '"qwen2": Family(),', new)
     checkout.edit(f"{PACKAGE}/tables.py", "def read_table", "def other(): ...\ndef read_table")
     checkout.edit(f"{PACKAGE}/pipeline/plan.py", "Set `scenarios`.", "Give `scenarios`.")
+    checkout.edit(f"{PACKAGE}/progress.py", "maxinterval=60", "maxinterval=90")
 
 
 def add_model(checkout):

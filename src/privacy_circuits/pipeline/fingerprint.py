@@ -19,6 +19,7 @@ _Definition = tuple[str, str]  # a module, and a name in it
 _ALWAYS = ""  # the name of the statements that define nothing, and run on any import
 _REFERENCE = re.compile(r"(privacy_circuits[\w.]*):(\w+)")  # as `pkgutil.resolve_name` takes it
 _FAMILIES = "privacy_circuits.models.families", "FAMILIES"  # the model rule compares its own
+_ONLY_SHOWS = "privacy_circuits.progress"
 
 
 @cache
@@ -58,9 +59,9 @@ def _used(module: str, statement: ast.stmt) -> Iterator[_Definition]:
 
 @cache
 def _definitions(module: str) -> dict[str, list[ast.stmt]]:
-    """A module's top-level statements, by the names that they bind. Empty if it is not ours."""
+    """A module's top-level statements, by the names that they bind. Empty if it is not watched."""
     path = _SOURCE.joinpath(*module.split(".")).with_suffix(".py")
-    if not module.startswith("privacy_circuits.") or not path.is_file():
+    if not module.startswith("privacy_circuits.") or module == _ONLY_SHOWS or not path.is_file():
         return {}
     tree = ast.parse(path.read_text(encoding="utf-8"))
     found: dict[str, list[ast.stmt]] = defaultdict(list)
