@@ -13,11 +13,12 @@ from privacy_circuits.attribution.batches import prepare, run_opening
 from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.mask_gradient import mask_gradient
 from privacy_circuits.attribution.metrics import measure
-from privacy_circuits.attribution.refinement import Refinement, with_first_tail
+from privacy_circuits.attribution.refinement import Objective, Refinement, with_first_tail
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.attribution.training import Training, both_ways
 from privacy_circuits.circuits.faithfulness import ndf
 from privacy_circuits.circuits.selection import prune
+from privacy_circuits.circuits.variants import variants_of
 from privacy_circuits.resume import Shards
 from tests import tiny
 from tests.attribution.test_engine import EAP_IG, PAIRS, error
@@ -146,6 +147,13 @@ def test_a_pair_taken_the_other_way_has_the_same_gap():
 def test_a_wide_ranking_is_learned_at_its_top_and_as_scored_below():
     scores = np.array([9, -8, 7, 6, 5, -4, 3, 2, 1, -0.5])
     priority = np.array([0, 1, 0, 0, 2, 0, 0, 0, 3, 4.0])
-    found = with_first_tail(priority, scores)
+    found = with_first_tail(priority, scores, np.array([-1, -1, 1, 1, 1, 1, 1, 1, -1, 1]))
     assert np.argsort(-np.abs(found)).tolist() == [9, 8, *range(8)]
-    assert (np.sign(found) == np.sign(scores)).all()
+    assert np.flatnonzero(found < 0).tolist() == [0, 1, 9]
+
+
+def test_the_slopes_of_the_full_circuit_are_the_eap_scores():
+    network = tiny.network()
+    slopes = Objective(network, PAIRS, "logit-diff").slopes(np.ones(network.graph.n_edges, bool))
+    eap = Scorer(network, PAIRS, variants_of(["eap"], ["logit-diff"])).total(PAIRS)[0]
+    assert error(slopes, eap) < 1e-4

@@ -11,7 +11,7 @@ The ranking that does best on pairs kept aside for validation is returned, as sc
 """
 
 from collections import deque
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -71,7 +71,7 @@ class Refinement:
                 checkpoints.append(np.copysign(priority.exp().cpu().numpy(), scores))
         if METHODS[self.method].widens:
             deque(anneal(objective, priority, self.steps // 2, _WIDE_SHARES, rng), maxlen=0)
-            return with_first_tail(priority.cpu().numpy(), scores)
+            return with_first_tail(priority.cpu().numpy(), scores, objective.slopes(scores > 0))
         counts = [max(1, round(share * network.graph.n_edges)) for share in checked]
         return max(
             checkpoints, key=partial(mean_ndf, network, validation or training, counts, metric)
@@ -111,9 +111,26 @@ class Objective:
             remaining = distance(final[0]) / (distance(batch.corrupted_final) + _LEAST_DISTANCE)
             return miss + _STREAM_WEIGHT * remaining.mean()
 
-        mask = weights.new_zeros(network.graph.is_edge.shape)
+        return self._by_edge(batch, weights, loss)
+
+    @torch.no_grad()
+    def slopes(self, circuit: np.ndarray) -> np.ndarray:
+        """[edges]: the metric's gradient in each edge's weight at one circuit, over all pairs."""
+        weights = self.network.tensor(circuit).float()
+
+        def of(batch: Batch, clean: Tensor) -> Tensor:
+            value = partial(measure, self.network, self.metric)
+            return self._by_edge(batch, weights, lambda x: value(x, batch.labels, clean).sum())
+
+        total = torch.zeros_like(weights)
+        for group in range(len(self.groups)):
+            total += of(*self._plain_runs(group))
+        return total.cpu().numpy()
+
+    def _by_edge(self, batch: Batch, weights: Tensor, loss: Callable[[Tensor], Tensor]) -> Tensor:
+        mask = weights.new_zeros(self.network.graph.is_edge.shape)
         mask.view(-1)[self.places] = weights
-        return mask_gradient(network, batch, mask, loss).view(-1)[self.places]
+        return mask_gradient(self.network, batch, mask, loss).view(-1)[self.places]
 
     def _plain_runs(self, group: int) -> tuple[Batch, Tensor]:
         if group in self._kept:
@@ -131,11 +148,14 @@ def first_priority(network: Network, scores: np.ndarray) -> Tensor:
     return network.tensor(np.log(np.abs(scores) + typical + _TINY).astype(np.float32))
 
 
-def with_first_tail(priority: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """The learned order for the top edges. Below them it is noise, so the first one stays."""
+def with_first_tail(priority: np.ndarray, scores: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    """The learned order for the top edges. Below them it is noise, so the first one stays.
+
+    So weak an edge's effect depends on what else is in the circuit, and `slopes` gives its sign.
+    """
     top, sizes = ranking(priority)[: round(_LEARNED_SHARE * len(scores))], np.abs(scores)
     sizes[top] = sizes.max() * (1 + np.exp(priority[top] - priority[top].min()))
-    return np.copysign(sizes, scores)
+    return np.copysign(sizes, np.where(np.isin(np.arange(len(scores)), top), scores, slopes))
 
 
 def anneal(
