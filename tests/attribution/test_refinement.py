@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from privacy_circuits import attribute, evaluate, read_pairs
+from privacy_circuits import attribute, evaluate
 from privacy_circuits.attribution import training as training_module
 from privacy_circuits.attribution.batches import prepare, run_opening
 from privacy_circuits.attribution.circuit_runs import run_circuits
@@ -15,7 +15,7 @@ from privacy_circuits.attribution.mask_gradient import mask_gradient
 from privacy_circuits.attribution.metrics import measure
 from privacy_circuits.attribution.refinement import Objective, Refinement, with_first_tail
 from privacy_circuits.attribution.scores import Scorer
-from privacy_circuits.attribution.training import Training, both_ways
+from privacy_circuits.attribution.training import Training
 from privacy_circuits.circuits.faithfulness import ndf
 from privacy_circuits.circuits.selection import prune
 from privacy_circuits.circuits.variants import variants_of
@@ -104,7 +104,7 @@ def test_refinement_fits_the_pair_that_it_is_given():
 
 
 def training(monkeypatch, ndfs):
-    """With the validation NDF of each checkpoint scripted."""
+    """With the validation NDF of each round scripted."""
     network = tiny.network(layers=4)
     monkeypatch.setattr("privacy_circuits.attribution.training.FIRST_ROUND", 2)
     monkeypatch.setattr("privacy_circuits.attribution.training.tokenize_pairs", lambda _, p, m: p)
@@ -114,34 +114,21 @@ def training(monkeypatch, ndfs):
 
 
 def test_training_stops_when_a_round_gains_nothing_and_keeps_the_best(monkeypatch):
-    found, rounds = training(monkeypatch, [0.5, 0.6, 0.7, 0.4, 0.6, 0.6, 0.5])(1000, Shards())
+    scores, rounds = training(monkeypatch, [0.5, 0.7, 0.6])(1000, Shards())
     assert rounds == [(2, 0.5), (4, 0.7), (8, 0.6)]
-    second, last = (
-        training(monkeypatch, [0.5, *checks])(6, Shards()).rankings["polished"]
-        for checks in ([0.1, 0.9, 0.2], [0.1, 0.2, 0.9])
-    )
-    assert np.array_equal(found["polished"], second) and not np.array_equal(second, last)
-    unimproved = training(monkeypatch, [0.5, 0.4, 0.4, 0.4])(1000, Shards()).rankings
-    assert [*unimproved] == ["learned"] and np.array_equal(unimproved["learned"], found["learned"])
+    second, rounds = training(monkeypatch, [0.5, 0.7])(6, Shards())
+    first, _ = training(monkeypatch, [0.5])(2, Shards())
+    assert len(rounds) == 2 and np.array_equal(scores, second) and not np.array_equal(scores, first)
 
 
 def test_training_resumes_after_its_last_whole_round(monkeypatch, tmp_path):
-    ndfs = [0.5, 0.6, 0.7, 0.6]
-    whole, _ = training(monkeypatch, ndfs)(6, Shards())
+    whole, _ = training(monkeypatch, [0.5, 0.7])(6, Shards())
     with pytest.raises(StopIteration):
-        training(monkeypatch, ndfs[:2])(6, Shards(tmp_path))
+        training(monkeypatch, [])(6, Shards(tmp_path))
     steps, anneal = [], training_module.anneal
     monkeypatch.setattr(training_module, "anneal", lambda *a: steps.append(a[2]) or anneal(*a))
-    resumed, _ = training(monkeypatch, ndfs[1:])(6, Shards(tmp_path))
-    assert steps == [4] and np.array_equal(whole["polished"], resumed["polished"])
-
-
-def test_a_pair_taken_the_other_way_has_the_same_gap():
-    pair = {"clean": "a doctor is", "corrupted": "an employer is", "answer": " a", "foil": " an"}
-    network, pairs = tiny.network(), both_ways(read_pairs([pair]))
-    runs = evaluate(network, pairs, attribute(network, pairs), ["100%"])
-    (clean, corrupted), turned = runs["clean", "corrupted"].rows()
-    assert turned == pytest.approx((-corrupted, -clean), abs=1e-5) and abs(clean - corrupted) > 0.01
+    resumed, _ = training(monkeypatch, [0.5, 0.7])(6, Shards(tmp_path))
+    assert steps == [4] and np.array_equal(whole, resumed)
 
 
 def test_a_wide_ranking_is_learned_at_its_top_and_as_scored_below():

@@ -159,23 +159,15 @@ def with_first_tail(priority: np.ndarray, scores: np.ndarray, slopes: np.ndarray
 
 
 def anneal(
-    objective: Objective,
-    priority: Tensor,
-    steps: int,
-    shares: Sequence[float],
-    rng: Generator,
-    heat: float = 1,
+    objective: Objective, priority: Tensor, steps: int, shares: Sequence[float], rng: Generator
 ) -> Iterator[int]:
-    """Moves `priority` in place, at sizes between two shares of the edges, and yields each step.
-
-    `heat` scales the first blur and the rate.
-    """
+    """Moves `priority` in place, at sizes between two shares of the edges, and yields each step."""
     with progress_bar("Refining", steps, "step") as bar:
         for step, group in enumerate(islice(_shuffles(len(objective.groups), rng), steps)):
             left = 1 - step / steps
-            blur = _LAST_BLUR + (heat - _LAST_BLUR) * left
+            blur = _LAST_BLUR + (1 - _LAST_BLUR) * left
             size = max(1, round(len(priority) * np.exp(rng.uniform(*np.log(shares)))))
-            priority += heat * min(1, 2 * left) * _move(objective, group, priority, size, blur, rng)
+            priority += min(1, 2 * left) * _move(objective, group, priority, size, blur, rng)
             bar.update()
             yield step
 

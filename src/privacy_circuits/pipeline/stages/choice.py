@@ -23,11 +23,10 @@ class Choose(Seeded):
 
     variants: list[Variant] = setting(lambda plan, w: plan.variants[w.task])
     rule: EdgeChoice = setting(lambda plan, w: EdgeChoice.within(plan.choice))
-    reversible: bool = setting(lambda plan, w: plan.tasks[w.task].form == "contrast")
 
     def run(self, job: Job) -> None:
         from privacy_circuits.attribution.task_runs import run_labelled
-        from privacy_circuits.attribution.training import Training, both_ways
+        from privacy_circuits.attribution.training import Training
 
         graph, pairs, scores = Graph.of(job.model.shape), job.read("pairs"), job.read("scores")
         validation, metric = on_side(pairs, VALIDATION), self.variants[0].metric
@@ -51,14 +50,11 @@ class Choose(Seeded):
         table = job.shards().get("given", partial(curves, candidates))
         if self.rule.refinement_steps and table["ndf"].count():
             start = candidates[table.top_k(1, by="ndf").row(0)[:3]]
-            found = on_side(pairs, DISCOVERY)
-            sides = both_ways(found) if self.reversible else found, validation
+            sides = on_side(pairs, DISCOVERY), validation
             training = Training(job_network(job), sides, metric, counts, self.seed)
-            trained = training.run(start, self.rule.refinement_steps, job.shards())
-            job.facts["rounds"] = trained.rounds
-            refined: dict[tuple[str, ...], np.ndarray] = {
-                ("refined", metric, name): values for name, values in trained.rankings.items()
-            }
+            trained, rounds = training.run(start, self.rule.refinement_steps, job.shards())
+            job.facts["rounds"] = rounds
+            refined: dict[tuple[str, ...], np.ndarray] = {("refined", metric, "learned"): trained}
             table, candidates = pl.concat([table, curves(refined)]), candidates | refined
         table = self.rule.marked(table, "requested_edges")
         circuit = graph.edge_table().with_columns(score=pl.lit(0, pl.Float32), in_circuit=False)
