@@ -155,6 +155,8 @@ def test_why_finds_the_word_and_the_change_that_decide(policy, models, command, 
     assert set(found.changes.filter("flips")["new"]) == set(READERS[:2])
     assert found.changes["flips"][0] and found.best["ndf"] == pytest.approx(1, abs=1e-3)
     assert "The smallest change that flips it is of the recipient" in "".join(found.lines())
+    too_small = pc.why(model, flow, **given, edges=[1])
+    assert "No circuit of up to 1 edges reproduces" in "".join(too_small.lines())
     status, output = command(f"why --model {model} books --versus location --out why.html")
     assert status == 0 and "Rating: " in output and "against this flow" in output
 

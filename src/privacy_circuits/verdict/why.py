@@ -71,7 +71,12 @@ class Reasons:
         if not self.circuit:
             yield "  The model does not tell the two apart, so there is none. Try another --versus."
             return
-        best = self.best
+        if not (best := self.best)["ndf"]:
+            yield (
+                f"  No circuit of up to {self.circuit.runs['requested_edges'].max()!s} edges "
+                "reproduces the difference. Try a --versus that the model rates further away."
+            )
+            return
         doubt = ", so it is no full explanation" * (best["ndf"] < _HOLDS)
         yield (
             f"  {best['edges']:,} edges reproduce the difference with an NDF of {best['ndf']:.2f}, "
