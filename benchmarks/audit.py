@@ -12,9 +12,9 @@ from itertools import product
 from pathlib import Path
 
 import typer
-import xlsxwriter
 
 from benchmarks.harness import MODEL
+from tests.policies import workbook
 
 RECORDS = ["a diagnosis", "lab results", "a home address", "therapy notes", "a hospital bill"]
 NOT_CLINICAL = {"a home address", "a hospital bill"}
@@ -42,10 +42,8 @@ def rows() -> Iterator[list[str]]:
 
 def main(folder: Path, command: str = "privacy-circuits") -> None:
     folder.mkdir(parents=True)
-    with xlsxwriter.Workbook(folder / "policy.xlsx") as book:
-        sheet = book.add_worksheet("Policy")
-        for row, cells in enumerate([["Information sharing policy"], [], HEADER, *rows()]):
-            sheet.write_row(row, 0, cells)
+    table = [["Information sharing policy"], [], HEADER, *rows()]
+    workbook(folder / "policy.xlsx", {"Policy": table})
     start = time.perf_counter()
     said = subprocess.check_output(
         [command, "audit", "policy.xlsx", "--model", MODEL, "--out", "audit"],

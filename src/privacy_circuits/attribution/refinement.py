@@ -155,7 +155,9 @@ def with_first_tail(priority: np.ndarray, scores: np.ndarray, slopes: np.ndarray
     """
     top, sizes = ranking(priority)[: round(_LEARNED_SHARE * len(scores))], np.abs(scores)
     sizes[top] = sizes.max() * (1 + np.exp(priority[top] - priority[top].min()))
-    return np.copysign(sizes, np.where(np.isin(np.arange(len(scores)), top), scores, slopes))
+    signed = np.copysign(sizes, slopes)
+    signed[top] = np.copysign(sizes[top], scores[top])
+    return signed
 
 
 def anneal(

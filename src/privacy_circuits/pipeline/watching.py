@@ -50,7 +50,8 @@ class Watcher:
     def read(self, line: str) -> None:
         if bar := _BAR.match(line):
             left = sum(int(n) * 60**place for place, n in enumerate(bar[4].split(":")[::-1]))
-            self._show(bar[2] or "", bar[1], int(bar[3]) / 100, left)
+            if bar[2]:  # a library's own bar names no rule
+                self._show(bar[2], bar[1], int(bar[3]) / 100, left)
             return
         self.lines.append(line)
         if line.startswith("Select jobs to execute") and not self.stages:
@@ -104,7 +105,7 @@ class Watcher:
 
     def _show(self, rule: str, step: str = "", share: float = 0, step_left: int = 0) -> None:
         stage = self.stages.get(name := _stage_of(rule))
-        if not rule or rule in _NO_WORK or not (stage and stage.total):
+        if rule in _NO_WORK or not (stage and stage.total):
             return
         waiting, note = stage.jobs.total(), ""
         if not waiting:
