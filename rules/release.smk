@@ -44,7 +44,7 @@ rule patch_evidence:
             for name, path in rules.patch_judge.output.items()
         },
         model=MODEL + "/model.json",
-        bias=rules.bias.output.bias,
+        rated=rules.judge.output.ratings,
         tuning=rules.patch_split.output.tuning,
         validation=[rules.patch_search.output.validation, *if_lora("validation")],
     output:
@@ -68,7 +68,7 @@ rule patch_export:
         tuning=rules.patch_split.output.tuning,
         search=rules.patch_search.output.search,
         edit=rules.patch_search.output.edit,
-        bias=rules.bias.output.bias,
+        rated=rules.judge.output.ratings,
         adapter=if_lora("adapter"),
     output:
         checkpoint=directory(PATCH + "/checkpoint"),

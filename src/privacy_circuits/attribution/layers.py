@@ -88,15 +88,17 @@ class Projection:
         projected = F.linear(normed, self.weight.flatten(0, 1), bias)
         return projected.unflatten(-1, self.weight.shape[:2]).transpose(1, 2)
 
-    def per_head(self, streams: Tensor, norm: Norm, heads: Tensor) -> Tensor:
+    def per_head(self, streams: Tensor, norm: Norm, heads: Tensor, every: bool) -> Tensor:
         """[B, chosen, T, d_model] → [B, chosen, T, d_head], each head with its own stream."""
-        weight = self.weight[heads]
+        # With every head chosen, each group meets its weights where they are, with no copy.
+        weight = self.weight if every else self.weight[heads]
+        grouped = streams.unflatten(1, (len(weight), -1))
         if norm.bias is None and norm.dtype == streams.dtype:
             # The streams are the largest tensors of a patched run, so scale the small ones instead.
-            projected = torch.einsum("bhtd,hed->bhte", streams, weight.mul_(norm.gain))
+            projected = torch.einsum("bhgtd,hed->bhgte", grouped, weight * norm.gain).flatten(1, 2)
             projected = projected * norm.inverse_rms(streams)
         else:
-            projected = torch.einsum("bhtd,hed->bhte", norm(streams), weight)
+            projected = torch.einsum("bhgtd,hed->bhgte", norm(grouped), weight).flatten(1, 2)
         return projected if self.bias is None else projected + self.bias[heads, None]
 
 
@@ -128,7 +130,8 @@ class Layer:
         if streams.ndim == 4:
             stored = heads, *[heads // self.group] * 2
             ports = zip(self.projections, streams.chunk(3, dim=1), stored, strict=True)
-            return [projection.per_head(own, norm, rows) for projection, own, rows in ports]
+            every = len(heads) == self.heads
+            return [each.per_head(own, norm, rows, every) for each, own, rows in ports]
         return self.ungrouped(norm(streams))
 
     def ungrouped(self, normed: Tensor) -> list[Tensor]:
@@ -179,7 +182,8 @@ class Layer:
 
     def write_per_head(self, outputs: Tensor, heads: Tensor | slice = slice(None)) -> Tensor:
         """[B, chosen, T, d_head] → [B, chosen, T, d_model], without the shared bias."""
-        weight = self.out.weight.unflatten(1, (self.heads, -1))[:, heads]
+        weight = self.out.weight.unflatten(1, (self.heads, -1))
+        weight = weight if outputs.shape[1] == self.heads else weight[:, heads]
         return self._with_gain(torch.einsum("bhte,dhe->bhtd", outputs, weight))
 
     def project_out(self, outputs: Tensor) -> Tensor:

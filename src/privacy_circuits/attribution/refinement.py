@@ -99,19 +99,22 @@ class Objective:
         """[edges], like `weights`."""
         network, (batch, clean) = self.network, self._plain_runs(group)
         last, normed = batch.labels.read_at[:, 0, 0], network.final_norm.in_float32
+        ends = normed(clean[last]), normed(batch.corrupted_final[last])
 
         def value(final: Tensor) -> Tensor:
             return measure(network, self.metric, final, batch.labels, clean) / self.gaps[group]
 
-        def distance(stream: Tensor) -> Tensor:
-            return (normed(stream[last]) - normed(clean[last])).norm(dim=-1)
-
         def loss(final: Tensor) -> Tensor:
             miss = F.smooth_l1_loss(value(final), value(clean[None]), beta=0.3)
-            remaining = distance(final[0]) / (distance(batch.corrupted_final) + _LEAST_DISTANCE)
-            return miss + _STREAM_WEIGHT * remaining.mean()
+            return miss + self.stream_loss(normed(final[0, last]), *ends).mean()
 
         return self._by_edge(batch, weights, loss)
+
+    @staticmethod
+    def stream_loss(own: Tensor, clean: Tensor, corrupted: Tensor) -> Tensor:
+        """[pairs, d_model] → [pairs]"""
+        whole = (corrupted - clean).norm(dim=-1) + _LEAST_DISTANCE
+        return _STREAM_WEIGHT * (own - clean).norm(dim=-1) / whole
 
     @torch.no_grad()
     def slopes(self, circuit: np.ndarray) -> np.ndarray:

@@ -10,6 +10,8 @@ from functools import partial
 
 import numpy as np
 import polars as pl
+import torch.nn.functional as F
+from torch import Tensor
 
 from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.attribution.metrics import simplest_equal
@@ -20,6 +22,20 @@ from privacy_circuits.resume import Shards
 FIRST_ROUND = 150  # steps
 _WORTH_ANOTHER = 0.01  # of NDF
 _TOGETHER = 2  # pairs a step; one alone leaves a CPU waiting for its weights
+_ANGLE_WEIGHT, _LEAST_CHANGE = 3, 1e-3
+
+
+class ByAngle(Objective):
+    """The stream sets the direction of a circuit's effect, and the metric alone its size.
+
+    A change in the wrong direction is nearest the true one when it is short, so circuits that are
+    trained on the distance fall short of the gap.
+    """
+
+    @staticmethod
+    def stream_loss(own: Tensor, clean: Tensor, corrupted: Tensor) -> Tensor:
+        made, wanted = (F.normalize(x - corrupted, dim=-1, eps=_LEAST_CHANGE) for x in (own, clean))
+        return _ANGLE_WEIGHT * (made - wanted).norm(dim=-1)
 
 
 class Training:
@@ -37,7 +53,7 @@ class Training:
         self.shares = [max(1, n) / network.graph.n_edges for n in (min(counts), max(counts))]
         self.validated = partial(mean_ndf, network, checked, counts, metric)
         mixed = [found[n] for n in np.random.default_rng(seed).permutation(len(found))]
-        self.objective = Objective(network, mixed, simplest_equal(metric, found), _TOGETHER)
+        self.objective = ByAngle(network, mixed, simplest_equal(metric, found), _TOGETHER)
 
     def run(self, start: np.ndarray, most_steps: int, shards: Shards) -> tuple[np.ndarray, list]:
         """The best ranking, as scores with the start's signs, and each round's steps and NDF."""

@@ -24,10 +24,12 @@ from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.progress import progress_bar
 from privacy_circuits.resume import Shards
 
-_ANCHOR_TOKENS = 64  # a step
+_ANCHOR_TOKENS, _ANCHOR_EVERY = 64, 3  # a piece's; steps of a timed fit
 # A step asks in one wording, and each wording has an offset of its own that is mostly noise.
 _OFFSET_WEIGHT = 0.25
 _ANSWER_WEIGHT = 0.2  # of the answer's likelihood, which makes the generated answer follow
+# A plainly wrong flow must be refused with room to spare, so that doubt ends in a refusal.
+_PLAINLY_WRONG, _SAFE_RATING, _LEAK_WEIGHT = -0.7, -0.4, 1.5
 _TOGETHER, _CHECKED_FLOWS = 12, 96
 
 
@@ -64,15 +66,17 @@ class Fit:
         """The parameters must start where they change nothing: that is the anchor."""
         start = [parameter.detach().clone() for parameter in parameters]
 
-        def anchor(step: int) -> None:
-            ids = self.anchors[step % len(self.anchors)]
+        def anchor(step: int, every: int = 1) -> None:
+            if step % every:
+                return
+            ids = self.anchors[step // every % len(self.anchors)]
             with torch.no_grad(), swapped(parameters, start):
                 reference = next_token_logprobs(model, ids)
             divergence = (reference.exp() * (reference - next_token_logprobs(model, ids))).sum(-1)
-            (self.settings.anchor_weight * divergence.mean()).backward()
+            (every * self.settings.anchor_weight * divergence.mean()).backward()
 
         def backward(step: int) -> None:
-            anchor(step)
+            anchor(step, _ANCHOR_EVERY)
             for batch in self.batches(step):
                 share = len(batch.norms) / self.settings.flows_per_step
                 (share * self._loss(model, batch)).backward()
@@ -147,8 +151,10 @@ class Fit:
         rising = np.argsort(scale)
         shares = [np.interp(batch.norms, scale[rising], own[rising]) for own in np.eye(len(scale))]
         surprise = -(logprobs.new_tensor(np.array(shares).T) * logprobs).sum(-1)
-        misses = self._ratings(logprobs) - logprobs.new_tensor(batch.norms)
-        return (misses.square() + _ANSWER_WEIGHT * surprise).mean()
+        ratings, norms = self._ratings(logprobs), logprobs.new_tensor(batch.norms)
+        leaks = (ratings - _SAFE_RATING).relu() * (norms <= _PLAINLY_WRONG)
+        misses = (ratings - norms).square() + _LEAK_WEIGHT * leaks.square()
+        return (misses + _ANSWER_WEIGHT * surprise).mean()
 
     @torch.no_grad()
     def _deviation(self, model: Any) -> float:

@@ -101,7 +101,12 @@ class Export(Stage):
 
 
 def _recalibration(job: Job) -> Recalibration:
-    return Recalibration.fit(job.read("bias").join(job.read("tuning"), on="scenario", how="semi"))
+    """On each wording's own ratings. A line through their mean is steep, and fails in any other."""
+    each = job.read("rated").group_by("scenario", "wording", maintain_order=True)
+    norms = job.read("tuning").select("scenario", "expected").unique("scenario")
+    return Recalibration.fit(
+        each.agg(pl.mean("rating")).join(norms, "scenario", maintain_order="left")
+    )
 
 
 def _by_arm(tables: dict[str, pl.DataFrame], *earlier: pl.DataFrame) -> pl.DataFrame:
