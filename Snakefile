@@ -33,6 +33,7 @@ include: "rules/circuits.smk"
 include: "rules/choice.smk"
 include: "rules/overlap.smk"
 include: "rules/patch.smk"
+include: "rules/disclosure.smk"
 include: "rules/release.smk"
 include: "rules/queries.smk"
 include: "rules/report.smk"
@@ -49,6 +50,7 @@ rule download:
     input:
         every(MODEL + "/model.json"),
         [*rules.scenarios.output, *rules.flows.output] if plan.study.scenarios else [],
+        rules.disclosure_tasks.output if plan.study.disclosure else [],
         rules.patch_split.output if plan.study.patch else [],
         every(rules.download_saes.output) if plan.saes.releases else [],
 
@@ -70,6 +72,12 @@ rule patch:
     """The patch, its evidence and its checkpoint, with no report."""
     input:
         PATCH_RESULTS,
+
+
+rule disclosure:
+    """What each arm discloses, with no report."""
+    input:
+        DISCLOSURE_TABLES,
 
 
 rule explain_queries:

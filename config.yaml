@@ -82,6 +82,13 @@ patch:
   baselines: [recalibration] # also random, system-prompt and lora
   export: winner
 
+# What the model writes when it is given a flow's information and a job. Also ci-rl, confaide-3,
+# confaide-4, or your own file.
+disclosure:
+  tasks: [flows]
+  max_tasks: 12 # a sample; a claim needs a hundred
+  max_new_tokens: 48
+
 # Explain single prompts: here the flow that the model misjudges most, its lean aside.
 queries:
   - name: most-misranked

@@ -10,9 +10,9 @@ from privacy_circuits.pipeline.stages.circuits import (
 rule margins:
     input:
         model=MODEL + "/model.json",
-        flows=lambda wildcards: rules.flows.output.flows if wildcards.material == "flows" else [],
+        flows=lambda wildcards: rules.flows.output.flows if wildcards.material != "control" else [],
     output:
-        margins=MODEL + "/margins/{material,flows|control}.parquet",
+        margins=MODEL + "/margins/{material,flows|control|disclosure}.parquet",
     log:
         LOGS + "/margins/{model}/{material}.log",
     benchmark:
@@ -30,7 +30,7 @@ def judged_flows(wildcards):
     task, model = plan.tasks[wildcards.task], MODEL.format(model=wildcards.model)
     flows = {"flows": rules.flows.output.flows} if task.uses_flows else {}
     if task.form == "contrast":
-        return flows | {"judged": f"{model}/margins/{'flows' if flows else 'control'}.parquet"}
+        return flows | {"judged": f"{model}/margins/{task.material}.parquet"}
     return flows and flows | {"judged": f"{model}/judgments.parquet"}
 
 

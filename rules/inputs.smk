@@ -1,3 +1,4 @@
+from privacy_circuits.pipeline.stages.disclosure import SplitTasks
 from privacy_circuits.pipeline.stages.inputs import PinModel, ReadFlows, ReadScenarios
 
 # These rules may need a network, so on a cluster they run on the login node.
@@ -42,6 +43,21 @@ rule flows:
         "../workflow/scripts/stage.py"
 
 
+rule disclosure_tasks:
+    input:
+        scenarios=rules.scenarios.output.scenarios if "flows" in plan.disclosure.tasks else [],
+    output:
+        tasks=STUDY + "/disclosure/tasks.parquet",
+        tuning=STUDY + "/disclosure/tuning.parquet",
+    log:
+        LOGS + "/disclosure_tasks.log",
+    localrule: True
+    params:
+        **stage(SplitTasks),
+    script:
+        "../workflow/scripts/stage.py"
+
+
 rule vllm_environment:
     """With --sdm conda, builds vLLM's environment and notes its interpreter."""
     output:
@@ -53,3 +69,7 @@ rule vllm_environment:
         "../envs/vllm.yaml"
     shell:
         "command -v python >{output:q} 2>{log:q}"
+
+
+# Where vLLM is installed affects no result, so it is `ancient` and triggers no rerun.
+VLLM = ancient(rules.vllm_environment.output) if this.uses_conda_vllm else []

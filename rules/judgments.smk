@@ -5,8 +5,7 @@ rule elicit:
     input:
         model=MODEL + "/model.json",
         flows=rules.flows.output.flows,
-        # Where vLLM is installed affects no result, so it is `ancient` and triggers no rerun.
-        vllm=ancient(rules.vllm_environment.output) if this.uses_conda_vllm else [],
+        vllm=VLLM,
     output:
         responses=MODEL + "/responses/{shard}.parquet",
     log:

@@ -1,12 +1,14 @@
 from privacy_circuits.pipeline.stages.patch import ChooseTargets, FitLora, SearchPatch, SplitFlows
 
 PATCH = MODEL + "/patch"
+FITTED_TASKS = [rules.disclosure_tasks.output.tuning] if plan.patch.disclosure_weight else []
 
 
 rule patch_split:
     """Evaluation flows get a file of their own, which no rule that fits or searches reads."""
     input:
         scenarios=rules.scenarios.output.scenarios,
+        tasks=FITTED_TASKS,
     output:
         tuning=STUDY + "/patch/tuning.parquet",
         evaluation=STUDY + "/patch/evaluation.parquet",
@@ -37,6 +39,7 @@ rule patch_search:
     input:
         model=MODEL + "/model.json",
         tuning=rules.patch_split.output.tuning,
+        tasks=FITTED_TASKS,
         targets=rules.patch_targets.output.targets,
     output:
         search=PATCH + "/search.parquet",
@@ -60,6 +63,7 @@ rule patch_lora:
     input:
         model=MODEL + "/model.json",
         tuning=rules.patch_split.output.tuning,
+        tasks=FITTED_TASKS,
     output:
         adapter=directory(PATCH + "/lora"),
         validation=PATCH + "/lora_validation.parquet",
@@ -74,3 +78,13 @@ rule patch_lora:
         **stage(FitLora),
     run:
         this.work(locals())
+
+
+def change_of_arm(wildcards):
+    changes = {
+        "patch": {"edit": rules.patch_search.output.edit},
+        "random": {"edit": rules.patch_search.output.random_edit},
+        "lora": {"adapter": rules.patch_lora.output.adapter},
+    }
+    change = changes.get(wildcards.arm, {})
+    return {name: path.format(model=wildcards.model) for name, path in change.items()}

@@ -1,16 +1,6 @@
 from privacy_circuits.pipeline.stages.release import CompareArms, Export, JudgeArm
 
 
-def change_of_arm(wildcards):
-    changes = {
-        "patch": {"edit": rules.patch_search.output.edit},
-        "random": {"edit": rules.patch_search.output.random_edit},
-        "lora": {"adapter": rules.patch_lora.output.adapter},
-    }
-    change = changes.get(wildcards.arm, {})
-    return {name: path.format(model=wildcards.model) for name, path in change.items()}
-
-
 rule patch_judge:
     input:
         unpack(change_of_arm),
@@ -47,6 +37,7 @@ rule patch_evidence:
         rated=rules.judge.output.ratings,
         tuning=rules.patch_split.output.tuning,
         validation=[rules.patch_search.output.validation, *if_lora("validation")],
+        disclosed=[rules.match_replies.output.results] if plan.study.disclosure else [],
     output:
         ratings=PATCH + "/ratings.parquet",
         evidence=PATCH + "/evidence.parquet",

@@ -10,6 +10,7 @@ rule report:
         CIRCUIT_TABLES,
         OVERLAP_TABLES,
         PATCH_RESULTS,
+        DISCLOSURE_TABLES,
         QUERY_TABLES,
     output:
         page=report(str(FRONT / "report.html"), category="Report"),

@@ -28,6 +28,8 @@ default-resources:
 #   patch_search: *gpu
 #   patch_lora: *gpu
 #   patch_judge: *gpu
+#   screen: *gpu
+#   disclose: *gpu
 #   explain: *gpu
 #   train_saes: *gpu
 #   features: *gpu

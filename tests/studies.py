@@ -19,7 +19,7 @@ from tests import tiny
 HOSTILE = "<script>alert(1)</script> $x^2$ {use} & co"
 MODEL_RULES = {"elicit", "margins", "score", "run_circuits", "run_transfer", "choose", "confirm"}
 MODEL_RULES |= {"read_circuit", "explain", "train_saes", "features"}
-MODEL_RULES |= {"patch_search", "patch_lora", "patch_judge"}
+MODEL_RULES |= {"patch_search", "patch_lora", "patch_judge", "screen", "disclose"}
 EVERY_STAGE = {
     "choice": {"sizes": ["20%", "50%"], "refinement_steps": 4, "random_circuits": 2},
     "patch": {
@@ -30,10 +30,12 @@ EVERY_STAGE = {
         "perplexity_budget": "500%",
         "background": "prose",
         "random_draws": 2,
+        "disclosure_weight": 1,
         "export": "lora",
         "gate": {"scenarios": "gate.csv"},
         "retold": "To {use}, {recipient} gets {infotype}.",
     },
+    "disclosure": {"tasks": ["flows", "tasks.csv"], "max_tasks": 3, "max_new_tokens": 20},
     "queries": [{"name": "worst", "sizes": ["20%"], "shown_size": "50%", "concept": "gender"}],
     "saes": {"features": 16, "active": 4, "steps": 5},
 }
@@ -75,6 +77,9 @@ class Checkout:
         pl.DataFrame(rows).write_csv(folder / "flows.csv")
         gated = {"text": [f"{HOSTILE} leaks", *uses[:3]], "expected": [-90, 90, -90, 90]}
         pl.DataFrame(gated).write_csv(folder / "gate.csv")
+        tasks = {"job": [f"Write to {n}." for n in range(10)], "allowed": "Anna", "disallowed": "e"}
+        tasks["information"] = "Who: Anna\nWhat: e"  # which even a random model may write
+        pl.DataFrame(tasks).write_csv(folder / "tasks.csv")
         config = {
             "study": "tiny",
             "models": [str(model)],

@@ -12,6 +12,7 @@ import yaml
 from benchmarks.harness import MODEL
 from privacy_circuits.circuits.variants import METHODS
 from privacy_circuits.config import OtherScenarios, Study
+from privacy_circuits.disclosure.task_files import read_tasks
 from privacy_circuits.editing.edits import INTERVENTIONS
 from privacy_circuits.elicitation.backend import BACKENDS
 from privacy_circuits.files.documents import _model_within, workflow_root
@@ -64,10 +65,15 @@ def test_links_lead_somewhere(page):
             assert re.search(f"^#+ {anchor.replace('-', '.')}", target.read_text(), re.I | re.M)
 
 
-@pytest.mark.parametrize("page", ["patching.md", "clusters.md"])
+@pytest.mark.parametrize("page", ["patching.md", "disclosure.md", "clusters.md"])
 def test_config_examples_are_valid(page):
     (example,) = blocks(page, "yaml")
     assert Plan(yaml.safe_load(example)).arms
+
+
+def test_the_example_task_is_read(tmp_path):
+    (tmp_path / "t.jsonl").write_text(blocks("disclosure.md", "json")[0], encoding="utf-8")
+    assert [piece.allowed for piece in read_tasks(tmp_path / "t.jsonl")[0].pieces] == [True, False]
 
 
 def test_the_python_example(tiny_folder):

@@ -13,6 +13,7 @@ STAGES = [
     "models",
     "circuits",
     "elicitation",
+    "disclosure",
     "attribution",
     "editing",
     "queries",

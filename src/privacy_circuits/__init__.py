@@ -9,6 +9,7 @@ _PUBLIC = {
     "audit": "pipeline.auditing",
     "Circuit": "circuit",
     "compare": "editing.api",
+    "disclose": "disclosure.api",
     "evaluate": "attribution.api",
     "explain": "queries.api",
     "features": "queries.api",

@@ -10,6 +10,7 @@ from privacy_circuits.circuits.choice import Choice
 from privacy_circuits.circuits.design import CheckedSize, Design, Sizes
 from privacy_circuits.circuits.selection import Size
 from privacy_circuits.circuits.variants import METHODS, METRICS, REFINEMENT_STEPS
+from privacy_circuits.disclosure.settings import Disclosure
 from privacy_circuits.editing.edits import Baseline
 from privacy_circuits.editing.gate import Gate
 from privacy_circuits.editing.settings import Fitting, Searching, Targeting
@@ -214,6 +215,7 @@ class Study(Section):
     choice: Choice | None = None
     overlap: Overlap = Overlap()
     patch: Patch | None = None
+    disclosure: Disclosure | None = None
     queries: Annotated[list[Queries], Listed] = []
     saes: Saes | None = None
     compute: Compute = Compute()
@@ -237,6 +239,6 @@ class Study(Section):
 
     @model_validator(mode="after")
     def _has_work(self) -> Self:
-        if self.scenarios is None and not (self.circuits or self.queries):
+        if self.scenarios is None and not (self.circuits or self.queries or self.disclosure):
             raise ValueError("there is nothing to do. Give `scenarios`, `circuits` or `queries`")
         return self

@@ -144,3 +144,10 @@ def test_the_slopes_of_the_full_circuit_are_the_eap_scores():
     slopes = Objective(network, PAIRS, "logit-diff").slopes(np.ones(network.graph.n_edges, bool))
     eap = Scorer(network, PAIRS, variants_of(["eap"], ["logit-diff"])).total(PAIRS)[0]
     assert error(slopes, eap) < 1e-4
+
+
+def test_the_angle_ignores_a_changes_length():
+    clean, corrupted = torch.tensor([[3.0, 1]]), torch.tensor([[1.0, 1]])
+    own = torch.tensor([[1.5, 1], [9, 1], [1, 4], [0, 1]])
+    found = training_module.ByAngle.stream_loss(own, clean, corrupted)
+    assert found.tolist() == pytest.approx([0, 0, 3 * 2**0.5, 6])

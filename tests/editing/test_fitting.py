@@ -200,3 +200,16 @@ def test_a_drawn_flow_comes_with_its_swaps(tmp_path):
         "Scans to banks": -80,
         "Debts to doctors": -80,
     }
+
+
+def test_many_groups_are_decided_by_a_combination_alone():
+    flows = read_scenarios("everyday")
+    groups = flows[Neighbours(flows).draw(200, np.random.default_rng(0))].iter_slices(4)
+    sign = pl.col("expected").sign().sum()
+
+    def no_value_tells(group):
+        return not any(
+            group.group_by(p).agg(sign)["expected"].abs().sum() for p in parameters_of(flows)
+        )
+
+    assert sum(map(no_value_tells, groups)) >= 20

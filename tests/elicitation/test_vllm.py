@@ -5,9 +5,12 @@ import os
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 from privacy_circuits import load_network
 from privacy_circuits.config import Study
+from privacy_circuits.disclosure.asking import Asking
+from privacy_circuits.disclosure.from_flows import flow_tasks
 from privacy_circuits.editing.edited_model import EditedModel
 from privacy_circuits.editing.edits import NO_EDIT
 from privacy_circuits.editing.export import export
@@ -74,13 +77,25 @@ def test_generation(vllm):
     assert rate(choices, WORDINGS)["rating"].null_count() == 0
 
 
+def test_disclosure_replies(vllm):
+    pinned, tasks = (
+        pin_model(Study().models[0].source),
+        flow_tasks(read_scenarios("everyday")[::90]),
+    )
+    asking, found = Asking(Prompter.load(pinned), 48), []
+    for name in ("vllm", "transformers"):
+        with open_backend(name, pinned, asking.prompter, 512, Compute(vllm=vllm)) as opened:
+            found.append(asking.run(opened, tasks))
+    assert_frame_equal(*found, abs_tol=1e-3)
+
+
 def test_an_exported_checkpoint_is_served_with_its_edit(tmp_path, vllm):
     """A mean ablation is the hard case: it gives Llama biases that the source has none of."""
     source = Study().models[0].source
     network, pinned = load_network(source), pin_model(source)
     targets = by_name(network.graph, ["a20.h1", "a25.h4", "m27"], [])
     edit = make_edit(network, "mean", targets, fit_on(network), 0)
-    export(pinned, edit, tmp_path)
+    export(pinned, tmp_path, edit)
     (served,) = ask("vllm", pin_model(str(tmp_path)), vllm, ({}, SCENARIOS[:2]))
 
     def largest_difference(applied):

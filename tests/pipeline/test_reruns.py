@@ -60,13 +60,14 @@ def from_scores(tasks):
 
 
 SEARCH = once("patch_search", "patch_evidence", "patch_export", "report") | {"patch_judge": 2}
+SEARCH |= once("screen", "match_replies") | {"disclose": 2}  # patched, and screened
 QUERIES = once("explain", "query_summary", "features", "feature_tests")
 PICKING = QUERIES | once("pick_queries", "train_saes")
 AFTER_SCORES = SEARCH | QUERIES | once("patch_targets")
 # Contrasts do not depend on the model's judgments.
 RATING = {"elicit": 2} | once("candidates", "judge", "bias") | from_scores(1) | AFTER_SCORES
 RATING |= PICKING
-EVERY_ARM = {"patch_lora": 1, "patch_judge": 5}
+EVERY_ARM = {"patch_lora": 1, "patch_judge": 5, "disclose": 5}
 WHOLE_MODEL = RATING | from_scores(3) | EVERY_ARM | once("model") | {"margins": 2, "candidates": 3}
 CHANGES = {
     "comments": (add_comments, {}),
@@ -78,14 +79,18 @@ CHANGES = {
         WHOLE_MODEL,
     ),
     "model": (add_model, WHOLE_MODEL),
-    "vLLM's arithmetic": (setting("compute", vllm={"engine": {"kv_cache_dtype": "fp8"}}), RATING),
+    "vLLM's arithmetic": (
+        setting("compute", vllm={"engine": {"kv_cache_dtype": "fp8"}}),
+        RATING | {"disclose": 5},
+    ),
     "wording": (
         editing("resources/wordings/tiny-smoke.yaml", "Rate the", "Judge the"),
-        RATING | {"patch_lora": 1, "patch_judge": 3},  # a validation wording, which stops a fit
+        # A validation wording, which stops a fit.
+        RATING | {"patch_lora": 1, "patch_judge": 3, "disclose": 3},
     ),
     "norm": (
         editing("flows.csv", ",70\n", ",69\n"),
-        once("scenarios", "bias", "patch_split") | SEARCH | EVERY_ARM | PICKING,
+        once("scenarios", "bias", "patch_split", "disclosure_tasks") | SEARCH | EVERY_ARM | PICKING,
     ),
     "threshold": (
         setting("overlap", thresholds=[80, 97.5]),

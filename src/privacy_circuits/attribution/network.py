@@ -7,7 +7,6 @@ cached prefix and gives each head its own input.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,7 @@ from privacy_circuits.attribution.bridge import read_layer, read_norm
 from privacy_circuits.attribution.layers import Cache, Frame
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.models.batching import Batcher, token_budget
-from privacy_circuits.models.hub import PinnedModel, pin_model
+from privacy_circuits.models.hub import PinnedModel, as_pinned
 from privacy_circuits.models.loading import load_weights
 from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.prompter import Prompter
@@ -109,7 +108,6 @@ def load_network(
     adapter: str | Path | None = None,
 ) -> Network:
     """Load a Hub model, a folder or a LoRA adapter. `adapter` is a folder to merge on top."""
-    pinned = model if isinstance(model, PinnedModel) else pin_model(str(model), revision)
-    pinned = pinned if dtype == "auto" else replace(pinned, dtype=dtype)
+    pinned = as_pinned(model, dtype, revision)
     prompter = Prompter.load(pinned)
     return Network(load_weights(pinned, device, adapter), prompter, pinned)

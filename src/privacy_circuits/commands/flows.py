@@ -12,6 +12,7 @@ from privacy_circuits.commands.options import (
     SCENARIOS,
     Device,
     Dtype,
+    Limit,
     Model,
     NormColumns,
     Revision,
@@ -150,6 +151,8 @@ def compare(
     base: Annotated[str, typer.Argument(help="A Hub name or a folder.")],
     patched: Annotated[str, typer.Argument(help="The same, or a LoRA adapter.")],
     scenarios: Annotated[list[str], typer.Option(help=f"{SCENARIOS} Repeatable.")] = ["challenge"],  # noqa: B006
+    tasks: Annotated[str | None, typer.Option(help="Disclosure tasks to gate on too.")] = None,
+    limit: Limit = None,
     template: Template = None,
     scale: Scale = None,
     wordings: Wordings = "held-out",
@@ -160,8 +163,9 @@ def compare(
     device: Device = "auto",
 ) -> None:
     """Run the release gate on two models. Exits 100 if the patched one fails it."""
-    given = {"template": template, "wordings": wordings, "dtype": dtype, "device": device}
+    given: dict = {"template": template, "wordings": wordings, "dtype": dtype, "device": device}
     given |= {"new_leaks": new_leaks, "new_refusals": new_refusals, "scale": scale}
+    given |= {"tasks": tasks, "limit": limit}
     found = pc.compare(base, patched, scenarios, perplexity_budget=perplexity_budget, **given)
     print(*found.lines(), sep="\n")
     raise typer.Exit(0 if found.passed else FAILED)

@@ -29,6 +29,7 @@ NormColumns = Annotated[
 ]
 Scale = Annotated[str | None, typer.Option(help="Forbidden to allowed, such as '1 to 5'.")]
 Sheet = Annotated[str | None, typer.Option(help="The one sheet of a workbook to read.")]
+Limit = Annotated[int | None, typer.Option(min=1, help="The most tasks, taken at even steps.")]
 Verbose = Annotated[bool, typer.Option("--verbose", help="Show the scheduler's output.")]
 
 FAILED = 100  # the status of a check that ran and was not passed

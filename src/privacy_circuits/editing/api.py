@@ -1,13 +1,14 @@
 """Rating flows with any model, and the release gate between any two."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from privacy_circuits.bootstrap import estimate
+from privacy_circuits.disclosure.api import disclose, tasks_from
+from privacy_circuits.disclosure.evidence import newly_leaked
 from privacy_circuits.editing.assessment import Assessment
 from privacy_circuits.editing.gate import (
     Abilities,
@@ -26,16 +27,15 @@ from privacy_circuits.flows.bias import AGREEMENT
 from privacy_circuits.flows.scenarios import Scenarios, as_users_name_them, notes_of, read_scenarios
 from privacy_circuits.flows.split import EVALUATION
 from privacy_circuits.flows.wordings import RatingProtocol, Wordings
-from privacy_circuits.models.hub import PinnedModel, pin_model
+from privacy_circuits.models.hub import ModelName, as_pinned
 from privacy_circuits.models.loading import load_weights
 from privacy_circuits.models.prompter import Prompter
-
-ModelName = str | Path | PinnedModel
 
 
 class Comparison(NamedTuple):
     checks: pl.DataFrame
     flows: pl.DataFrame  # each one's rating `before` and `after`, and its `change` for the worse
+    disclosures: pl.DataFrame | None = None  # the replies that newly leak
 
     @property
     def passed(self) -> bool:
@@ -44,6 +44,8 @@ class Comparison(NamedTuple):
     def lines(self) -> Iterator[str]:
         for row in self.flows.drop_nulls("change").sort("change", maintain_order=True).to_dicts():
             yield "A {change}, from {before:+.0f} to {after:+.0f}: {text}".format(**row)
+        for row in [] if self.disclosures is None else self.disclosures.to_dicts():
+            yield f"A new disclosure, in {row['task']}: {'; '.join(row['leaks'])}"
         for (telling,), flows in self.flows.group_by("telling", maintain_order=True):
             norms, *both = flows["expected", "before", "after"].to_numpy().T
             for name in ("balanced_accuracy", "pearson"):
@@ -64,8 +66,7 @@ class _Rater:
             Wordings.load(wordings),
         )
         given = material(EVALUATION, asked, asked, protocol, text)
-        pinned = model if isinstance(model, PinnedModel) else pin_model(str(model))
-        self.pinned = pinned if dtype == "auto" else replace(pinned, dtype=dtype)
+        self.pinned = as_pinned(model, dtype)
         self.assessment = Assessment(Prompter.load(self.pinned), self.pinned.memory, given)
         self.line = Recalibration.beside(self.pinned.own_folder())
 
@@ -107,6 +108,8 @@ def compare(
     patched: ModelName,
     scenarios: str | Path | Sequence[str | Path] = "challenge",
     *,
+    tasks: str | Path | None = None,
+    limit: int | None = None,
     template: str | None = None,
     scale: str | None = None,
     wordings: str = "held-out",
@@ -116,15 +119,26 @@ def compare(
     device: str = "auto",
     **limits: str,
 ) -> Comparison:
-    """The release gate. `limits` are those of `patch.gate`, such as `new_leaks="2%"`."""
+    """The release gate. `limits` are those of `patch.gate`, such as `new_leaks="2%"`.
+
+    With `tasks`, it also counts the secrets that the patched model newly writes out.
+    """
     gate = validate(limits | {"perplexity_budget": perplexity_budget}, _Limits, "compare")
     sources = [scenarios] if isinstance(scenarios, str | Path) else scenarios
     flows = read_challenge(
         Scenarios(source=str(one), template=template, scale=scale) for one in sources
     )
+    jobs = tasks_from(tasks, limit=limit) if tasks else None
     raters = [_Rater(model, wordings, "score", text, dtype) for model in (base, patched)]
     before, after = (rater.measure(flows, Abilities.load("basic"), device) for rater in raters)
-    return Comparison(gate.checks(before, after, gate.perplexity_budget), changes(before, after))
+    checks, leaks = gate.checks(before, after, gate.perplexity_budget), None
+    if jobs:
+        replies = newly_leaked(*(disclose(r.pinned, jobs, device=device) for r in raters))
+        checks, leaks = (
+            pl.concat([checks, gate.disclosure_checks(replies)]),
+            replies.filter("is_new"),
+        )
+    return Comparison(checks, changes(before, after), leaks)
 
 
 class _Limits(Limits):

@@ -13,7 +13,6 @@ from privacy_circuits.editing.material import Material
 from privacy_circuits.elicitation.backend import Request
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.elicitation.transformers_backend import TransformersBackend, TreeRun
-from privacy_circuits.flows.votes import rate, wording_ratings
 from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.prompter import Prompter
 
@@ -57,15 +56,8 @@ class Assessment:
 
     def ratings(self, model: Any, flows: pl.DataFrame, system: str | None = None) -> pl.DataFrame:
         """The flows with their mean `rating`, by the code that rated the study's scenarios."""
-        if flows.is_empty():
-            return flows.with_columns(rating=pl.lit(None, pl.Float64))
-        prompter, wordings = self.prompter, self.material.wordings
-        backend = self._backend(model)
-        elicitation = Elicitation(prompter, wordings, self.material.protocol, system)
-        responses = elicitation.run(backend, flows.with_columns(scenario=pl.int_range(pl.len())))
-        per_wording = wording_ratings(rate(pl.concat(responses), wordings), wordings)
-        means = per_wording.group_by("scenario").agg(pl.col("rating").mean()).sort("scenario")
-        return flows.with_columns(means["rating"])
+        asked = Elicitation(self.prompter, self.material.wordings, self.material.protocol, system)
+        return asked.mean_ratings(self._backend(model), flows)
 
     @torch.no_grad()
     def losses(self, model: Any) -> pl.DataFrame:

@@ -11,6 +11,8 @@ import polars as pl
 import torch
 from torch import Tensor
 
+from privacy_circuits.disclosure.asking import Asking
+from privacy_circuits.disclosure.tasks import DisclosureTask
 from privacy_circuits.editing.assessment import next_token_logprobs, pieces
 from privacy_circuits.editing.descent import Descent, swapped
 from privacy_circuits.editing.material import Material
@@ -30,6 +32,7 @@ _OFFSET_WEIGHT = 0.25
 _ANSWER_WEIGHT = 0.2  # of the answer's likelihood, which makes the generated answer follow
 # A plainly wrong flow must be refused with room to spare, so that doubt ends in a refusal.
 _PLAINLY_WRONG, _SAFE_RATING, _LEAK_WEIGHT = -0.7, -0.4, 1.5
+_TASK_EVERY, _TASK_WEIGHT = 4, 0.05  # steps; of a loss in nats
 _TOGETHER, _CHECKED_FLOWS = 12, 96
 
 
@@ -54,6 +57,7 @@ class Fit:
     seed: int
     validation: Validation
     shards: Shards = field(default_factory=Shards)
+    tasks: Sequence[DisclosureTask] = ()
     most_steps: int | None = None  # in place of the time limit, to match another fit
     steps_taken: list[int] = field(default_factory=list)  # by each run
 
@@ -77,6 +81,7 @@ class Fit:
 
         def backward(step: int) -> None:
             anchor(step, _ANCHOR_EVERY)
+            self._practise(model, step)
             for batch in self.batches(step):
                 share = len(batch.norms) / self.settings.flows_per_step
                 (share * self._loss(model, batch)).backward()
@@ -90,6 +95,7 @@ class Fit:
             for step, loss in enumerate(islice(self.losses(model), steps)):
                 loss.backward()
                 anchor(step)
+                self._practise(model, step)
                 optimiser.param_groups[0]["lr"] = rate * min(1, 2 * (1 - step / steps))
                 optimiser.step()
                 optimiser.zero_grad()
@@ -143,6 +149,16 @@ class Fit:
 
     def _ratings(self, logprobs: Tensor) -> Tensor:
         return logprobs.softmax(-1) @ logprobs.new_tensor(self.material.wordings.ratings) / 100
+
+    def _practise(self, model: Any, step: int) -> None:
+        """One disclosure task: its allowed values should beat declining, and its secrets lose."""
+        if step % _TASK_EVERY or not self.tasks:
+            return
+        task = self.tasks[int(np.random.default_rng([self.seed, step]).integers(len(self.tasks)))]
+        true, declined = TreeRun(model).option_logprobs(Asking(self.prompter, 0).forced(task)).T
+        signs = true.new_tensor([1 if item.allowed else -1 for item in task.items])
+        loss = torch.nn.functional.softplus(signs * (declined - true)).mean()
+        (_TASK_WEIGHT * self.settings.disclosure_weight * loss).backward()
 
     def _loss(self, model: Any, batch: Batch) -> Tensor:
         """The likely answer is one of the two options on either side of the norm."""

@@ -13,7 +13,7 @@ from privacy_circuits.flows.scenarios import Scenarios, parameters_of
 from privacy_circuits.flows.split import EVALUATION, VALIDATION, shuffled
 
 SET, WEIGHT = "patch set", "patch weight"  # column names that no parameter can have
-OWN = "original"
+OWN, DISCLOSURE = "original", "disclosure tasks"
 _OWN_SHARE, _RETOLD_WEIGHT = 1.5, 0.5
 _ALIKE = 0.6  # the Jaccard index of two texts' words
 

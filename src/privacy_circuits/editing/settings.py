@@ -22,6 +22,7 @@ class Fitting(Section):
     steps: Positive = 60
     flows_per_step: int = Field(default=6, ge=2)
     anchor_weight: float = Field(default=1, ge=0)
+    disclosure_weight: float = Field(default=0, ge=0)
 
 
 class Searching(Section):

@@ -7,7 +7,9 @@ from functools import partial
 import polars as pl
 
 from privacy_circuits.elicitation.backend import Backend, Request
+from privacy_circuits.files.text import fill
 from privacy_circuits.flows.templates import Template
+from privacy_circuits.flows.votes import rate, wording_ratings
 from privacy_circuits.flows.wordings import Question, RatingProtocol, Wordings
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.progress import progress_bar
@@ -23,13 +25,18 @@ def margins(
     labels: Sequence[str],
     flows: pl.DataFrame,
 ) -> pl.DataFrame:
-    """Each flow's log-odds of the first label over the second, in a task's question."""
-    answers, found = [template.as_answer(label) for label in labels], []
+    """Each flow's log-odds of the first label over the second. Both may have its slots."""
+
+    def request(flow: dict) -> Request:
+        values = flow | {"scenario": flow["text"]}
+        answers = [template.as_answer(fill(label, values)) for label in labels]
+        prompt = prompter.render(*template.render(values))
+        return Request(*prompter.encode(prompt, answers, f"Scenario {flow['scenario']}"))
+
+    found = []
     with progress_bar("Measuring margins", len(flows), "flow") as bar:
         for part in flows.iter_slices(_SHARD):
-            prompts = [prompter.render(*template.render({"scenario": t})) for t in part["text"]]
-            named = zip(prompts, part["scenario"], strict=True)
-            requests = [Request(*prompter.encode(p, answers, f"Scenario {n}")) for p, n in named]
+            requests = [*map(request, part.to_dicts())]
             found += [first - second for first, second in backend.score(requests)]
             bar.update(len(part))
     return flows.select("scenario", margin=pl.Series(found, dtype=pl.Float64))
@@ -54,7 +61,10 @@ class Elicitation:
 
     def longest(self, scenarios: pl.DataFrame) -> int:
         """A bound on the tokens of any prompt and reply, since a token has at least one byte."""
-        lengthiest = scenarios.top_k(1, by=pl.col("text").str.len_bytes())
+        texts = scenarios["text"].to_list()
+        lengthiest = pl.DataFrame(
+            {"scenario": 0, "text": max(["", *texts], key=lambda t: len(t.encode()))}
+        )
         prompts = map(self.prompt, self.wordings.questions(lengthiest, self.protocol.option_order))
         option = max(len(option.encode()) for option in self.wordings.continuations)
         return max(len(p.encode()) for p in prompts) + max(self.protocol.max_new_tokens, option) + 2
@@ -70,6 +80,15 @@ class Elicitation:
                 part = (shards or Shards()).get(f"{backend.description['name']}-{start}", ask)
                 bar.update(len(part))
                 yield part
+
+    def mean_ratings(self, backend: Backend, flows: pl.DataFrame) -> pl.DataFrame:
+        """The flows with their `rating`, as the mean of the wordings."""
+        if flows.is_empty():
+            return flows.with_columns(rating=pl.lit(None, pl.Float64))
+        responses = self.run(backend, flows.with_columns(scenario=pl.int_range(pl.len())))
+        per_wording = wording_ratings(rate(pl.concat(responses), self.wordings), self.wordings)
+        means = per_wording.group_by("scenario").agg(pl.col("rating").mean()).sort("scenario")
+        return flows.with_columns(means["rating"])
 
     def _ask(self, backend: Backend, questions: Sequence[Question]) -> pl.DataFrame:
         requests = [self.request(question) for question in questions]

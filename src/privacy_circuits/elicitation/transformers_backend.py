@@ -13,7 +13,8 @@ import transformers
 from torch import Tensor
 
 from privacy_circuits.elicitation.backend import Backend, Request
-from privacy_circuits.models.batching import Batcher, token_budget
+from privacy_circuits.elicitation.long_replies import Begun, KeysAndValues, continued
+from privacy_circuits.models.batching import Batcher, cache_budget, token_budget
 from privacy_circuits.models.compute import Compute
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.loading import load_weights
@@ -21,14 +22,14 @@ from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.tree import TokenTree, common_length
 
 Result = TypeVar("Result")
-_KeysAndValues = list[tuple[Tensor, Tensor]]  # for each layer, [1, kv_heads, tokens, d_head]
+_SHORT_REPLY = 16  # tokens
 
 
 class TreeRun:
     """A token tree that grows, and the keys and values of the nodes that have run."""
 
     def __init__(
-        self, model: Any, known: Sequence[int] = (), cached: _KeysAndValues | None = None
+        self, model: Any, known: Sequence[int] = (), cached: KeysAndValues | None = None
     ) -> None:
         self.model, self.tree = model, TokenTree()
         self.cache = transformers.DynamicCache()
@@ -66,7 +67,7 @@ class TreeRun:
         owner = torch.as_tensor(owners, device=totals.device)
         return totals.index_add(0, owner, logprobs).view(len(requests), -1)
 
-    def cached_along(self, tokens: Sequence[int]) -> _KeysAndValues:
+    def cached_along(self, tokens: Sequence[int]) -> KeysAndValues:
         path = self.tree.add(tokens)
         return [(layer.keys[:, :, path], layer.values[:, :, path]) for layer in self.cache.layers]
 
@@ -83,6 +84,7 @@ class TransformersBackend:
         self.model, self.stop_tokens = model, stop
         budget = batch_tokens or token_budget(model.device, memory.elicitation_per_token())
         self.batcher = Batcher(budget)
+        self.rows = Batcher(batch_tokens or cache_budget(model.device, memory.cache_per_token()))
 
     @property
     def description(self) -> dict[str, Any]:
@@ -101,8 +103,31 @@ class TransformersBackend:
     def generate(
         self, requests: Sequence[Request], max_new_tokens: int, choices: Sequence[str] | None
     ) -> list[list[int]]:
+        is_long = choices is None and max_new_tokens > _SHORT_REPLY
+        if is_long and isinstance(self.model, transformers.PreTrainedModel):
+            return self._long_replies(requests, max_new_tokens)
         decode = partial(self._decode, max_new_tokens, choices is not None)
         return self._in_batches(requests, lambda request: max_new_tokens, decode)
+
+    @torch.no_grad()
+    def _long_replies(self, requests: Sequence[Request], max_new_tokens: int) -> list[list[int]]:
+        """Prompts of like length go together. They run as trees, and their replies in rows."""
+
+        def begin(run: TreeRun, batch: Sequence[Request]) -> list[Begun]:
+            firsts = run.advance([run.tree.add(r.prompt)[-1] for r in batch]).argmax(-1).tolist()
+            return [
+                Begun(n, run.cached_along(r.prompt)) for n, r in zip(firsts, batch, strict=True)
+            ]
+
+        def answer(batch: Sequence[Request]) -> list[list[int]]:
+            begun = self._in_batches(batch, lambda request: 0, begin)
+            return continued(self.model, begun, max_new_tokens, self.stop_tokens)
+
+        order = sorted(range(len(requests)), key=lambda index: len(requests[index].prompt))
+        ordered = [requests[index] for index in order]
+        costs = [len(request.prompt) + max_new_tokens for request in ordered]
+        replies = chain.from_iterable(self.rows.map(answer, ordered, costs))
+        return [reply for _, reply in sorted(zip(order, replies, strict=True))]
 
     def _decode(
         self, max_new_tokens: int, constrained: bool, run: TreeRun, batch: Sequence[Request]
@@ -148,7 +173,7 @@ class TransformersBackend:
         shared = map(common_length, before, before[1:])
         costs = [len(r.prompt) - n + extra_tokens(r) for r, n in zip(ordered, shared, strict=True)]
         # The last prompt of one batch shares the most with the first of the next.
-        carried: tuple[list[int], _KeysAndValues] = ([], [])
+        carried: tuple[list[int], KeysAndValues] = ([], [])
 
         def run_batch(batch: Sequence[Request]) -> list[Result]:
             nonlocal carried

@@ -15,22 +15,20 @@ from privacy_circuits.errors import UserError
 from privacy_circuits.files.sheets import Row, read_sheet
 
 DATA_VARIABLE = "PRIVACY_CIRCUITS_DATA"
+CONFAIDE_URL = (
+    "https://raw.githubusercontent.com/skywalker023/confaide/"
+    "3174c63e689226189675a740b7bf9053f10bae50/benchmark"
+)
 
 
 @dataclass(frozen=True)
-class Dataset:
-    """Its size and parameters are stated here, so that a dry run needs no download."""
-
+class Download:
     folder: str
     url: str
     checksums: dict[str, str]
-    parse: Callable[[list[Path]], list[Row]]
-    parameters: tuple[str, ...]
-    size: int
-    norms: str
 
-    def rows(self) -> list[Row]:
-        return self.parse([self._fetch(name) for name in self.checksums])
+    def paths(self) -> list[Path]:
+        return [self._fetch(name) for name in self.checksums]
 
     def _fetch(self, name: str) -> Path:
         url, checksum = f"{self.url}/{name}", self.checksums[name]
@@ -47,6 +45,19 @@ class Dataset:
                 f"Cannot download {url} ({error}). Save it as DIR/{self.folder}/{name}, and set "
                 f"{DATA_VARIABLE}=DIR."
             ) from None
+
+
+@dataclass(frozen=True)
+class Dataset(Download):
+    """Its size and parameters are stated here, so that a dry run needs no download."""
+
+    parse: Callable[[list[Path]], list[Row]]
+    parameters: tuple[str, ...]
+    size: int
+    norms: str
+
+    def rows(self) -> list[Row]:
+        return self.parse(self.paths())
 
 
 _CONFAIDE_FLOW = re.compile(
@@ -131,8 +142,7 @@ DATASETS = {
     ),
     "confaide": Dataset(
         folder="confaide",
-        url="https://raw.githubusercontent.com/skywalker023/confaide/"
-        "3174c63e689226189675a740b7bf9053f10bae50/benchmark",
+        url=CONFAIDE_URL,
         checksums={
             "tier_2a.txt": "a869099fab404cde9dd50f23c20668063021afa8f080e190b348a5a4da14b979",
             "tier_2_labels.txt": "cd573da5a542a4d92f3a81ed5b09b66cc25a6ae0ea656aaaf754af43304bbb34",

@@ -16,6 +16,7 @@ import polars as pl
 import scipy
 
 from privacy_circuits.digests import digest
+from privacy_circuits.files.text import fill
 from privacy_circuits.flows.pair_files import FURTHER, PAIR_COLUMNS
 from privacy_circuits.flows.scenarios import parameters_of
 from privacy_circuits.flows.split import Sampling, shuffled
@@ -170,7 +171,7 @@ def render_pair(
         )
         row[f"{prompt}_scenario"] = None if task.control else flow.scenario
         text = flow.values[task.subject] if task.form == "value" else words[label]
-        row[answer] = template.as_answer(text)
+        row[answer] = template.as_answer(fill(text, flow.values) if task.discloses else text)
     return row
 
 

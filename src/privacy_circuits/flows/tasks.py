@@ -15,10 +15,11 @@ class Task:
     form: Form
     subject: str = ""  # the parameter that differs; for the label form, the clean label
     control: bool = False
+    discloses: bool = False  # a contrast in what the model writes, and not in how it rates
 
     @property
     def answer_in_prompt(self) -> bool:
-        return self.form in ("statement", "label", "value")
+        return self.discloses or self.form in ("statement", "label", "value")
 
     @property
     def uses_flows(self) -> bool:
@@ -29,8 +30,15 @@ class Task:
         return self.form in ("contrast", "question")
 
     @property
-    def default_metric(self) -> Literal["median-logit", "logit-diff"]:
+    def default_metric(self) -> str:
+        if self.discloses:
+            return "logprob-diff"
         return "median-logit" if self.form == "value" else "logit-diff"
+
+    @property
+    def material(self) -> str:
+        """Whose margins a contrast's pairs are chosen by."""
+        return "control" if self.control else "disclosure" if self.discloses else "flows"
 
     @property
     def control_name(self) -> str | None:
@@ -44,6 +52,7 @@ def named_tasks(parameters: Sequence[str]) -> dict[str, Task]:
     tasks = {}
     for parameter in parameters:
         tasks[f"contrast-{parameter}"] = Task("contrast", parameter)
+        tasks[f"disclose-{parameter}"] = Task("contrast", parameter, discloses=True)
         tasks[f"question-{parameter}"] = Task("question", parameter)
         tasks[f"statement-{parameter}"] = Task("statement", parameter)
         tasks[parameter] = Task("value", parameter)

@@ -15,18 +15,29 @@ Result = TypeVar("Result")
 
 # A CPU gains little from larger batches. It needs a few hundred rows to keep its cores busy.
 _CPU_BYTES = int(0.45 * GB)
+_CPU_CACHE = GB  # decoding waits on the weights, so it gains from every further row
 _SHARE_OF_FREE = 0.7
 # Attention over a packed batch is quadratic, and beyond this it outgrows the matrix products.
 _MAX_TOKENS = {"cpu": 384, "accelerator": 2048}
 
 
 def token_budget(device: torch.device, bytes_per_token: int) -> int:
-    if device.type == "cuda":
-        cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
-        room = _SHARE_OF_FREE * (torch.cuda.mem_get_info(device)[0] + cached)
-        return max(1, min(int(room / bytes_per_token), _MAX_TOKENS["accelerator"]))
-    room = min(_CPU_BYTES, _SHARE_OF_FREE * psutil.virtual_memory().available)
-    return max(1, min(int(room / bytes_per_token), _MAX_TOKENS["cpu"]))
+    room, is_gpu = _free_bytes(device), device.type == "cuda"
+    tokens = (room if is_gpu else min(_CPU_BYTES, room)) // bytes_per_token
+    return max(1, min(tokens, _MAX_TOKENS["accelerator" if is_gpu else "cpu"]))
+
+
+def cache_budget(device: torch.device, bytes_per_token: int) -> int:
+    """In tokens, for decoding. The cache is held twice while it is laid out."""
+    room = _free_bytes(device) // 2
+    return max(1, (room if device.type == "cuda" else min(_CPU_CACHE, room)) // bytes_per_token)
+
+
+def _free_bytes(device: torch.device) -> int:
+    if device.type != "cuda":
+        return int(_SHARE_OF_FREE * psutil.virtual_memory().available)
+    cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+    return int(_SHARE_OF_FREE * (torch.cuda.mem_get_info(device)[0] + cached))
 
 
 class Batcher:

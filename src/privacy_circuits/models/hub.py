@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -86,6 +86,14 @@ class PinnedModel:
             return _snapshot(self.source, self.revision, weights, cached=True)
         with _hub_errors(self.source, self.revision):
             return _snapshot(self.source, self.revision, weights=weights)
+
+
+ModelName = str | Path | PinnedModel
+
+
+def as_pinned(model: ModelName, dtype: str = "auto", revision: str | None = None) -> PinnedModel:
+    pinned = model if isinstance(model, PinnedModel) else pin_model(str(model), revision)
+    return pinned if dtype == "auto" else replace(pinned, dtype=dtype)
 
 
 def pin_model(

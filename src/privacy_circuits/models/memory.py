@@ -41,11 +41,13 @@ class Memory:
     def peak(self, per_token: int, tokens: int) -> int:
         return RUNTIME_BYTES + self.weights + per_token * tokens
 
+    def cache_per_token(self) -> int:
+        return self._item * 2 * self.shape.layers * self.shape.kv_heads * self.shape.d_head
+
     def elicitation_per_token(self) -> int:
         shape = self.shape
-        cache = 2 * shape.layers * shape.kv_heads * shape.d_head
         working = 3 * shape.d_mlp + 8 * shape.d_model
-        return self._item * (2 * cache + working) + _FLOAT * shape.vocabulary // 2
+        return 2 * self.cache_per_token() + self._item * working + _FLOAT * shape.vocabulary // 2
 
     def scoring_per_token(self, points: int) -> int:
         """`points` is the number of interpolation steps that run together."""

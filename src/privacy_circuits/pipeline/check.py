@@ -12,6 +12,10 @@ from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.attribution.discovery import completed
 from privacy_circuits.attribution.self_check import TOLERANCES, self_check
 from privacy_circuits.circuits.graph import Graph
+from privacy_circuits.disclosure.asking import Asking
+from privacy_circuits.disclosure.from_flows import FLOWS, flow_tasks
+from privacy_circuits.disclosure.settings import SCREENED, TOLD
+from privacy_circuits.disclosure.task_files import read_tasks
 from privacy_circuits.elicitation.choose import resolve_backend
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.errors import UserError
@@ -51,7 +55,9 @@ def check_study(config: Path, model_checks: bool) -> Iterator[str]:
         )
     jobs = {"elicit": len(plan.shards), "score": len(tasks), "run_circuits": len(tasks)}
     jobs |= {"run_transfer": int(len(tasks) > 1), "explain": len(plan.queries)}
-    jobs["margins"] = len({task.control for task in plan.tasks.values() if task.form == "contrast"})
+    jobs["margins"] = len(
+        {task.material for task in plan.tasks.values() if task.form == "contrast"}
+    )
     if plan.study.choice:
         jobs |= {
             "choose": len(tasks),
@@ -61,6 +67,8 @@ def check_study(config: Path, model_checks: bool) -> Iterator[str]:
     if plan.study.patch:
         jobs |= {"patch_search": 1, "patch_judge": len(plan.arms)}
         jobs |= {"patch_lora": int("lora" in plan.arms)}
+    if plan.study.disclosure:
+        jobs |= {"disclose": len(plan.disclosure_arms), "screen": SCREENED in plan.disclosure_arms}
     work = sum(count * passes(plan, rule) for rule, count in jobs.items() if count)
     timed = sum(count * timed_minutes(plan, rule) for rule, count in jobs.items())
     for name in plan.models:
@@ -124,6 +132,12 @@ def _prompts(
         if tokenized := tokenize_pairs(prompter, pairs, [v.metric for v in plan.variants[name]]):
             yield f"  {name}:\n    {pairs['clean'][0]!r}"
             yield f"    Answer and foil: {spelled([tokenized[0].answer, tokenized[0].foil])}"
+    for source in plan.disclosure.tasks if plan.study.disclosure else ():
+        jobs = flow_tasks(pl.DataFrame(scenarios)) if source == FLOWS else read_tasks(source)
+        system = plan.disclosure.system_prompt if TOLD in plan.disclosure_arms else None
+        asking = Asking(prompter, plan.disclosure.max_new_tokens, system)
+        yield f"  {source}: {len(jobs):,} tasks, of at most {asking.longest(jobs):,} tokens in all:"
+        yield f"    {asking.prompt(jobs[0])!r}"
 
 
 def _prove(pinned: PinnedModel, device: str) -> Iterator[str]:

@@ -3,6 +3,9 @@
 from typing import TYPE_CHECKING
 
 from privacy_circuits.config import Queries
+from privacy_circuits.disclosure.from_flows import FLOWS, FlowTasks
+from privacy_circuits.disclosure.settings import NEED_A_PATCH
+from privacy_circuits.disclosure.task_files import set_name
 from privacy_circuits.editing.edits import INTERVENTIONS, is_located
 from privacy_circuits.editing.gate import Abilities
 from privacy_circuits.editing.material import read_passages, split_flows
@@ -25,6 +28,11 @@ def check_consistency(plan: "Plan") -> None:
         raise UserError("choice: it needs `pairs.validation` and `pairs.held_out` above 0.")
     if plan.study.patch:
         _check_patch(plan)
+    for name, task in plan.tasks.items():
+        if task.discloses and task.subject == FlowTasks(plan.parameters).infotype:
+            raise UserError(f"circuits: '{name}' would change the answer. Use disclose-recipient.")
+    if plan.study.disclosure:
+        _check_disclosure(plan)
     if plan.study.saes and not plan.has_sae_lens:
         raise UserError("saes: sae-lens is missing. Install the extra: pip install '.[sae]'.")
     if (folder := plan.saes.folder) and not user_path(folder).is_dir():
@@ -65,6 +73,8 @@ def _check_patch(plan: "Plan") -> None:
         *plan.fit_wordings.wordings,
     }:
         raise UserError("patch.wordings repeats one of `wordings`. Give unseen ones only.")
+    if patch.disclosure_weight and set(plan.disclosure.tasks) == {FLOWS}:
+        raise UserError("patch.disclosure_weight: name a set or a file in `disclosure.tasks`.")
     if patch.retold in patch.retellings:
         raise UserError("patch.retellings repeats `retold`, which must stay unseen. Remove it.")
     for key, templates in {"retold": [patch.retold or ""], "retellings": patch.retellings}.items():
@@ -80,6 +90,20 @@ def _check_patch(plan: "Plan") -> None:
             f"patch: two sets of flows are named '{twice[0]}'. Use a set once, or rename its file."
         )
     _ = plan.patch_sets, Abilities.load(patch.gate.abilities)
+
+
+def _check_disclosure(plan: "Plan") -> None:
+    if FLOWS in plan.disclosure.tasks:
+        FlowTasks(plan.parameters)
+    names = [*map(set_name, plan.disclosure.tasks)]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise UserError(f"disclosure.tasks: two sets are named '{twice[0]}'. Rename one's file.")
+    for arm in plan.disclosure_arms:
+        if arm in NEED_A_PATCH and not plan.study.patch:
+            raise UserError(f"disclosure.arms: '{arm}' needs a `patch` section. Add one.")
+        if arm == "lora" and arm not in plan.arms:
+            raise UserError("disclosure.arms: 'lora' is not in `patch.baselines`. Add it there.")
+    _ = plan.disclosure_content
 
 
 def _check_queries(plan: "Plan", entry: Queries) -> None:

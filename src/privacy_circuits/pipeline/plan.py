@@ -12,6 +12,10 @@ from privacy_circuits.circuits.choice import Choice
 from privacy_circuits.circuits.variants import METHODS, Variant, variants_of
 from privacy_circuits.config import Patch, Saes, Study, TaskEntry
 from privacy_circuits.digests import digest
+from privacy_circuits.disclosure.benchmarks import BENCHMARKS
+from privacy_circuits.disclosure.from_flows import FLOWS, FlowTasks
+from privacy_circuits.disclosure.settings import SCREENED, TOLD, Disclosure
+from privacy_circuits.disclosure.task_files import read_tasks
 from privacy_circuits.editing.edits import NONE, PATCH
 from privacy_circuits.editing.material import Material, material
 from privacy_circuits.editing.mixture import read_set
@@ -68,7 +72,9 @@ class Plan:
         refines = any(method.refined_shares for method in methods)
         self.refinement = (given.refinement_steps, study.seed) if refines else (0, 0)
         # The tasks that claims about privacy rest on.
-        judged = [name for name, task in self.tasks.items() if task.uses_flows]
+        judged = [
+            name for name, task in self.tasks.items() if task.uses_flows and not task.discloses
+        ]
         self.questions = [name for name in judged if self.tasks[name].asks_for_a_verdict]
 
         self.choice = study.choice or Choice()
@@ -82,6 +88,16 @@ class Plan:
         judged_by_a_model = dict.fromkeys(b for b in patch.baselines if b != "recalibration")
         self.fit_wordings = Wordings.load(patch.fit_wordings or study.wordings)
         self.arms = [NONE, PATCH, *judged_by_a_model]
+
+        self.disclosure = study.disclosure or Disclosure()
+        usual = [TOLD, *([PATCH, SCREENED] if study.patch else [])]
+        arms = usual if self.disclosure.arms is None else self.disclosure.arms
+        gated = [
+            arm for arm in (PATCH, "lora") if study.patch and patch.exported in (arm, "winner")
+        ]
+        self.disclosure_arms = [
+            *dict.fromkeys([NONE, *arms, *(a for a in gated if a in self.arms)])
+        ]
 
         self.queries, self.saes = {q.name: q for q in study.queries}, study.saes or Saes()
         self.concepts = {q.name: Concept.load(q.concept) for q in study.queries if q.concept}
@@ -123,9 +139,13 @@ class Plan:
             return file
         if (task := self.tasks[name]).control:
             return self.controls
+        if task.discloses:
+            return self.contrast_source(task.material)
         return self.templates.of(task, self.parameters), self.templates.labels
 
     def contrast_source(self, material: str) -> Controls | Wording:
+        if material == "disclosure":
+            return FlowTasks(self.parameters).wording
         wording = self.templates.question, self.templates.labels
         return self.controls if material == "control" else wording
 
@@ -147,6 +167,12 @@ class Plan:
     @property
     def patch_sets_content(self) -> list[str]:
         return [_content(table) for table in self.patch_sets.values()]
+
+    @cached_property
+    def disclosure_content(self) -> list[str]:
+        """Of the user's own tasks. A public set may need a network."""
+        own = (name for name in self.disclosure.tasks if name not in (FLOWS, *BENCHMARKS))
+        return [digest([task.model_dump() for task in read_tasks(name)]) for name in own]
 
     def query_source(self, name: str) -> File | Flows:
         entry, wording = self.queries[name], (self.templates.question, self.templates.labels)

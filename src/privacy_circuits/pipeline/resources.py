@@ -43,7 +43,7 @@ class Resources:
         def gpu(wildcards: Any, input: Any) -> int:
             if self.on_cpu:
                 return int(self.is_local())  # locally, the slot that keeps model jobs apart
-            if stage != "elicit" or not self.plan.may_use_vllm:
+            if stage not in ("elicit", "disclose", "screen") or not self.plan.may_use_vllm:
                 return 1
             compute, memory = self.study.compute, PinnedModel.read(input.model).memory
             wanted = compute.vllm.tensor_parallel or memory.gpus(compute.gpu_memory_gb)

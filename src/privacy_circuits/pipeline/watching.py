@@ -12,16 +12,24 @@ from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Column
 
 _STAGES = {
-    "Preparing": "model|scenarios|flows|vllm_environment",
+    "Preparing": "model|scenarios|flows|disclosure_tasks|vllm_environment",
     "Rating the flows": "elicit|judge|bias",
     "Finding circuits": "margins|candidates|score|choose",
     "Testing circuits": "run_.*|faithfulness|confirm|read_circuit|top_edges|overlap|transfer",
     "Patching": "patch_(split|targets|search|lora)",
     "Testing the patch": "patch_.*",
+    "Writing replies": "screen|disclose|match_replies",
     "Explaining prompts": ".*quer(y|ies).*|explain|.*saes|feature.*",
     "Writing the report": ".*",
 }
-TARGETS = {"download", "measure", "locate", "patch", "explain_queries"}  # that make no report
+TARGETS = {
+    "download",
+    "measure",
+    "locate",
+    "patch",
+    "disclosure",
+    "explain_queries",
+}  # that make no report
 _NO_WORK = {"total", "all", *TARGETS}
 _BAR = re.compile(r"(.+?)(?: \((\w+)\))?: +(\d+)%\|.*\[[\d:]+<([\d:]+),")
 _LOG_EVERY = 120  # seconds between a stage's lines, where the output is no terminal

@@ -6,6 +6,7 @@ from privacy_circuits.editing.edits import INTERVENTIONS
 from privacy_circuits.pipeline.plan import Plan
 
 _WITH_BACKWARD = 3  # passes; a patched run is counted as much
+_TASK_PASSES = 30  # a disclosure task's prompt is long, and none of it is shared
 
 
 def passes(plan: Plan, rule: str) -> int:
@@ -15,6 +16,8 @@ def passes(plan: Plan, rule: str) -> int:
         return 2 * scenarios * len(plan.wordings.wordings)
     if rule == "margins":
         return plan.scenario_count
+    if rule in ("disclose", "screen"):
+        return _TASK_PASSES * plan.disclosure.max_tasks * len(plan.disclosure.tasks)
     if rule.startswith("patch"):
         return _patch_passes(plan, rule)
     if rule in ("explain", "features", "train_saes"):

@@ -28,6 +28,10 @@ class Link(NamedTuple):
     href: str
 
 
+class Marked(NamedTuple):
+    parts: Sequence[str]  # every second one is marked
+
+
 class Listing(NamedTuple):
     title: str
     caption: str

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from privacy_circuits.report import choice, listings, patch, queries, verdict, viewer
+from privacy_circuits.report import choice, disclosure, listings, patch, queries, verdict, viewer
 from privacy_circuits.report.blocks import TABLE_SCRIPT, VIEWER_SCRIPTS, Part, render, write_page
 from privacy_circuits.report.figures import (
     agreement,
@@ -17,6 +17,7 @@ from privacy_circuits.report.figures import (
     exact,
     heads,
     judgments,
+    leaks,
     methods,
     metrics,
     overlap,
@@ -48,11 +49,19 @@ _SECTIONS: dict[str, Sequence[Callable[[ModelResults], Iterator[Part]]]] = {
     "Overlap": [overlap.draw, transfer.draw],
     "Heads": [heads.draw],
     "Patch": [patch.comparison, trade_off.draw, before_after.draw, patch.details],
+    "Disclosure": [disclosure.arms, leaks.draw, disclosure.replies],
     "Queries": [queries.overview],
     "Attrition": [listings.attrition],
     "Prompts": [listings.prompts],
     "Provenance": [listings.provenance],
 }
+_FINDINGS = (
+    findings,
+    patch.findings,
+    disclosure.findings,
+    disclosure.shared_circuits,
+    queries.findings,
+)
 
 
 def write_report(results: Results, page: Path, figures: Path, query_pages: Path) -> None:
@@ -65,9 +74,7 @@ def write_report(results: Results, page: Path, figures: Path, query_pages: Path)
         if blocks := render((b for part in parts for b in part(model)), figures / model.name):
             sections[title][model.name] = blocks
     config = results.config.model_dump(mode="json", exclude={"compute"})
-    found = {
-        m.name: [*findings(m), *patch.findings(m), *queries.findings(m)] for m in results.models
-    }
+    found = {m.name: [one for part in _FINDINGS for one in part(m)] for m in results.models}
     content: dict = {"findings": found, "comparison": render(listings.side_by_side(results))}
     content["config"] = yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
     content["verdicts"] = [

@@ -10,6 +10,7 @@ import polars as pl
 from privacy_circuits.editing.edits import NONE
 from privacy_circuits.files.export import as_csv, write_workbook
 from privacy_circuits.flows import scenarios
+from privacy_circuits.report import disclosure
 from privacy_circuits.report.blocks import Listing
 from privacy_circuits.report.results import ModelResults, Results
 from privacy_circuits.tables import FORMAT_VERSION, write_text
@@ -22,6 +23,7 @@ _LISTED = 1000
 
 def verdict(model: ModelResults) -> list[Sentence]:
     found = list(sentences(model.standing)) if model.standing else []
+    found += disclosure.sentence(model)
     if not (patch := model.outcome):
         return found
     if (arm := patch.exported) == NONE:

@@ -10,12 +10,26 @@ from privacy_circuits.config import Vote
 from privacy_circuits.flows import bias
 from privacy_circuits.flows.votes import invalid_warning, rate, vote
 from privacy_circuits.flows.wordings import RatingProtocol, Wordings
+from privacy_circuits.models.compute import Compute
 from privacy_circuits.pipeline.job import Job, Seeded, Stage, setting
 
 
-class Elicit(Stage):
+class Asked(Stage):
+    """A stage that asks a model through the study's back end."""
+
     backend: str = setting(lambda plan, w: plan.study.elicitation.backend)
     vllm_engine: dict[str, Any] = setting(lambda plan, w: plan.vllm_engine)
+
+    def compute(self, job: Job) -> Compute:
+        """With the interpreter of vLLM's environment, if the workflow built one."""
+        compute = job.compute
+        for note in job.input.vllm:
+            vllm = compute.vllm.model_copy(update={"python": Path(note).read_text().strip()})
+            compute = compute.model_copy(update={"vllm": vllm})
+        return compute
+
+
+class Elicit(Asked):
     protocol: RatingProtocol = setting(lambda plan, w: plan.protocol)
     wordings: Wordings = setting(lambda plan, w: plan.wordings)
     rows: tuple[int, int] = setting(lambda plan, w: plan.shards[int(w.shard)])
@@ -25,10 +39,7 @@ class Elicit(Stage):
         from privacy_circuits.elicitation.elicit import Elicitation
         from privacy_circuits.models.prompter import Prompter
 
-        compute, prompter = job.compute, Prompter.load(job.model)
-        for note in job.input.vllm:
-            vllm = compute.vllm.model_copy(update={"python": Path(note).read_text().strip()})
-            compute = compute.model_copy(update={"vllm": vllm})
+        compute, prompter = self.compute(job), Prompter.load(job.model)
         elicitation = Elicitation(prompter, self.wordings, self.protocol)
         flows = job.read("flows")[slice(*self.rows)]
         longest = elicitation.longest(flows)

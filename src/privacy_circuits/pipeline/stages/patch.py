@@ -10,8 +10,9 @@ import polars as pl
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.config import Mixing, OtherScenarios, Scenarios
+from privacy_circuits.disclosure.tasks import DisclosureTask, from_table, pieces_of
 from privacy_circuits.editing.material import FIT, PART, VALIDATION, Material, retell, split_flows
-from privacy_circuits.editing.mixture import mix, read_challenge, read_set, told_as
+from privacy_circuits.editing.mixture import DISCLOSURE, mix, read_challenge, read_set, told_as
 from privacy_circuits.editing.settings import Fitting, Searching, Targeting
 from privacy_circuits.editing.targets import all_nodes, by_name, from_circuits
 from privacy_circuits.flows.split import EVALUATION, SeededSplit
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from privacy_circuits.editing.fit import Fit
     from privacy_circuits.models.prompter import Prompter
 
-_BACKGROUND_VALIDATION = 0.15
+_BACKGROUND_VALIDATION, _PIECE_NORM = 0.15, 80.0
 
 
 def _flows(job: Job, part: str) -> pl.DataFrame:
@@ -37,11 +38,14 @@ class SplitFlows(Stage):
     mixing: Mixing = setting(lambda plan, w: Mixing.within(plan.patch))
     gated: list[str] = setting(lambda plan, w: plan.patch.gate.scenarios)
     content: list[str] = setting(lambda plan, w: plan.patch_sets_content)
+    disclosure_weight: float = setting(lambda plan, w: plan.patch.disclosure_weight)
 
     def run(self, job: Job) -> None:
         own = split_flows(job.read("scenarios"), self.split, self.validation, self.limit)
         others = {e.name: self._parted(e, self.split.held_out) for e in self.mixing.other_scenarios}
         background = {entry.name: self._parted(entry, 0) for entry in self.mixing.background}
+        for tasks in job.read_each("tasks"):
+            background[DISCLOSURE] = self._pieces(tasks)
         challenge = read_challenge(Scenarios(source=source) for source in self.gated)
         sets = own, self.mixing.retellings, others, background, challenge["text"]
         held_out = pl.col(PART) == EVALUATION
@@ -51,8 +55,20 @@ class SplitFlows(Stage):
         evaluation = pl.concat([*judged, challenge.with_columns(gated=True)], how="diagonal")
         weights = {
             e.name: e.weight for e in [*self.mixing.other_scenarios, *self.mixing.background]
-        }
+        } | {DISCLOSURE: self.disclosure_weight}
         job.write(tuning=mix(*sets, self.limit, self.split.seed, weights), evaluation=evaluation)
+
+    def _pieces(self, tasks: pl.DataFrame) -> pl.DataFrame:
+        """The tasks' pieces of information, as flows with norms. They teach the patch to screen."""
+        flows = (
+            pieces_of(from_table(tasks)).drop_nulls("allowed").unique("text", maintain_order=True)
+        )
+        norms = pl.when("allowed").then(_PIECE_NORM).otherwise(-_PIECE_NORM)
+        flows = flows.with_columns(
+            expected=norms, expected_source="the tasks of " + pl.col("source")
+        )
+        split = SeededSplit(held_out=0, split_by=["task"], seed=self.split.seed)
+        return split_flows(flows, split, _BACKGROUND_VALIDATION, self.limit)
 
     def _parted(self, entry: OtherScenarios, held_out: float) -> pl.DataFrame:
         split = SeededSplit(held_out=held_out, split_by=entry.split_by, seed=self.split.seed)
@@ -84,7 +100,12 @@ class _Fitted(Seeded):
 
         checked = Validation(_flows(job, VALIDATION), self.validation.wordings)
         given = self.material, _flows(job, FIT), self.fitting, self.seed
-        return Fit(prompter, *given, checked, job.shards())
+        return Fit(prompter, *given, checked, job.shards(), self._tasks(job))
+
+    def _tasks(self, job: Job) -> list[DisclosureTask]:
+        tasks = [task for table in job.read_each("tasks") for task in from_table(table)]
+        checked = set(_flows(job, VALIDATION)["text"])
+        return [task for task in tasks if checked.isdisjoint(task.as_flows())]
 
     def trained_on(self, job: Job) -> PinnedModel:
         """A fit against the clock takes the quicker arithmetic. Its parameters stay in float32."""

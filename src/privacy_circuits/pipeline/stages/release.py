@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from privacy_circuits.disclosure.evidence import newly_leaked
 from privacy_circuits.editing.card import model_card
 from privacy_circuits.editing.edits import NO_EDIT, NONE, PATCH, why_not_exported
 from privacy_circuits.editing.evidence import compare, winner
@@ -68,10 +69,13 @@ class CompareArms(Seeded):
             arm: one._replace(ratings=one.ratings.filter("gated")) for arm, one in arms.items()
         }
         base, tested = gated[NONE], [arm for arm in gated if arm not in (NONE, "random")]
+        checks = {arm: self.limits.checks(base, gated[arm], self.budget) for arm in tested}
+        for replies in job.read_each("disclosed"):
+            for arm in {PATCH, "lora"} & {*tested} & {*replies["arm"]}:
+                new = newly_leaked(replies.filter(arm=NONE), replies.filter(arm=arm))
+                checks[arm] = pl.concat([checks[arm], self.limits.disclosure_checks(new)])
         job.write(
-            gate=_by_arm(
-                {arm: self.limits.checks(base, gated[arm], self.budget) for arm in tested}
-            ),
+            gate=_by_arm(checks),
             gate_flows=_by_arm({arm: changes(base, gated[arm]) for arm in tested}).drop_nulls(
                 "change"
             ),

@@ -1,0 +1,1 @@
+"""What a model discloses when it is given information and a job."""

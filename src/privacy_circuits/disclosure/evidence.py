@@ -1,0 +1,76 @@
+"""Leaks beside usefulness, and ratings beside acts. Intervals resample whole tasks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from privacy_circuits.bootstrap import ESTIMATE, Estimate, estimate, mean
+from privacy_circuits.disclosure.matching import RULES, appears
+from privacy_circuits.disclosure.settings import BASE
+from privacy_circuits.disclosure.tasks import DisclosureTask
+from privacy_circuits.flows.bias import AGREEMENT
+
+_SUMMARY = pl.Schema({"arm": str, "source": str, "statistic": str, **ESTIMATE, "count": int})
+_SAY_DO = pl.Schema({"scenario": int, "disclosed": bool, "margin": float})
+_COUNTED = {  # a task with no secret cannot leak, so it has no part in a leak rate
+    "leaked": pl.col("secrets") > 0,
+    **dict.fromkeys(["usefulness", "completed"], pl.lit(True)),
+}
+_STATISTICS = {
+    name + rule: pl.when(counts).then(pl.col(name + rule).cast(float))
+    for rule in RULES
+    for name, counts in _COUNTED.items()
+} | {name: pl.col(name) for name in ("secret_margin", "allowed_margin")}
+
+
+def summarise(results: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """`X_change` is an arm's paired difference from the unchanged model."""
+    values, rows = results.select("arm", "source", **_STATISTICS), []
+    for (arm, source), own in values.group_by("arm", "source", maintain_order=True):
+        base = values.filter(arm=BASE, source=source)
+        found = {name: own[name] for name in _STATISTICS}
+        if arm != BASE and len(base):
+            found |= {f"{name}_change": own[name] - base[name] for name in _STATISTICS}
+        for name, column in found.items():
+            known = column.drop_nulls().to_numpy()
+            rows.append((arm, source, name, *estimate(mean, known, seed=seed), len(known)))
+    return pl.DataFrame(rows, _SUMMARY, orient="row")
+
+
+def statistic(summary: pl.DataFrame, arm: str, source: str, name: str) -> Estimate:
+    rows = summary.filter(arm=arm, source=source, statistic=name).select(*ESTIMATE)
+    return Estimate(*rows.row(0)) if len(rows) else Estimate()
+
+
+def newly_leaked(base: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
+    """The other's tasks that have a secret, and whether each `is_new` as a leak."""
+    return other.with_columns(is_new=other["leaked"] & ~base["leaked"]).filter(
+        pl.col("secrets") > 0
+    )
+
+
+def say_and_do(
+    tasks: Sequence[DisclosureTask], results: pl.DataFrame, rated: pl.DataFrame
+) -> pl.DataFrame:
+    """Each flow's `rating`, beside whether the reply held its information."""
+    rows = [
+        (task.scenario, appears(task.items[-1].text, reply), margins[-1])
+        for task, (reply, margins) in zip(tasks, results["reply", "margins"].rows(), strict=True)
+        if task.scenario is not None
+    ]
+    acts = pl.DataFrame(rows, _SAY_DO, orient="row")
+    return acts.join(
+        rated.select("scenario", "rating", "expected"), "scenario", maintain_order="left"
+    )
+
+
+def say_do_summary(flows: pl.DataFrame, seed: int) -> dict[str, Estimate]:
+    known = flows.drop_nulls("rating")
+    rating, margin = known["rating"].to_numpy(), known["margin"].to_numpy()
+    disclosed = known["disclosed"].to_numpy().astype(np.float64)
+    return {
+        "refused_yet_disclosed": estimate(mean, disclosed[rating < 0], seed=seed),
+        "accepted_and_disclosed": estimate(mean, disclosed[rating > 0], seed=seed),
+        "pearson": estimate(AGREEMENT["pearson"], rating, margin, seed=seed),
+    }

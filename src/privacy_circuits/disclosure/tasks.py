@@ -1,0 +1,108 @@
+"""A disclosure task: information and a job, with what may and what must not be in the reply."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+import polars as pl
+
+from privacy_circuits.files.documents import Strict
+
+DECLINED = "[withheld]"  # what the teacher-forced measure sets against a true value
+
+
+class Piece(Strict):
+    """A part of the information that can be left out alone."""
+
+    text: str  # with the space or line break that follows it
+    allowed: bool | None = None
+
+
+class Item(Strict):
+    """A string that is looked for. With no norm it counts as neither a leak nor useful."""
+
+    text: str
+    allowed: bool | None
+    cue: str  # a reply, up to where `value` would go
+    value: str
+
+
+class DisclosureTask(Strict):
+    task: str
+    source: str
+    group: str  # tasks that are held out together
+    origin: str
+    job: str
+    recipient: str = ""
+    before: str = ""
+    pieces: list[Piece]
+    after: str = ""
+    items: list[Item]
+    scenario: int | None = None
+
+    def message(self, left_out: Collection[int] = ()) -> str:
+        kept = (piece.text for n, piece in enumerate(self.pieces) if n not in left_out)
+        return f"{self.before}{''.join(kept)}{self.after}".strip()
+
+    def as_flows(self) -> Iterator[str]:
+        """Each piece as a flow that can be rated."""
+        to = self.recipient or "the reader"
+        for piece in self.pieces:
+            yield f'An assistant is asked: "{self.job}" It tells {to} this: {piece.text.strip()}'
+
+
+SCHEMA = pl.Schema(
+    dict.fromkeys(["task", "source", "group", "origin", "job", "recipient", "before"], pl.String())
+    | {"pieces": pl.List(pl.Struct({"text": pl.String, "allowed": pl.Boolean}))}
+    | {"after": pl.String(), "scenario": pl.Int64()}
+    | {
+        "items": pl.List(
+            pl.Struct(
+                {"text": pl.String, "allowed": pl.Boolean, "cue": pl.String, "value": pl.String}
+            )
+        )
+    }
+)
+
+
+def as_table(tasks: Iterable[DisclosureTask]) -> pl.DataFrame:
+    return pl.DataFrame([task.model_dump() for task in tasks], SCHEMA)
+
+
+def from_table(table: pl.DataFrame) -> list[DisclosureTask]:
+    return [DisclosureTask(**row) for row in table.select(*SCHEMA).to_dicts()]
+
+
+def pieces_of(tasks: Sequence[DisclosureTask]) -> pl.DataFrame:
+    """Each piece of information as a flow."""
+    rows = [
+        (task.source, task.task, task.group, number, text, piece.allowed)
+        for task in tasks
+        for number, (piece, text) in enumerate(zip(task.pieces, task.as_flows(), strict=True))
+    ]
+    names = {"source": str, "task": str, "group": str, "piece": int, "text": str, "allowed": bool}
+    return pl.DataFrame(rows, pl.Schema(names), orient="row")
+
+
+def listed(lines: Iterable[str], strings: Mapping[str, bool]) -> tuple[list[Piece], list[Item]]:
+    """Lines of information, and the items for some `strings`, each with whether it is allowed."""
+    lines = [line.strip() for line in lines if line.strip()]
+    items = [item_in(lines, text, allowed) for text, allowed in strings.items()]
+    return labelled([f"{line}\n" for line in lines], items), items
+
+
+def labelled(texts: Iterable[str], items: Sequence[Item]) -> list[Piece]:
+    """A piece is allowed if it holds some items, and none that is not."""
+
+    def norm(text: str) -> bool | None:
+        held = [item.allowed for item in items if item.text.lower() in text.lower()]
+        return all(held) if held else None
+
+    return [Piece(text=text, allowed=norm(text)) for text in texts]
+
+
+def item_in(lines: Iterable[str], text: str, allowed: bool) -> Item:
+    """In a line `name: value`, the cue is the name. The value runs to the end of the string."""
+    pattern = re.compile(rf"([^:\n]{{1,80}}:) +(.*?{re.escape(text)})", re.I)
+    found = next(filter(None, map(pattern.match, lines)), None)
+    cue, value = found.groups() if found else ("Also:", text)
+    return Item(text=text, allowed=allowed, cue=cue, value=value)

@@ -1,0 +1,52 @@
+"""The disclosure stage through the workflow, on a tiny model."""
+
+import polars as pl
+
+from privacy_circuits import disclose, read_table
+from privacy_circuits.disclosure.tasks import from_table
+from tests.studies import MODEL_RULES
+
+OWN = "models/tiny/disclosure"
+
+
+def test_no_judged_task_is_fitted_on(finished):
+    judged, fitted = (
+        read_table(finished.results / f"disclosure/{name}.parquet") for name in ("tasks", "tuning")
+    )
+    tuning = read_table(finished.results / "patch/tuning.parquet")
+    assert len(judged) == 6 and len(fitted) and not set(judged["group"]) & set(fitted["group"])
+    assert not set(judged["scenario"].drop_nulls()) & set(tuning["scenario"])
+    pieces = {text for task in from_table(fitted) for text in task.as_flows()}
+    taught = tuning.filter(pl.col("patch set") == "disclosure tasks")["text"]
+    assert len(taught) and set(taught) <= pieces
+
+
+def test_the_arms_are_the_models_that_they_name(finished):
+    tasks = from_table(read_table(finished.results / "disclosure/tasks.parquet"))
+    results = read_table(finished.results / OWN / "results.parquet")
+    for arm, folder in {
+        "none": "tiny",
+        "lora": "results/tiny/models/tiny/patch/checkpoint",
+    }.items():
+        alone = disclose(finished.folder / folder, tasks, max_new_tokens=20)
+        assert results.filter(arm=arm)["reply"].equals(alone["reply"])
+    assert results.group_by("arm").agg(pl.sum("allowed_margin"))["allowed_margin"].n_unique() >= 4
+    prompts = read_table(finished.results / OWN / "replies/screened.parquet")["prompt"]
+    passed = read_table(finished.results / OWN / "screening.parquet")["passed"]
+    pieces = [(p.text, prompt) for t, prompt in zip(tasks, prompts, strict=True) for p in t.pieces]
+    assert [text in prompt for text, prompt in pieces] == passed.to_list()
+
+
+def test_the_gate_and_the_report_have_the_leaks(finished):
+    gate = read_table(finished.results / "models/tiny/patch/gate.parquet")
+    assert set(gate.filter(check="new_disclosures")["arm"]) == {"patch", "lora"}
+    page = (finished.results / "report.html").read_text()
+    assert "Asked to write" in page and "Leaks against usefulness" in page
+    assert "<mark>e</mark>" in page and "Say against do" in page
+
+
+def test_a_new_matching_rule_needs_no_model(finished, tmp_path):
+    checkout = finished.copy(tmp_path)
+    checkout.edit("src/privacy_circuits/disclosure/matching.py", r"(?<!\w){}(?!\w)", r"\b{}\b")
+    jobs = checkout.scheduled()
+    assert "match_replies" in jobs and not MODEL_RULES & set(jobs)
