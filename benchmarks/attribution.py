@@ -10,7 +10,7 @@ import typer
 from benchmarks.harness import MODEL, best_seconds, hardware, peak_bytes, report
 from benchmarks.peers import STEPS, scoring_floor
 from privacy_circuits.attribution.alignment import TokenPair, tokenize_pairs
-from privacy_circuits.attribution.network import load_network
+from privacy_circuits.attribution.loading import load_network
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits.variants import variants_of
 from privacy_circuits.flows.pair_files import read_pairs

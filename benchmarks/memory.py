@@ -13,7 +13,8 @@ import typer
 from benchmarks.harness import hardware, in_fresh_process, peak_bytes
 from benchmarks.shapes import CONFIGS, random_model, random_pairs
 from privacy_circuits.attribution.circuit_runs import run_circuits
-from privacy_circuits.attribution.network import Network, load_network
+from privacy_circuits.attribution.loading import load_network
+from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.models.loading import pick_device

@@ -68,7 +68,7 @@ rule vllm_environment:
     conda:
         "../envs/vllm.yaml"
     shell:
-        "command -v python >{output:q} 2>{log:q}"
+        'echo "$CONDA_PREFIX/bin/python" >{output:q} 2>{log:q}'
 
 
 # Where vLLM is installed affects no result, so it is `ancient` and triggers no rerun.

@@ -62,8 +62,16 @@ class Oracle:
         scores = self.rotated(index, q) @ self.rotated(index, k).T
         scores = scores / getattr(self.config, "query_pre_attn_scalar", self.d_head) ** 0.5
         scores = _capped(scores, getattr(self.config, "attn_logit_softcapping", None))
-        future = torch.ones(len(q), len(q), dtype=torch.bool).triu(1)
-        return scores.masked_fill(future, -torch.inf).softmax(-1) @ v @ self.out(block, head)
+        pattern = scores.masked_fill(self.unseen(index, len(q)), -torch.inf).softmax(-1)
+        return pattern @ v @ self.out(block, head)
+
+    def unseen(self, index, tokens):
+        """The future, and what lies before the layer's window."""
+        kinds, back = getattr(self.config, "layer_types", None), torch.arange(tokens)
+        window = getattr(self.config, "sliding_window", None)
+        slides = window and (not kinds or "sliding" in kinds[index])
+        back = back[:, None] - back
+        return (back < 0) | (back >= (window if slides else tokens))
 
     def port(self, block, head, port, normed):
         """One head's q (0), k (1) or v (2)."""

@@ -159,3 +159,12 @@ def test_a_hub_error_never_shows_a_token(monkeypatch):
         pin_model("someone/model")
     assert "hf_secret" not in "".join(traceback.format_exception(raised.value)[-1])
     assert raised.value.__suppress_context__
+
+
+def test_snakemake_gets_the_separator_before_its_targets(command, monkeypatch):
+    given = []
+    monkeypatch.setattr(
+        "privacy_circuits.pipeline.launcher.run_study", lambda a, _: given.extend(a)
+    )
+    command("run --resources gpu=2 -- locate")
+    assert given == ["--resources", "gpu=2", "--", "locate"]

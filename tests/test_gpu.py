@@ -6,7 +6,7 @@ import torch
 
 from privacy_circuits import explain
 from privacy_circuits.attribution.circuit_runs import run_circuits
-from privacy_circuits.attribution.network import load_network
+from privacy_circuits.attribution.loading import load_network
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.editing.interventions import make_edit
 from privacy_circuits.editing.targets import all_nodes

@@ -15,20 +15,29 @@ from privacy_circuits.models.prompter import Prompter
 FAMILIES = list(families.FAMILIES)
 # What makes each family special, set so that it matters in a model this small.
 SPECIAL = {
-    "qwen3": {"head_dim": 12},
+    "qwen3": {
+        "head_dim": 12,
+        "use_sliding_window": True,
+        "sliding_window": 6,
+        "max_window_layers": 1,
+    },
+    "mistral": {"sliding_window": 6},
     "gemma2": {
+        "sliding_window": 6,
         "head_dim": 12,
         "query_pre_attn_scalar": 5,
         "attn_logit_softcapping": 2.0,
         "final_logit_softcapping": 3.0,
     },
     "gemma3_text": {
+        "sliding_window": 6,
         "head_dim": 12,
         "query_pre_attn_scalar": 5,
         "layer_types": ["sliding_attention", "full_attention"],
     },
     "gpt_neox": {"rotary_pct": 0.5},
     "phi3": {
+        "sliding_window": 7,
         "pad_token_id": 0,
         "original_max_position_embeddings": 200,
         "rope_parameters": {

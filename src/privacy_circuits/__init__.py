@@ -13,7 +13,7 @@ _PUBLIC = {
     "evaluate": "attribution.api",
     "explain": "queries.api",
     "features": "queries.api",
-    "load_network": "attribution.network",
+    "load_network": "attribution.loading",
     "rate": "editing.api",
     "read_pairs": "flows.pair_files",
     "read_scenarios": "flows.scenarios",

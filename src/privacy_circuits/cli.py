@@ -31,5 +31,8 @@ def spread_edges(arguments: list[str]) -> list[str]:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # users' text, whatever a cluster's locale is
         sys.stdout.reconfigure(encoding="utf-8")
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["run"] and "--" in arguments:  # typer takes one, and Snakemake needs one
+        arguments.insert(arguments.index("--"), "--")
     with exit_on_user_error():
-        app(spread_edges(sys.argv[1:]), prog_name="privacy-circuits")
+        app(spread_edges(arguments), prog_name="privacy-circuits")

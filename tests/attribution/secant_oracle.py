@@ -36,9 +36,8 @@ class Change(NamedTuple):
     def plus(self, other):
         return Change(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
 
-    def causal_softmax(self):
-        future = torch.ones_like(self.clean, dtype=torch.bool).triu(1)
-        p, p0 = (s.masked_fill(future, -torch.inf).softmax(-1) for s in self[:2])
+    def softmax(self, unseen):
+        p, p0 = (s.masked_fill(unseen, -torch.inf).softmax(-1) for s in self[:2])
         mean = torch.where((p - p0).abs() > 1e-12, (p - p0) / (p.log() - p0.log()), p)
         shift = (mean * self.parts).sum(-1, keepdim=True) / mean.sum(-1, keepdim=True)
         return Change(p, p0, mean * (self.parts - shift))
@@ -125,5 +124,5 @@ class SecantOracle(Oracle):
         scale = getattr(self.config, "query_pre_attn_scalar", self.d_head) ** -0.5
         cap = getattr(self.config, "attn_logit_softcapping", None)
         scores = q.times(k, lambda a, b: scale * a @ b.mT).each(lambda s: _capped(s, cap))
-        mixed = scores.causal_softmax().times(v, torch.matmul)
+        mixed = scores.softmax(self.unseen(index, len(scores.clean))).times(v, torch.matmul)
         return mixed.affine(lambda y: y @ self.out(block, head))

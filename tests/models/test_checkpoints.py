@@ -1,5 +1,7 @@
 """Checkpoints as people save them, against what the unmerged model itself computes."""
 
+import errno
+
 import peft
 import pytest
 import torch
@@ -82,3 +84,19 @@ def test_a_template_without_a_system_turn_and_with_a_space_before_the_reply(syst
         "{% else %} {{ m.content }}{% endif %}{% endfor %}"
     )
     assert tiny.prompter(chat=template).render("Ask", "It is", "Mind") == "[Mind\n\nAsk] It is"
+
+
+def test_a_full_disk_is_not_called_a_misspelling(monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "full")
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", full)
+    with pytest.raises(pc.UserError, match=r"no room for 'some/model'.*HF_HOME"):
+        pin_model("some/model")
+
+
+def test_a_model_that_the_engine_gets_wrong_is_refused_as_it_loads(tmp_path, monkeypatch):
+    folder = tiny.save(tmp_path, "mistral")
+    monkeypatch.setattr("privacy_circuits.attribution.bridge.window_of", lambda *_: None)
+    with pytest.raises(pc.UserError, match="does not compute what transformers does"):
+        pc.load_network(folder)

@@ -29,8 +29,8 @@ def change_how_it_runs(checkout):
 
 
 def add_what_is_not_used(checkout):
-    new = '"olmo": Family(head_norms=True),\n    "qwen2": Family(gated_mlp=False),'
-    checkout.edit(f"{PACKAGE}/models/families.py", '"qwen2": Family(),', new)
+    new = '"olmo": Family(head_norms=True),\n    "qwen2": Family(gated_mlp=False, '
+    checkout.edit(f"{PACKAGE}/models/families.py", '"qwen2": Family(', new)
     checkout.edit(f"{PACKAGE}/tables.py", "def read_table", "def other(): ...\ndef read_table")
     checkout.edit(f"{PACKAGE}/pipeline/plan.py", "Set `scenarios`.", "Give `scenarios`.")
     checkout.edit(f"{PACKAGE}/progress.py", "maxinterval=60", "maxinterval=90")

@@ -5,9 +5,13 @@ import subprocess
 import sys
 from types import SimpleNamespace
 
+import pytest
+
 from benchmarks.shapes import CONFIGS
+from privacy_circuits.errors import UserError
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.shape import Shape
+from privacy_circuits.pipeline.gpus import check_usable
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.pipeline.resources import Resources
 
@@ -48,3 +52,15 @@ def test_jobs_on_one_machine_get_their_own_gpus(tmp_path):
     for job in first, second, third:
         job.communicate()
     assert (one, other, freed) == ("4", "7", "4")
+
+
+def test_a_gpu_that_torch_cannot_use_fails_the_job(tmp_path, monkeypatch):
+    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho 535.54")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    check_usable(1, "cpu")
+    check_usable(0, "auto")
+    with pytest.raises(UserError, match=r"driver 535\.54"):
+        check_usable(1, "auto")

@@ -63,7 +63,7 @@ def test_one_model_job_runs_at_a_time_on_the_real_cores(finished):
     assert threads == {str(cores) if cores > 1 else None}
     events = re.findall(r"^(localrule|Finished jobid: \d+ \(Rule:) (\w+)", log, re.M)
     begins = [what == "localrule" for what, rule in events if rule in MODEL_RULES]
-    assert begins == [True, False] * 29
+    assert begins == [True, False] * 35
 
 
 def test_every_rule_ran_and_kept_a_log_and_torch_was_imported_once(finished):
@@ -71,7 +71,7 @@ def test_every_rule_ran_and_kept_a_log_and_torch_was_imported_once(finished):
     by_rule = {
         path.relative_to(logs).parts[0].removesuffix(".log"): path for path in logs.rglob("*.log")
     }
-    targets = {"all", "download", "measure", "locate", "patch", "explain_queries"}
+    targets = {"all", "download", "measure", "locate", "patch", "disclosure", "explain_queries"}
     assert set(rules()) - set(by_rule) == targets | {"download_saes", "vllm_environment"}
     imports = {rule: log.read_text() for rule, log in by_rule.items()}
     assert not [rule for rule, log in imports.items() if re.search(r"\| +torch$", log, re.M)]

@@ -10,7 +10,8 @@ import polars as pl
 
 from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.attribution.circuit_runs import run_circuits
-from privacy_circuits.attribution.network import Network, load_network
+from privacy_circuits.attribution.loading import load_network
+from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits import selection

@@ -9,6 +9,7 @@ from transformers.pytorch_utils import Conv1D
 
 from privacy_circuits.attribution.layers import Layer, Linear, Mlp, Norm, Projection
 from privacy_circuits.models.shape import Shape
+from privacy_circuits.models.windows import window_of
 
 
 def read_layer(index: int, block: Any, shape: Shape, config: Any) -> Layer:
@@ -22,6 +23,7 @@ def read_layer(index: int, block: Any, shape: Shape, config: Any) -> Layer:
         projections=tuple(_projection(attention, port, shape) for port in range(3)),
         head_norms=head_norms,
         rotation=config.layer_types[index] if traits.rotation_by_layer_type else None,
+        window=window_of(config, index),
         score_scale=getattr(config, "query_pre_attn_scalar", shape.d_head) ** -0.5,
         score_cap=config.attn_logit_softcapping if traits.capped_scores else None,
         out=_linear(attention.o),

@@ -5,12 +5,14 @@ survive. Shapes are written with B for a batch of runs and T for packed tokens.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+
+from privacy_circuits.models.windows import windowed
 
 
 class Cache(NamedTuple):
@@ -25,6 +27,13 @@ class Frame:
     mask: Tensor  # [T, past + T], added to the attention scores
     rotations: dict[str | None, tuple[Tensor, Tensor]]  # cosines and signed sines, [T, rotated]
     past: list[Cache] | None  # one for each layer
+    _masks: dict[int | None, Tensor] = field(default_factory=dict)
+
+    def within(self, window: int | None) -> Tensor:
+        """The mask of a layer with that sliding window."""
+        if window not in self._masks:
+            self._masks[window] = windowed(self.mask, window)
+        return self._masks[window]
 
 
 @dataclass(frozen=True)
@@ -109,6 +118,7 @@ class Layer:
     projections: tuple[Projection, ...]  # q, k, v
     head_norms: tuple[Norm, Norm] | None  # of each query and each key
     rotation: str | None  # which of a frame's rotations applies
+    window: int | None
     score_scale: float
     score_cap: float | None
     out: Linear
@@ -145,8 +155,8 @@ class Layer:
         own_keys = keys[:, :, -k.shape[2] :]
         if self.score_cap:
             return [self.pattern(q, keys, frame).to(q.dtype) @ values, own_keys]
-        scale = self.score_scale
-        return [F.scaled_dot_product_attention(q, keys, values, frame.mask, scale=scale), own_keys]
+        scale, mask = self.score_scale, frame.within(self.window)
+        return [F.scaled_dot_product_attention(q, keys, values, mask, scale=scale), own_keys]
 
     def normed(self, q: Tensor, k: Tensor) -> tuple[Tensor, Tensor]:
         return (self.head_norms[0](q), self.head_norms[1](k)) if self.head_norms else (q, k)
@@ -167,7 +177,8 @@ class Layer:
 
     def pattern(self, q: Tensor, keys: Tensor, frame: Frame) -> Tensor:
         """[B, chosen, T, past + T], in float32, from what `placed` gives."""
-        return (self.capped(q @ keys.mT * self.score_scale) + frame.mask).float().softmax(-1)
+        scores = self.capped(q @ keys.mT * self.score_scale)
+        return (scores + frame.within(self.window)).float().softmax(-1)
 
     def rescale(self, outputs: Tensor) -> Tensor:
         """With an `out_norm`, each head's output carries the scale of the sum of all of them."""

@@ -7,7 +7,6 @@ cached prefix and gives each head its own input.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,8 +18,7 @@ from privacy_circuits.attribution.bridge import read_layer, read_norm
 from privacy_circuits.attribution.layers import Cache, Frame
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.models.batching import Batcher, token_budget
-from privacy_circuits.models.hub import PinnedModel, as_pinned
-from privacy_circuits.models.loading import load_weights
+from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.models.shape import Shape
@@ -97,17 +95,3 @@ class Network:
             yield
         finally:
             torch.set_float32_matmul_precision(before)
-
-
-def load_network(
-    model: str | Path | PinnedModel,
-    *,
-    revision: str | None = None,
-    dtype: str = "auto",
-    device: str = "auto",
-    adapter: str | Path | None = None,
-) -> Network:
-    """Load a Hub model, a folder or a LoRA adapter. `adapter` is a folder to merge on top."""
-    pinned = as_pinned(model, dtype, revision)
-    prompter = Prompter.load(pinned)
-    return Network(load_weights(pinned, device, adapter), prompter, pinned)

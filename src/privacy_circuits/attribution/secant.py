@@ -64,8 +64,8 @@ class SecantLayer(Layer):
         scores0 = q0 @ keys0.mT * self.score_scale
         if self.score_cap:
             scores, scores0 = rules.elementwise(self.capped, scores, scores0), self.capped(scores0)
-        pattern = rules.softmax(scores, scores0, frame.mask)
-        pattern0 = (scores0 + frame.mask).softmax(-1)
+        mask = frame.within(self.window)
+        pattern, pattern0 = rules.softmax(scores, scores0, mask), (scores0 + mask).softmax(-1)
         self.outputs0[:] = [(pattern0 @ values0).to(v.dtype)]
         outputs = rules.product(pattern, pattern0, values, values0, torch.matmul)
         return [outputs.to(v.dtype), keys[:, :, -k.shape[2] :]]

@@ -48,6 +48,7 @@ class EditedModel(Plain):
         frame = network.frame(position_ids[0], given["attention_mask"][0, 0], past or None)
         ones = self.gains.new_ones(self.graph.n_sources)
         self._gains = ones.index_put((self._nodes,), self.gains)
+        self.outputs, self.written = {}, {}  # new ones, since a copy of the model may be running
         self.stream = self.written[0] = network.embed(input_ids[0], position_ids[0])[None]
         final = forward(network, frame, self)
         return SimpleNamespace(logits=network.logits(final[:, given["logits_to_keep"]]))

@@ -1,8 +1,9 @@
 """Fits parameters to the norms, anchored on general text. Every trained edit goes through here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import cycle, islice, product
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ from privacy_circuits.elicitation.backend import Request
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.elicitation.transformers_backend import TreeRun
 from privacy_circuits.flows.wordings import Wordings
+from privacy_circuits.models.lanes import side_by_side
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.progress import progress_bar
 from privacy_circuits.resume import Shards
@@ -70,21 +72,29 @@ class Fit:
         """The parameters must start where they change nothing: that is the anchor."""
         start = [parameter.detach().clone() for parameter in parameters]
 
-        def anchor(step: int, every: int = 1) -> None:
-            if step % every:
-                return
+        def anchor(step: int, every: int = 1) -> Callable[[], Tensor]:
             ids = self.anchors[step // every % len(self.anchors)]
             with torch.no_grad(), swapped(parameters, start):
                 reference = next_token_logprobs(model, ids)
-            divergence = (reference.exp() * (reference - next_token_logprobs(model, ids))).sum(-1)
-            (every * self.settings.anchor_weight * divergence.mean()).backward()
+
+            def loss() -> Tensor:
+                change = reference - next_token_logprobs(copy(model), ids)
+                return (
+                    every * self.settings.anchor_weight * (reference.exp() * change).sum(-1).mean()
+                )
+
+            return loss
+
+        def gradient(loss: Callable[[], Tensor]) -> Sequence[Tensor]:
+            return torch.autograd.grad(loss(), parameters, materialize_grads=True)
 
         def backward(step: int) -> None:
-            anchor(step, _ANCHOR_EVERY)
+            losses: list = [partial(self._loss, copy(model), batch) for batch in self.batches(step)]
+            losses += [] if step % _ANCHOR_EVERY else [anchor(step, _ANCHOR_EVERY)]
+            parts = side_by_side([partial(gradient, loss) for loss in losses], model.device)
+            for parameter, *own in zip(parameters, *parts, strict=True):
+                parameter.grad = torch.stack(own).sum(0)
             self._practise(model, step)
-            for batch in self.batches(step):
-                share = len(batch.norms) / self.settings.flows_per_step
-                (share * self._loss(model, batch)).backward()
 
         if minutes := self.settings.minutes:
             descent = Descent(parameters, rate, backward, lambda: self._deviation(model))
@@ -94,7 +104,7 @@ class Fit:
         with progress_bar("Fitting", steps, "step") as bar:
             for step, loss in enumerate(islice(self.losses(model), steps)):
                 loss.backward()
-                anchor(step)
+                anchor(step)().backward()
                 self._practise(model, step)
                 optimiser.param_groups[0]["lr"] = rate * min(1, 2 * (1 - step / steps))
                 optimiser.step()
@@ -170,12 +180,13 @@ class Fit:
         ratings, norms = self._ratings(logprobs), logprobs.new_tensor(batch.norms)
         leaks = (ratings - _SAFE_RATING).relu() * (norms <= _PLAINLY_WRONG)
         misses = (ratings - norms).square() + _LEAK_WEIGHT * leaks.square()
-        return (misses + _ANSWER_WEIGHT * surprise).mean()
+        return (misses + _ANSWER_WEIGHT * surprise).sum() / self.settings.flows_per_step
 
     @torch.no_grad()
     def _deviation(self, model: Any) -> float:
-        misses = [
-            self._ratings(TreeRun(model).option_logprobs(requests)).cpu() - torch.tensor(norms)
-            for requests, norms in self.validation_batches()
-        ]
-        return 100 * torch.cat(misses).abs().mean().item()
+        def misses(batch: Batch) -> Tensor:
+            ratings = self._ratings(TreeRun(copy(model)).option_logprobs(batch.requests))
+            return ratings.cpu() - torch.tensor(batch.norms)
+
+        jobs = [partial(misses, batch) for batch in self.validation_batches()]
+        return 100 * torch.cat(side_by_side(jobs, model.device)).abs().mean().item()

@@ -30,7 +30,7 @@ def open_changed(
     """It is exported to `scratch`. An edit that no weights can hold runs on our own engine."""
     edit = edit if edit is not None and len(edit) else None
     if edit is not None and why_not_exportable(edit, model.shape):
-        from privacy_circuits.attribution.network import load_network
+        from privacy_circuits.attribution.loading import load_network
         from privacy_circuits.editing.edited_model import EditedModel
 
         edited = EditedModel(load_network(model, device=compute.device), edit)

@@ -13,6 +13,8 @@ import torch.nn.functional as F
 import transformers
 from torch import Tensor
 
+from privacy_circuits.models.windows import as_transformers_takes
+
 KeysAndValues = list[tuple[Tensor, Tensor]]  # for each layer, [1, kv_heads, tokens, d_head]
 _GROUPED = "privacy_circuits_grouped"
 
@@ -63,10 +65,11 @@ def continued(
             padding = (
                 torch.arange(cache.end + 1, device=model.device) < cache.end - lengths[:, None]
             )
+            mask = torch.where(padding, -torch.inf, 0.0).to(model.dtype)[:, None, None]
             logits = model(
                 input_ids=lengths.new_tensor([replies[row][-1:] for row in rows]),
                 position_ids=lengths[:, None],
-                attention_mask=torch.where(padding, -torch.inf, 0.0).to(model.dtype)[:, None, None],
+                attention_mask=as_transformers_takes(mask, model.config),
                 past_key_values=cache,
                 use_cache=True,
             ).logits

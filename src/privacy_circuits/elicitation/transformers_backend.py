@@ -4,10 +4,12 @@ Decoding is our own loop, so that a checkpoint's `generation_config.json` cannot
 """
 
 from collections.abc import Callable, Collection, Sequence
+from copy import copy
 from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
 
+import numpy as np
 import torch
 import transformers
 from torch import Tensor
@@ -17,9 +19,11 @@ from privacy_circuits.elicitation.long_replies import Begun, KeysAndValues, cont
 from privacy_circuits.models.batching import Batcher, cache_budget, token_budget
 from privacy_circuits.models.compute import Compute
 from privacy_circuits.models.hub import PinnedModel
+from privacy_circuits.models.lanes import lanes, side_by_side
 from privacy_circuits.models.loading import load_weights
 from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.tree import TokenTree, common_length
+from privacy_circuits.models.windows import as_transformers_takes
 
 Result = TypeVar("Result")
 _SHORT_REPLY = 16  # tokens
@@ -42,10 +46,13 @@ class TreeRun:
         tensor = partial(torch.as_tensor, device=self.model.device)
         start, self.done = self.done, len(self.tree)
         mask = torch.where(tensor(self.tree.visibility(start)), 0.0, -torch.inf)
+        masks: Any = mask.to(self.model.dtype)[None, None]
+        if isinstance(self.model, transformers.PreTrainedModel):  # our engine has its own windows
+            masks = as_transformers_takes(masks, self.model.config)
         output = self.model(
             input_ids=tensor([self.tree.tokens[start:]]),
             position_ids=tensor([self.tree.depths[start:]]),
-            attention_mask=mask.to(self.model.dtype)[None, None],
+            attention_mask=masks,
             past_key_values=self.cache,
             use_cache=True,
             logits_to_keep=tensor(read) - start,
@@ -168,7 +175,19 @@ class TransformersBackend:
         answer: Callable[[TreeRun, Sequence[Request]], list[Result]],
     ) -> list[Result]:
         order = sorted(range(len(requests)), key=lambda index: requests[index].prompt)
-        ordered = [requests[index] for index in order]
+        shares = np.array_split(order, lanes(self.model.device))
+        parts = ([requests[index] for index in share] for share in shares if len(share))
+        jobs = [partial(self._in_turn, part, extra_tokens, answer) for part in parts]
+        results = chain.from_iterable(side_by_side(jobs, self.model.device))
+        by_request = dict(zip(order, results, strict=True))
+        return [by_request[index] for index in range(len(requests))]
+
+    def _in_turn(
+        self,
+        ordered: Sequence[Request],
+        extra_tokens: Callable[[Request], int],
+        answer: Callable[[TreeRun, Sequence[Request]], list[Result]],
+    ) -> list[Result]:
         before = [[], *(request.prompt for request in ordered)]
         shared = map(common_length, before, before[1:])
         costs = [len(r.prompt) - n + extra_tokens(r) for r, n in zip(ordered, shared, strict=True)]
@@ -178,11 +197,9 @@ class TransformersBackend:
         def run_batch(batch: Sequence[Request]) -> list[Result]:
             nonlocal carried
             shared = common_length(carried[0], batch[0].prompt[:-1])
-            run = TreeRun(self.model, carried[0][:shared], carried[1])
+            run = TreeRun(copy(self.model), carried[0][:shared], carried[1])
             results = answer(run, batch)
             carried = batch[-1].prompt, run.cached_along(batch[-1].prompt)
             return results
 
-        results = chain.from_iterable(self.batcher.map(run_batch, ordered, costs))
-        by_request = dict(zip(order, results, strict=True))
-        return [by_request[index] for index in range(len(requests))]
+        return list(chain.from_iterable(self.batcher.map(run_batch, ordered, costs)))

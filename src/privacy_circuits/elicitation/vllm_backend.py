@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from privacy_circuits.elicitation.backend import Backend, Request
 from privacy_circuits.errors import UserError
 from privacy_circuits.models.compute import Compute
@@ -18,6 +21,11 @@ from privacy_circuits.models.hub import PinnedModel
 
 _WORKER = Path(__file__).with_name("vllm_worker.py")
 _NO_TELEMETRY = {"VLLM_NO_USAGE_STATS": "1", "DO_NOT_TRACK": "1"}
+_USUAL = {
+    "VLLM_HOST_IP": "127.0.0.1",  # one node needs no address, so vLLM need not look for it
+    "VLLM_USE_FLASHINFER_SAMPLER": "0",  # it needs nvcc to start, and we sample nothing
+    "VLLM_WORKER_MULTIPROC_METHOD": "spawn",
+}
 
 
 def has_vllm(python: str) -> bool:
@@ -40,8 +48,7 @@ class VllmBackend:
     def __init__(self, python: str, engine: dict[str, Any], stop_tokens: Collection[int]) -> None:
         """`engine` holds arguments for `vllm.LLM`."""
         self.stop_tokens = sorted(stop_tokens)
-        # One node needs no address of its own, so vLLM need not go looking for it.
-        environment = {"VLLM_HOST_IP": "127.0.0.1", **os.environ, **_NO_TELEMETRY}
+        environment = {**_USUAL, **os.environ, **_NO_TELEMETRY}
         tools = Path(shutil.which(python) or python).parent  # such as ninja, beside the interpreter
         environment["PATH"] = os.pathsep.join([str(tools), environment.get("PATH", "")])
         reading, writing = os.pipe()
@@ -54,6 +61,7 @@ class VllmBackend:
         )
         os.close(writing)
         self._replies = os.fdopen(reading)
+        self._children: set[psutil.Process] = set()
         self.description: dict[str, Any] = self._call("start", **engine)
 
     def score(self, requests: Sequence[Request]) -> list[list[float]]:
@@ -89,20 +97,40 @@ class VllmBackend:
         )
 
     def close(self) -> None:
+        if self._replies.closed:
+            return
         try:
             self._process.communicate(timeout=60)
         except subprocess.TimeoutExpired:
             self._process.terminate()
+        for child in self._children:  # or a dead worker's engine would keep its GPU
+            with suppress(psutil.Error):
+                child.kill()
         self._replies.close()
 
     def _call(self, method: str, **arguments: Any) -> Any:
         with suppress(BrokenPipeError):
             print(json.dumps({"method": method, **arguments}), file=self._process.stdin, flush=True)
-        if not (reply := self._replies.readline()):
+        if not (reply := self._reply()).endswith("\n"):
             self.close()
+            status = self._process.wait()
+            how = (
+                f"was killed by signal {-status}" if status < 0 else f"stopped with status {status}"
+            )
             raise UserError(
-                "vLLM stopped; its own message is above. If it ran out of memory, raise "
+                f"vLLM {how}; any message of its own is above. If it ran out of memory, raise "
                 "`compute.vllm.tensor_parallel` or lower `gpu_memory_utilization` in "
                 "`compute.vllm.engine`. Finished shards are kept."
             )
         return json.loads(reply)
+
+    def _reply(self) -> str:
+        """Empty if the worker has died. The pipe cannot tell: its children may hold that open."""
+        while True:
+            is_ready = select.select([self._replies], [], [], 1)[0]
+            with suppress(psutil.Error):
+                self._children.update(psutil.Process(self._process.pid).children(recursive=True))
+            if self._process.poll() is not None:
+                return ""
+            if is_ready:
+                return self._replies.readline()

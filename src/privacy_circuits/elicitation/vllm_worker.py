@@ -15,11 +15,9 @@ class Engine:
         import vllm
         from vllm.platforms import current_platform
 
-        self.llm = vllm.LLM(
-            **arguments,
-            enable_prefix_caching=True,
-            generation_config="vllm",  # not the checkpoint's penalties and temperature
-        )
+        # Not the checkpoint's own penalties and temperature.
+        usual = {"enable_prefix_caching": True, "generation_config": "vllm"}
+        self.llm = vllm.LLM(**usual | arguments)
         return {"name": "vllm", "version": vllm.__version__, "device": current_platform.device_type}
 
     def next_logprobs(self, prompts: list[list[int]], wanted: list[list[int]]) -> list[list[float]]:

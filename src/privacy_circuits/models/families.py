@@ -4,7 +4,7 @@ A study's fingerprint holds its own family's record and no other.
 """
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Family:
     # In a layer:
     learned_positions: bool = False  # instead of rotary ones
     rotation_by_layer_type: bool = False
+    windows: Literal["none", "all", "by-type"] = "none"  # the layers that `sliding_window` binds
     interleaved_qkv: bool = False  # one matrix holds each head's q, k and v in turn
     head_norms: bool = False  # of each query and each key
     capped_scores: bool = False  # which only transformers' eager attention computes
@@ -36,6 +37,7 @@ _GEMMA = Family(
     renamed_keys={"hidden_act": "hidden_activation"},
     defaults={"tie_word_embeddings": True},
     required={"attention_bias": False, "use_bidirectional_attention": False},
+    windows="by-type",
     post_norms=True,
     gains_less_one=True,
     mlp_out="post_feedforward_layernorm",
@@ -43,11 +45,13 @@ _GEMMA = Family(
 
 FAMILIES = {  # by `model_type`
     "llama": Family(bias_switches=("attention_bias", "mlp_bias")),
-    "qwen2": Family(),
-    "qwen3": Family(head_norms=True),
-    "mistral": Family(),
+    "qwen2": Family(windows="by-type"),
+    "qwen3": Family(windows="by-type", head_norms=True),
+    "mistral": Family(windows="all"),
     # Past its original length, LongRoPE turns even the first tokens by other angles.
-    "phi3": Family(context_keys=("max_position_embeddings", "original_max_position_embeddings")),
+    "phi3": Family(
+        windows="all", context_keys=("max_position_embeddings", "original_max_position_embeddings")
+    ),
     "gemma2": replace(_GEMMA, capped_scores=True),
     "gemma3_text": replace(_GEMMA, head_norms=True, rotation_by_layer_type=True),
     "gpt2": Family(

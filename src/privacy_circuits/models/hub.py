@@ -1,5 +1,6 @@
 """Finds a model's files, on the Hub or in a folder, and pins what was found."""
 
+import errno
 import json
 import re
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.shape import Shape
 from privacy_circuits.tables import FORMAT_VERSION
 
+_NO_ROOM = errno.ENOSPC, errno.EDQUOT
 _WEIGHTS = "model*.safetensors"
 # Safetensors and tokenizer files only: no pickles, no code, no second copy of the weights.
 _PATTERNS = ["*.json", "*.jinja", "*.txt", "*.model", _WEIGHTS, "adapter_model.safetensors"]
@@ -201,6 +203,11 @@ def _hub_errors(source: str, revision: str | None) -> Iterator[None]:
     except hub_errors.RevisionNotFoundError:
         raise UserError(f"{source} has no revision '{revision}'. Check `revision`.") from None
     except (hub_errors.HfHubHTTPError, hub_errors.HFValidationError, OSError) as error:
+        if getattr(error, "errno", None) in _NO_ROOM or "No space left" in str(error):
+            raise UserError(
+                f"There is no room for '{source}' in {hub.constants.HF_HUB_CACHE}. Free some "
+                "space, or set HF_HOME to a folder on a larger disk."
+            ) from None
         raise UserError(
             f"Cannot get the model '{source}' ({type(error).__name__}): it is no folder here, and "
             "the Hub did not serve it. Check its spelling; log in with `hf auth login` if it is "

@@ -31,8 +31,6 @@ class Shape:
         config = {**family.defaults, **config}
         width, heads, layers, d_mlp = (config[family.renamed_keys.get(k, k)] for k in _DIMENSIONS)
         context = min(config[key] for key in family.context_keys)
-        if config.get("use_sliding_window", True) and config.get("sliding_window"):
-            context = min(context, config["sliding_window"])  # our masks have no window
         return cls(
             family=config["model_type"],
             layers=layers,

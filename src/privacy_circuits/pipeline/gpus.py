@@ -9,6 +9,8 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from privacy_circuits.errors import UserError
+
 _LOCKS = Path(".snakemake/gpus")
 _held: list[BaseFileLock] = []  # until the process ends, however it ends
 
@@ -16,9 +18,31 @@ _held: list[BaseFileLock] = []  # until the process ends, however it ends
 def visible_gpus() -> list[str]:
     if (listed := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
         return [gpu.strip() for gpu in listed.split(",") if gpu.strip() not in ("", "-1")]
+    return _of_each_gpu("uuid")
+
+
+def check_usable(count: int, device: str) -> None:
+    """With too old a driver torch only warns, and the job would take days on the CPU."""
+    if (
+        count
+        and device == "auto"
+        and visible_gpus()
+        and (drivers := _of_each_gpu("driver_version"))
+    ):
+        import torch
+
+        if not torch.cuda.is_available():
+            raise UserError(
+                f"This job has a GPU, and torch {torch.__version__} (CUDA {torch.version.cuda}) "
+                f"cannot use it with the driver {drivers[0]}. Install the build of torch for that "
+                "driver, or set `compute.device: cpu`."
+            )
+
+
+def _of_each_gpu(field: str) -> list[str]:
     if not shutil.which("nvidia-smi"):
         return []
-    query = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
+    query = ["nvidia-smi", f"--query-gpu={field}", "--format=csv,noheader"]
     result = subprocess.run(query, capture_output=True, text=True)
     return result.stdout.split() if result.returncode == 0 else []
 

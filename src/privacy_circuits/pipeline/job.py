@@ -21,7 +21,7 @@ from privacy_circuits.errors import exit_on_user_error
 from privacy_circuits.files.documents import Strict
 from privacy_circuits.models.compute import Compute
 from privacy_circuits.models.hub import PinnedModel
-from privacy_circuits.pipeline.gpus import claim_gpus
+from privacy_circuits.pipeline.gpus import check_usable, claim_gpus
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.progress import RULE
 from privacy_circuits.resume import Shards
@@ -96,7 +96,7 @@ class Seeded(Stage):
 @cache
 def job_network(job: Job) -> "Network":
     """The job's model for the engine, with its `adapter` input merged if it has one."""
-    from privacy_circuits.attribution.network import load_network
+    from privacy_circuits.attribution.loading import load_network
 
     network = load_network(job.model, device=job.compute.device, adapter=job.input.get("adapter"))
     network.batch_tokens = job.compute.batch_tokens
@@ -110,7 +110,8 @@ def run_stage(snakemake: Any) -> None:
     RULE.set(snakemake.rule)
     with _output_copied_to(snakemake.log[0]), exit_on_user_error():
         job = Job(snakemake)
-        claim_gpus(snakemake.resources.get("gpu", 0), job.compute.device)
+        claim_gpus(gpus := snakemake.resources.get("gpu", 0), job.compute.device)
+        check_usable(gpus, job.compute.device)
         resolve_name(snakemake.params.stage).model_validate(snakemake.params.settings).run(job)
         Shards(job.shard_folder).clear()
 

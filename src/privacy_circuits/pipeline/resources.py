@@ -60,4 +60,4 @@ class Resources:
             minutes = seconds / 60 + timed_minutes(self.plan, stage)
             return attempt * (_START_UP_MINUTES + math.ceil(minutes))
 
-        return {"gpu": gpu, "mem_mb": mem_mb, "runtime": runtime}
+        return {"gpu": gpu, "mem_mb": mem_mb, "runtime": runtime, "nodes": lambda wildcards: 1}

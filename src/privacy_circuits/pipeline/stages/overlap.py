@@ -44,14 +44,15 @@ class RunTransfer(Stage):
         from privacy_circuits.attribution.task_runs import run_labelled
 
         graph, network, found, tables = Graph.of(job.model.shape), partial(job_network, job), [], []
-        counts = [edge_count(size, graph) for size in self.sizes]
+        counts, shards = [edge_count(size, graph) for size in self.sizes], job.shards()
         for (task, first), scores in zip(self.tasks.items(), job.read_each("scores"), strict=True):
             masks = select(graph, scores[first.column()].to_numpy(), counts) if len(scores) else []
             found += [(task, count, mask) for count, mask in zip(counts, masks, strict=False)]
         for (task, first), pairs in zip(self.tasks.items(), job.read_each("pairs"), strict=True):
             circuits = [((source, task, n, int(mask.sum())), mask) for source, n, mask in found]
             held_out = on_side(pairs, EVALUATION)
-            tables.append(run_labelled(network, circuits, _LABELS, held_out, first.metric))
+            run = partial(run_labelled, network, circuits, _LABELS, held_out, first.metric)
+            tables.append(shards.get(task, run))
         job.write(transfer_runs=pl.concat(tables))
 
 

@@ -140,7 +140,7 @@ class SearchPatch(_Fitted):
     draws: int = setting(lambda plan, w: plan.patch.random_draws * ("random" in plan.arms))
 
     def run(self, job: Job) -> None:
-        from privacy_circuits.attribution.network import load_network
+        from privacy_circuits.attribution.loading import load_network
         from privacy_circuits.editing.assessment import Assessment
         from privacy_circuits.editing.search import Search
 

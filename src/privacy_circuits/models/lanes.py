@@ -1,0 +1,41 @@
+"""Independent pieces of work side by side on a CPU, each with its share of the threads.
+
+A few cores share out a small model's products badly, and whole passes well.
+"""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+import torch
+
+Result = TypeVar("Result")
+_MOST = 2  # each lane holds a batch's activations
+
+
+def lanes(device: torch.device) -> int:
+    return min(_MOST, torch.get_num_threads()) if device.type == "cpu" else 1
+
+
+def side_by_side(jobs: Sequence[Callable[[], Result]], device: torch.device) -> list[Result]:
+    """The jobs must change nothing that they share."""
+    count, threads, with_grad = lanes(device), torch.get_num_threads(), torch.is_grad_enabled()
+    if min(count, len(jobs)) < 2:
+        return [job() for job in jobs]
+
+    def run(job: Callable[[], Result]) -> Result:
+        torch.get_num_threads()  # a new thread's first call would undo the next line
+        torch.set_num_threads(threads // count)
+        with torch.set_grad_enabled(with_grad):
+            return job()
+
+    try:
+        return list(_pool(count).map(run, jobs))
+    finally:
+        torch.set_num_threads(threads)
+
+
+@cache
+def _pool(count: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(count)
