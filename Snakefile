@@ -27,6 +27,10 @@ onstart:
     this.check_models()
 
 
+onsuccess:
+    this.mark_outdated()
+
+
 include: "rules/inputs.smk"
 include: "rules/judgments.smk"
 include: "rules/circuits.smk"
@@ -37,6 +41,9 @@ include: "rules/disclosure.smk"
 include: "rules/release.smk"
 include: "rules/queries.smk"
 include: "rules/report.smk"
+
+
+this.watch_rules()
 
 
 rule all:

@@ -5,8 +5,6 @@ from privacy_circuits.pipeline.stages.inputs import PinModel, ReadFlows, ReadSce
 
 
 rule model:
-    input:
-        this.model_files,
     output:
         MODEL + "/model.json",
     log:
@@ -15,6 +13,7 @@ rule model:
     params:
         **stage(PinModel),
         family=this.family,
+        files=this.model_contents,
     script:
         "../workflow/scripts/stage.py"
 

@@ -38,13 +38,13 @@ rule run_transfer:
     input:
         model=MODEL + "/model.json",
         scores=for_each_task(rules.score.output.scores),
-        pairs=for_each_task(rules.score.output.pairs),
+        pairs=rules.score.output.pairs,
     output:
-        transfer_runs=MODEL + "/transfer_runs.parquet",
+        transfer_runs=TASK + "/transfer_runs.parquet",
     log:
-        LOGS + "/run_transfer/{model}.log",
+        LOGS + "/run_transfer/{model}/{task}.log",
     benchmark:
-        LOGS + "/run_transfer/{model}.tsv"
+        LOGS + "/run_transfer/{model}/{task}.tsv"
     threads: needs.threads
     resources:
         **needs.of("run_transfer"),
@@ -57,8 +57,9 @@ rule run_transfer:
 rule transfer:
     input:
         model=MODEL + "/model.json",
-        runs=rules.run_transfer.output.transfer_runs,
+        runs=for_each_task(rules.run_transfer.output.transfer_runs),
     output:
+        transfer_runs=MODEL + "/transfer_runs.parquet",
         transfer=MODEL + "/transfer.parquet",
     log:
         LOGS + "/transfer/{model}.log",

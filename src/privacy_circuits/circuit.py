@@ -70,6 +70,38 @@ class Circuit:
         """Its heads and MLPs, in the order that they run."""
         return [self.graph.node_names[n] for n in np.flatnonzero(self.graph.nodes_of(self.mask))]
 
+    @property
+    def hook_names(self) -> pl.DataFrame:
+        """`edges`, with each end's TransformerLens hook, and its head if it is one."""
+        last = f"blocks.{self.graph.layers - 1}.hook_resid_post"
+        ends = {"input": "blocks.0.hook_resid_pre", "logits": last}
+
+        def columns(end: str, of_head: pl.Expr, of_mlp: str) -> dict[str, pl.Expr]:
+            head = pl.col(end).str.extract(r"h(\d+)").cast(pl.Int64)
+            own = pl.when(head.is_null()).then(pl.lit(of_mlp)).otherwise(of_head)
+            hook = pl.format("blocks.{}.{}", pl.col(end).str.extract(r"(\d+)"), own)
+            return {
+                f"{end}_hook": pl.col(end).replace_strict(ends, default=hook),
+                f"{end}_head": head,
+            }
+
+        return self.edges.with_columns(
+            **columns("source", pl.lit("attn.hook_result"), "hook_mlp_out"),
+            **columns("target", pl.format("hook_{}_input", "port"), "hook_mlp_in"),
+        )
+
+    def hooks(self, bridge: Any, corrupted: Any) -> list[Any]:
+        """The `fwd_hooks` that run it in a `TransformerBridge`, or in a given network's `.bridge`.
+
+        `corrupted` is what the bridge takes: text or tokens, as many as the clean prompt will have.
+        """
+        from privacy_circuits.attribution.api import as_network
+        from privacy_circuits.attribution.lens import CircuitHooks
+
+        if (network := as_network(bridge)).graph != self.graph:
+            raise UserError("This circuit is of a model with other layers or heads.")
+        return list(CircuitHooks(network, self.mask, corrupted))
+
     def __len__(self) -> int:
         return int(self.mask.sum())
 

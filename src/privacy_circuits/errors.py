@@ -10,6 +10,11 @@ class UserError(Exception):
     """Bad input. The message names the file, row or key, and the fix."""
 
 
+def warn(message: str) -> None:
+    """`privacy-circuits run` shows the lines of a job that begin so."""
+    print(f"WARNING: {message}", file=sys.stderr)
+
+
 def suggest(wrong: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, or else all of them."""
     choices = list(choices)

@@ -53,10 +53,10 @@ def once(*rules):
     return dict.fromkeys(rules, 1)
 
 
-def from_scores(tasks):
+def from_scores(tasks, of=3):
     rules = ["score", "run_circuits", "faithfulness", "top_edges", "choose", "confirm"]
     per_task = dict.fromkeys(rules, tasks) | {"read_circuit": min(tasks, 2)}  # not the control's
-    return per_task | once("overlap", "run_transfer", "transfer", "report")
+    return per_task | once("overlap", "transfer", "report") | {"run_transfer": of}
 
 
 SEARCH = once("patch_search", "patch_evidence", "patch_export", "report") | {"patch_judge": 2}
@@ -98,7 +98,7 @@ CHANGES = {
     ),
     "task": (
         lambda checkout: checkout.configure(lambda y: y["circuits"].append("appropriate")),
-        once("candidates") | from_scores(1),
+        once("candidates") | from_scores(1, of=4),
     ),
     "budget": (setting("patch", perplexity_budget="5%"), SEARCH),
     "scoring code": (

@@ -63,7 +63,7 @@ def test_one_model_job_runs_at_a_time_on_the_real_cores(finished):
     assert threads == {str(cores) if cores > 1 else None}
     events = re.findall(r"^(localrule|Finished jobid: \d+ \(Rule:) (\w+)", log, re.M)
     begins = [what == "localrule" for what, rule in events if rule in MODEL_RULES]
-    assert begins == [True, False] * 35
+    assert begins == [True, False] * 37
 
 
 def test_every_rule_ran_and_kept_a_log_and_torch_was_imported_once(finished):

@@ -17,7 +17,8 @@ from privacy_circuits.flows.wordings import Wordings
 from privacy_circuits.queries.concepts import Concept, read_descriptions
 from privacy_circuits.queries.features import Features
 from privacy_circuits.queries.pick import from_flows, from_pairs
-from privacy_circuits.queries.saes import download, load_saes, sae_lens
+from privacy_circuits.queries.sae_files import sae_lens
+from privacy_circuits.queries.saes import load_saes
 from privacy_circuits.queries.strategies import interpolated, tiered
 from privacy_circuits.queries.summary import bias_reductions, signed_rank_test
 from privacy_circuits.queries.train_saes import Training
@@ -57,6 +58,10 @@ def saes(network, tmp_path_factory):
     texts = network.prompter.plain(read_scenarios("builtin")["text"])
     quality = Training(64, 8, 200, 0).run(network, texts, folder)
     return load_saes(folder, network), quality, texts
+
+
+def loaded(saved):
+    return sae_lens().SAE.load_from_disk(saved.folder).requires_grad_(False)
 
 
 def test_ndf_by_hand():
@@ -131,10 +136,10 @@ def test_named_queries_keep_their_own_paraphrases():
 
 
 def test_saved_saes_reconstruct_what_the_bridges_hooks_see(network, saes):
-    loaded, quality, texts = saes
-    assert list(loaded) == ["a0", "a1", "m0", "m1"] and quality["variance_explained"].min() > 0.7
+    saved, quality, texts = saes
+    assert list(saved) == ["a0", "a1", "m0", "m1"] and quality["variance_explained"].min() > 0.7
     cache = network.bridge.run_with_cache(torch.tensor([texts[0]]))[1]
-    for sae in loaded.values():
+    for sae in map(loaded, saved.values()):
         outputs = cache[sae.cfg.metadata.hook_name][0, 1:]
         assert (sae(outputs) - outputs).square().sum() < 0.3 * (
             outputs - outputs.mean(0)
@@ -142,7 +147,7 @@ def test_saved_saes_reconstruct_what_the_bridges_hooks_see(network, saes):
 
 
 def test_switching_off_features_equals_subtracting_them_in_a_hook(network, saes):
-    features, sae = Features(network, saes[0], None, {}, 0), saes[0]["m0"]
+    features, sae = Features(network, saes[0], None, {}, 0), loaded(saes[0]["m0"])
     pair = tokenize_pairs(network.prompter, read_pairs(PAIRS), [])[0]
     off = list(range(0, 64, 2))
 
@@ -170,7 +175,7 @@ def test_the_full_circuits_features_are_the_models_own(network, saes):
     pair = tokenize_pairs(network.prompter, read_pairs(PAIRS), [])[0]
     active = Features(network, saes[0], None, {}, 0).active(pair, network.graph.edge_table(), "all")
     cache = network.bridge.run_with_cache(torch.tensor([pair.clean]))[1]
-    for site, sae in saes[0].items():
+    for site, sae in zip(saes[0], map(loaded, saes[0].values()), strict=True):
         top = sae.encode(cache[sae.cfg.metadata.hook_name][0, pair.shared :]).topk(5)
         assert active.filter(site=site)["feature"].to_list() == top.indices[top.values > 0].tolist()
 
@@ -184,12 +189,6 @@ def test_a_concepts_features_by_contrast_and_by_description(network, tmp_path):
     (tmp_path / "d.csv").write_text("Site;Feature;Description\nm0;3;A Man's name\nM1;4;many things")
     features = Features(network, {}, concept, read_descriptions(f"{tmp_path}/d.csv"), 0)
     assert features.of_concept == {("m0", 3)}
-
-
-def test_a_release_is_saved_layer_by_layer(network, saes, tmp_path, monkeypatch):
-    monkeypatch.setattr(sae_lens().SAE, "from_pretrained", lambda release, name: saes[0][name])
-    download({"some-release": "m{layer}"}, 2, tmp_path)
-    assert list(load_saes(tmp_path, network)) == ["m0", "m1"]
 
 
 def test_the_signed_rank_test_by_counting():
@@ -221,4 +220,4 @@ def test_bias_reductions_by_hand():
     )
     tests = bias_reductions(pl.DataFrame(rows, columns.split(), orient="row", strict=False), 0.8)
     row = tests.filter(measure="per feature", scale="logit", against="worst").row(0, named=True)
-    assert (row["queries"], row["best_mean"], row["mean"], row["p"]) == (2, 0.375, 0, 0.25)
+    assert (row["queries"], row["best_mean"], row["mean"], row["p"]) == (2, 0.5, 0, 0.25)

@@ -7,11 +7,13 @@ from typing import get_args
 
 import numpy as np
 import polars as pl
+import torch
 
 from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.loading import load_network
 from privacy_circuits.attribution.network import Network
+from privacy_circuits.attribution.precision import precise_enough
 from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits import selection
@@ -23,7 +25,7 @@ from privacy_circuits.flows.pairs import linked_rows
 from privacy_circuits.progress import progress_bar
 from privacy_circuits.tables import read_table
 
-ModelLike = Network | str | Path
+ModelLike = Network | str | Path | torch.nn.Module
 
 
 def attribute(
@@ -42,7 +44,7 @@ def attribute(
     if min(steps, refinement_steps) < 1:
         raise UserError("Use at least 1 for `steps` and for `refinement_steps`.")
     table = read_pairs(pairs)
-    network = as_network(model, batch_tokens)
+    network = precise_enough(as_network(model, batch_tokens), table, variants[0], steps)
     tokenized = tokenize_pairs(network.prompter, table, [metric])
     scorer = Scorer(network, tokenized, variants, steps)
     with progress_bar("Scoring edges", len(tokenized), "pair") as bar:

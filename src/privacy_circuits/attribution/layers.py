@@ -1,7 +1,8 @@
 """One transformer layer as plain tensors, split where the edges attach.
 
 The residual stream is float32 whatever the weights are, so that small differences between two runs
-survive. Shapes are written with B for a batch of runs and T for packed tokens.
+survive. So is attention, from the projections on: a large key bias would round them away.
+Shapes are written with B for a batch of runs and T for packed tokens.
 """
 
 from collections.abc import Callable
@@ -93,8 +94,8 @@ class Projection:
 
     def __call__(self, normed: Tensor) -> Tensor:
         """[B, T, d_model] → [B, heads, T, d_head]"""
-        bias = None if self.bias is None else self.bias.flatten()
-        projected = F.linear(normed, self.weight.flatten(0, 1), bias)
+        projected = F.linear(normed, self.weight.flatten(0, 1)).float()
+        projected = projected if self.bias is None else projected + self.bias.flatten()
         return projected.unflatten(-1, self.weight.shape[:2]).transpose(1, 2)
 
     def per_head(self, streams: Tensor, norm: Norm, heads: Tensor, every: bool) -> Tensor:
@@ -108,6 +109,7 @@ class Projection:
             projected = projected * norm.inverse_rms(streams)
         else:
             projected = torch.einsum("bhgtd,hed->bhgte", norm(grouped), weight).flatten(1, 2)
+        projected = projected.float()
         return projected if self.bias is None else projected + self.bias[heads, None]
 
 
@@ -152,14 +154,16 @@ class Layer:
     def attend(self, q: Tensor, k: Tensor, v: Tensor, frame: Frame, heads: Tensor) -> list[Tensor]:
         """The chosen heads' outputs and their rotated keys. All are [B, chosen, T, d_head]."""
         q, keys, values = self.placed(*self.normed(q, k), v, frame, heads)
-        own_keys = keys[:, :, -k.shape[2] :]
         if self.score_cap:
-            return [self.pattern(q, keys, frame).to(q.dtype) @ values, own_keys]
-        scale, mask = self.score_scale, frame.within(self.window)
-        return [F.scaled_dot_product_attention(q, keys, values, mask, scale=scale), own_keys]
+            outputs = self.pattern(q, keys, frame) @ values
+        else:
+            mask = frame.within(self.window)
+            outputs = F.scaled_dot_product_attention(q, keys, values, mask, scale=self.score_scale)
+        return [outputs.to(self.out.weight.dtype), keys[:, :, -k.shape[2] :]]
 
     def normed(self, q: Tensor, k: Tensor) -> tuple[Tensor, Tensor]:
-        return (self.head_norms[0](q), self.head_norms[1](k)) if self.head_norms else (q, k)
+        norms = self.head_norms
+        return (norms[0].in_float32(q), norms[1].in_float32(k)) if norms else (q, k)
 
     def placed(self, q: Tensor, k: Tensor, v: Tensor, frame: Frame, heads: Tensor) -> list[Tensor]:
         """Rotated, and with the past's keys and values before their own."""
@@ -176,9 +180,9 @@ class Layer:
         return self.score_cap * torch.tanh(scores / self.score_cap) if self.score_cap else scores
 
     def pattern(self, q: Tensor, keys: Tensor, frame: Frame) -> Tensor:
-        """[B, chosen, T, past + T], in float32, from what `placed` gives."""
+        """[B, chosen, T, past + T], from what `placed` gives."""
         scores = self.capped(q @ keys.mT * self.score_scale)
-        return (scores + frame.within(self.window)).float().softmax(-1)
+        return (scores + frame.within(self.window)).softmax(-1)
 
     def rescale(self, outputs: Tensor) -> Tensor:
         """With an `out_norm`, each head's output carries the scale of the sum of all of them."""

@@ -1,16 +1,24 @@
 """Loads a model for the engine, once the engine is seen to compute what the model itself does."""
 
+from collections.abc import Callable
+from copy import deepcopy
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import torch
+from transformer_lens.model_bridge import TransformerBridge
+from transformers import AutoTokenizer, PreTrainedModel
 
 from privacy_circuits.attribution.forward import run_tree
 from privacy_circuits.attribution.network import Network
-from privacy_circuits.errors import UserError
+from privacy_circuits.attribution.precision import in_float32
+from privacy_circuits.errors import UserError, warn
 from privacy_circuits.models.hub import PinnedModel, as_pinned
 from privacy_circuits.models.loading import load_weights
 from privacy_circuits.models.prompter import Prompter
+from privacy_circuits.models.shape import Shape
 from privacy_circuits.models.tree import TokenTree
 
 _TEXT = "The letter was sent to a doctor, and it was"
@@ -19,32 +27,89 @@ _TOLERANCES = {"float32": 0.01, "bfloat16": 0.5}
 
 
 def load_network(
-    model: str | Path | PinnedModel,
+    model: Any,
     *,
     revision: str | None = None,
     dtype: str = "auto",
     device: str = "auto",
     adapter: str | Path | None = None,
+    tokenizer: Any = None,
 ) -> Network:
-    """Load a Hub model, a folder or a LoRA adapter. `adapter` is a folder to merge on top."""
-    pinned = as_pinned(model, dtype, revision)
-    prompter = Prompter.load(pinned)
-    return _checked(load_weights(pinned, device, adapter), prompter, pinned)
+    """Load a Hub model, a folder or a LoRA adapter. `adapter` is a folder to merge on top.
+
+    A transformers model or a `TransformerBridge` is used as it is, and shares its weights. Give its
+    `tokenizer` unless it has one, or has one where it was loaded from.
+    """
+    if isinstance(model, str | Path | PinnedModel):
+        pinned = as_pinned(model, dtype, revision)
+        prompter, reload = Prompter.load(pinned), partial(load_network, pinned, adapter=adapter)
+        return _checked(load_weights(pinned, device, adapter), prompter, pinned, reload)
+    if (revision, dtype, device, adapter) != (None, "auto", "auto", None):
+        raise UserError("A loaded model is used as it is. Leave out all options but `tokenizer`.")
+    inner = _transformers_model(model)
+    shape = Shape.from_config(inner.config.to_dict(), inner.name_or_path or "The model")
+    tokenizer = tokenizer or getattr(model, "tokenizer", None) or _tokenizer_of(inner)
+    prompter = Prompter(tokenizer, shape.context, shape.vocabulary)
+    prompter.stop_at(inner.generation_config.eos_token_id)
+    if inner is not model:
+        return _checked(model, prompter)
+    # The bridge rewires the modules that it is given, so it gets its own, around the same data.
+    shared = {id(p): torch.nn.Parameter(p.detach(), False) for p in model.parameters()}
+    return _checked(deepcopy(model, shared).eval(), prompter)
+
+
+def _transformers_model(model: Any) -> Any:
+    inner = model.original_model if isinstance(model, TransformerBridge) else model
+    if not isinstance(inner, PreTrainedModel) or inner.get_output_embeddings() is None:
+        raise UserError(
+            f"A {type(model).__name__} is not a model's name, a causal language model from "
+            "transformers or a TransformerBridge. For a PEFT model, give `merge_and_unload()`."
+        )
+    if getattr(model, "_weights_processed", False):
+        raise UserError(
+            "This bridge's weights are folded or centred, which changes its edges' scores. Give "
+            "one that is as `boot_transformers` made it."
+        )
+    if any("lora_" in name for name, _ in chain(inner.named_parameters(), inner.named_buffers())):
+        raise UserError("This model has an adapter that is not merged. Give `merge_and_unload()`.")
+    if inner.dtype not in (torch.float32, torch.bfloat16):
+        raise UserError(f"This model is in {inner.dtype}. Load it in float32 or bfloat16.")
+    return inner
+
+
+def _tokenizer_of(model: Any) -> Any:
+    try:
+        return AutoTokenizer.from_pretrained(model.name_or_path, trust_remote_code=False)
+    except (OSError, ValueError):
+        raise UserError("Cannot find this model's tokenizer. Give it as `tokenizer`.") from None
 
 
 @torch.no_grad()
-def _checked(model: Any, prompter: Prompter, pinned: PinnedModel) -> Network:
+def _checked(
+    model: Any,
+    prompter: Prompter,
+    pinned: PinnedModel | None = None,
+    reload: Callable[..., Network] | None = None,
+) -> Network:
     (ids,), tree = prompter.plain([_TEXT]), TokenTree()
     # Before the engine's bridge takes the model over.
-    expected = model(torch.tensor([ids], device=model.device)).logits[0].float().log_softmax(-1)
+    output = model(torch.tensor([ids], device=next(model.parameters()).device))
+    expected = getattr(output, "logits", output)[0].float().log_softmax(-1)
     network = Network(model, prompter, pinned)
+    network.reload = reload
     tree.add(ids)
     found = network.logits(run_tree(network, tree)).log_softmax(-1)
     error = ((found - expected).square().mean().sqrt() / (expected.std() + 1e-6)).item()
-    if not error <= _TOLERANCES[network.memory.dtype]:
+    if error <= _TOLERANCES[network.memory.dtype]:
+        return network
+    fault = (
+        f"For {pinned.source if pinned else 'this model'}, the engine does not compute what "
+        f"transformers does: it is off by {error:.2g} of the logits' spread."
+    )
+    if network.dtype == torch.float32 or not in_float32(network):
         raise UserError(
-            f"For {pinned.source}, the engine does not compute what transformers does: it is off "
-            f"by {error:.2g} of the logits' spread. Try the dtype float32; if that fails too, its "
-            "circuits cannot be trusted."
+            f"{fault} Use the dtype float32 and no hooks; if that fails too, its circuits cannot "
+            "be trusted."
         )
+    warn(f"{fault} They agree in float32, so bfloat16 is too coarse for it.")
     return network

@@ -5,13 +5,14 @@ parts, `forward.py`, is ours, because the engine packs prompts into token trees,
 cached prefix and gives each head its own input.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
+from transformer_lens.model_bridge import TransformerBridge
 from transformer_lens.model_bridge.sources import build_bridge_from_module
 
 from privacy_circuits.attribution.bridge import read_layer, read_norm
@@ -20,6 +21,7 @@ from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.models.batching import Batcher, token_budget
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.memory import Memory
+from privacy_circuits.models.precision import Precision
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.models.shape import Shape
 from privacy_circuits.models.tree import TokenTree
@@ -27,16 +29,20 @@ from privacy_circuits.models.tree import TokenTree
 
 class Network:
     def __init__(self, model: Any, prompter: Prompter, pinned: PinnedModel | None = None) -> None:
-        """Takes over a transformers model: the bridge rewires it in place."""
+        """Reads a bridge, or takes over a transformers model, which a bridge rewires in place."""
         self.prompter, self.pinned = prompter, pinned
+        self.reload: Callable[..., Network] | None = None  # with another `dtype` and `device`
+        self.precision: Precision | None = None
+        if not isinstance(model, TransformerBridge):
+            bridge = build_bridge_from_module(model, type(model).__name__, hf_config=model.config)
+            model = bridge.eval().requires_grad_(False)
+        self.bridge, model = model, model.original_model
         self.batch_tokens: int | None = None  # by default, what the memory model allows
         self.shape = Shape.from_config(model.config.to_dict(), model.name_or_path)
         self.graph = Graph.of(self.shape)
         self.device, self.dtype = model.device, model.dtype
         self.memory = Memory(self.shape, str(self.dtype).removeprefix("torch."))
-        self.unembedding: Tensor = model.get_output_embeddings().weight.detach()
-        self.bridge = build_bridge_from_module(model, type(model).__name__, hf_config=model.config)
-        self.bridge.eval().requires_grad_(False)
+        self.unembedding: Tensor = self.bridge.unembed.original_component.weight.detach()
         blocks = enumerate(self.bridge.blocks)
         self.layers = [read_layer(i, block, self.shape, model.config) for i, block in blocks]
         self.final_norm = read_norm(self.bridge.ln_final, self.shape)
@@ -55,10 +61,11 @@ class Network:
     ) -> tuple[Tensor, Frame]:
         """The embeddings and frame of a tree's nodes from `start`. `past` has the earlier ones."""
         positions = self.tensor(tree.depths[start:])
-        mask = torch.where(self.tensor(tree.visibility(start)), 0.0, -torch.inf).to(self.dtype)
+        mask = torch.where(self.tensor(tree.visibility(start)), 0.0, -torch.inf)
         embedded = self.embed(self.tensor(tree.tokens[start:]), positions)
         return embedded, self.frame(positions, mask, past)
 
+    @torch.no_grad()
     def embed(self, tokens: Tensor, positions: Tensor) -> Tensor:
         """[T] → [T, d_model]: the output of the `input` node."""
         embedded = self.bridge.embed.original_component(tokens).float()
@@ -67,6 +74,7 @@ class Network:
         return embedded
 
     def frame(self, positions: Tensor, mask: Tensor, past: list[Cache] | None) -> Frame:
+        mask = mask.float()  # and so are the rotations, which take its dtype
         if self.shape.traits.learned_positions:
             return Frame(mask, {}, past)
         rotary, rotations = self.bridge.rotary_emb.original_component, {}

@@ -56,19 +56,17 @@ class SecantLayer(Layer):
         q0, k0, v0 = self.ungrouped(self.attention_norm(self.corrupted.attention_in[None]))
         if self.head_norms:
             q, k = map(rules.normalised, self.head_norms, (q, k), (q0, k0))
-        q, keys, values = self.placed(q.to(v.dtype), k.to(v.dtype), v, frame, heads)
-        q0, keys0, values0 = (
-            x.float() for x in self.placed(*self.normed(q0, k0), v0, frame, heads)
-        )
+        q, keys, values = self.placed(q, k, v, frame, heads)
+        q0, keys0, values0 = self.placed(*self.normed(q0, k0), v0, frame, heads)
         scores = rules.product(q, q0, keys.mT, keys0.mT, torch.matmul) * self.score_scale
         scores0 = q0 @ keys0.mT * self.score_scale
         if self.score_cap:
             scores, scores0 = rules.elementwise(self.capped, scores, scores0), self.capped(scores0)
         mask = frame.within(self.window)
         pattern, pattern0 = rules.softmax(scores, scores0, mask), (scores0 + mask).softmax(-1)
-        self.outputs0[:] = [(pattern0 @ values0).to(v.dtype)]
+        self.outputs0[:] = [(pattern0 @ values0).to(self.out.weight.dtype)]
         outputs = rules.product(pattern, pattern0, values, values0, torch.matmul)
-        return [outputs.to(v.dtype), keys[:, :, -k.shape[2] :]]
+        return [outputs.to(self.out.weight.dtype), keys[:, :, -k.shape[2] :]]
 
     def rescale(self, outputs: Tensor) -> Tensor:
         if not (norm := self.out_norm):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import privacy_circuits as pc
-from privacy_circuits.circuits.variants import variants_of
+from privacy_circuits.circuits.variants import Variant, variants_of
 from privacy_circuits.commands.options import (
     Device,
     Dtype,
@@ -45,9 +45,10 @@ def attribute(
     device: Device = "auto",
 ) -> None:
     """Score every edge. Writes source, target, port and score."""
-    variants_of([method], [metric])
+    (variant,) = variants_of([method], [metric])
     command, settings = _Command(out, pairs), {"method": method, "metric": metric, "steps": steps}
     network = pc.load_network(model, revision=revision, dtype=dtype, device=device)
+    network = command.precise_enough(network, variant, steps)
     command.save(pc.attribute(network, pairs, **settings), "edge_scores", network, settings)
 
 
@@ -67,6 +68,8 @@ def evaluate(
 ) -> None:
     """Run circuits exactly. Writes pair, requested_edges, edges, clean, corrupted and circuit."""
     scored, command = pc.read_provenance(scores), _Command(out, pairs, scores)
+    if dtype == "auto" and "precision" in scored:
+        dtype = scored["precision"]["dtype"]
     network = pc.load_network(model, revision=revision, dtype=dtype, device=device)
     settings = {"edges": edges, "select": select, "signed": signed, "metric": metric}
     runs = pc.evaluate(network, pairs, scores, **settings)
@@ -122,9 +125,11 @@ def explain(
     if (page := out.with_suffix(".html")).name.lower() == out.name.lower():
         raise UserError(f"--out {out} is the table, and a page goes beside it. End it in .parquet.")
     command = _Command(out, source, scores)
+    from privacy_circuits.queries.explainer import SCORED_BY
     from privacy_circuits.report.query_page import write_query_page
 
     network = pc.load_network(model, revision=revision, dtype=dtype, device=device)
+    network = command.precise_enough(network, SCORED_BY, steps)
     settings = {"edges": edges, "candidates": candidates, "steps": steps, "seed": seed}
     found = pc.explain(network, source, task_scores=scores, **settings)
     command.save(found.runs, "query_runs", network, settings)
@@ -142,6 +147,11 @@ class _Command:
         self.out, self.pairs, self.table = out, pairs, pc.read_pairs(pairs)
         check_out(out, pairs, *inputs)
 
+    def precise_enough(self, network: Any, variant: Variant, steps: int) -> Any:
+        from privacy_circuits.attribution.precision import precise_enough
+
+        return precise_enough(network, self.table, variant, steps)
+
     def save(self, table: Any, kind: str, network: Any, settings: dict[str, Any]) -> None:
         from privacy_circuits.tables import write_table
 
@@ -150,5 +160,7 @@ class _Command:
             {"pairs_sha256": file_sha256(pairs)} if isinstance(pairs, Path) else {"pairs": pairs}
         )
         provenance = network.pinned.stamp | {"settings": settings | given}
+        if network.precision:
+            provenance["precision"] = network.precision._asdict()
         write_table(self.out, table, kind, provenance)
         print(f"Wrote {len(table):,} rows to {self.out}")

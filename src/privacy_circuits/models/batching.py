@@ -22,18 +22,18 @@ _MAX_TOKENS = {"cpu": 384, "accelerator": 2048}
 
 
 def token_budget(device: torch.device, bytes_per_token: int) -> int:
-    room, is_gpu = _free_bytes(device), device.type == "cuda"
+    room, is_gpu = free_bytes(device), device.type == "cuda"
     tokens = (room if is_gpu else min(_CPU_BYTES, room)) // bytes_per_token
     return max(1, min(tokens, _MAX_TOKENS["accelerator" if is_gpu else "cpu"]))
 
 
 def cache_budget(device: torch.device, bytes_per_token: int) -> int:
     """In tokens, for decoding. The cache is held twice while it is laid out."""
-    room = _free_bytes(device) // 2
+    room = free_bytes(device) // 2
     return max(1, (room if device.type == "cuda" else min(_CPU_CACHE, room)) // bytes_per_token)
 
 
-def _free_bytes(device: torch.device) -> int:
+def free_bytes(device: torch.device) -> int:
     if device.type != "cuda":
         return int(_SHARE_OF_FREE * psutil.virtual_memory().available)
     cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)

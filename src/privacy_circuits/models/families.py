@@ -26,6 +26,7 @@ class Family:
     post_norms: bool = False  # of the heads' sum and the MLP's output, before they are added
     gains_less_one: bool = False  # how a norm stores them
     gated_mlp: bool = True
+    layer_norms: bool = False  # which centre, unlike RMS norms
     # In transformers' model, where an export writes:
     blocks: str = "layers"
     heads_out: str = "self_attn.o_proj"
@@ -70,6 +71,7 @@ FAMILIES = {  # by `model_type`
         },
         context_keys=("n_positions",),
         learned_positions=True,
+        layer_norms=True,
         gated_mlp=False,
         blocks="h",
         heads_out="attn.c_proj",
@@ -79,6 +81,7 @@ FAMILIES = {  # by `model_type`
     "gpt_neox": Family(
         defaults={"use_parallel_residual": True},
         interleaved_qkv=True,
+        layer_norms=True,
         gated_mlp=False,
         heads_out="attention.dense",
         mlp_out="mlp.dense_4h_to_h",

@@ -3,7 +3,7 @@
 import errno
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -108,7 +108,7 @@ def pin_model(
     shape, under = read_shape(source, revision, base), base_of(source, revision, base)
     if Path(source).is_dir():
         folder = Path(source)
-        revision = "files-" + digest([file_sha256(file) for file in model_files(folder)])
+        revision = folder_revision(folder)
     else:
         with _hub_errors(source, revision):
             folder = _snapshot(source, revision, weights=weights)
@@ -183,6 +183,10 @@ def adapter_vocabulary(folder: Path) -> int | None:
 
 def model_files(folder: Path) -> list[Path]:
     return sorted(file for pattern in _PATTERNS for file in folder.glob(pattern))
+
+
+def folder_revision(folder: Path, hashed: Callable[[Path], str] = file_sha256) -> str:
+    return "files-" + digest([hashed(file) for file in model_files(folder)])
 
 
 def _snapshot(source: str, revision: str | None, weights: bool, cached: bool = False) -> Path:

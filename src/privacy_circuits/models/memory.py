@@ -55,8 +55,8 @@ class Memory:
         attention = shape.heads * shape.d_head
         # Saved for the backward pass: the MLP's hidden layers; q, k and v before and after rotation
         # and the heads' outputs; both norms' inputs and outputs.
-        saved = self._item * (3 * shape.d_mlp + 8 * attention + shape.d_model)
-        saved += _FLOAT * 4 * shape.d_model
+        saved = self._item * (3 * shape.d_mlp + attention + shape.d_model)
+        saved += _FLOAT * (4 * shape.d_model + 7 * attention)
         return points * shape.layers * saved + self.plain_run_per_token() + self._differences()
 
     def circuit_run_per_token(self) -> int:
@@ -66,8 +66,9 @@ class Memory:
     def plain_run_per_token(self) -> int:
         """What is kept of a plain run."""
         shape = self.shape
-        heads = (2 * shape.kv_heads + shape.heads) * shape.d_head
-        return shape.layers * (self._item * (heads + shape.d_model) + _FLOAT * 2 * shape.d_model)
+        written = self._item * (shape.heads * shape.d_head + shape.d_model)
+        read = _FLOAT * 2 * (shape.kv_heads * shape.d_head + shape.d_model)
+        return shape.layers * (written + read)
 
     def _differences(self) -> int:
         return (1 + self.shape.layers * (self.shape.heads + 1)) * self.shape.d_model * _FLOAT

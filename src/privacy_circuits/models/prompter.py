@@ -42,9 +42,11 @@ class Prompter:
         prompter = cls(tokenizer, model.shape.context, model.vocabulary())
         # A chat model's end of turn is often named only in its generation config.
         if (path := model.folder(weights=False) / "generation_config.json").exists():
-            named = json.loads(path.read_text()).get("eos_token_id")
-            prompter.stop_tokens |= set(named if isinstance(named, list) else [named]) - {None}
+            prompter.stop_at(json.loads(path.read_text()).get("eos_token_id"))
         return prompter
+
+    def stop_at(self, named: int | list[int] | None) -> None:
+        self.stop_tokens |= set(named if isinstance(named, list) else [named]) - {None}
 
     def render(self, message: str | None, reply: str, system: str | None = None) -> str:
         """The complete text: a user's message and the start of the reply, or the reply alone."""

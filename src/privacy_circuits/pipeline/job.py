@@ -8,7 +8,7 @@ import traceback
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
@@ -16,16 +16,18 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 import polars as pl
 from pydantic import Field
 
-from privacy_circuits.digests import digest, file_sha256
-from privacy_circuits.errors import exit_on_user_error
+from privacy_circuits.circuits.variants import Variant
+from privacy_circuits.errors import UserError, exit_on_user_error
 from privacy_circuits.files.documents import Strict
 from privacy_circuits.models.compute import Compute
-from privacy_circuits.models.hub import PinnedModel
+from privacy_circuits.models.hub import PinnedModel, folder_revision
+from privacy_circuits.pipeline.contents import content
+from privacy_circuits.pipeline.freshness import made_from, record_file
 from privacy_circuits.pipeline.gpus import check_usable, claim_gpus
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.progress import RULE
 from privacy_circuits.resume import Shards
-from privacy_circuits.tables import Tables, read_provenance, read_table, write_table
+from privacy_circuits.tables import Tables, read_provenance, read_table, write_table, write_text
 
 if TYPE_CHECKING:
     from privacy_circuits.attribution.network import Network
@@ -38,15 +40,22 @@ class Job:
     def __init__(self, snakemake: Any) -> None:
         self.input, self.output = snakemake.input, snakemake.output
         self._recipe = {"settings": snakemake.params.settings, "code": snakemake.params.code}
+        self.made_from = made_from(snakemake)
         self.name = " ".join([snakemake.rule, *snakemake.wildcards])
         self.compute = Compute.model_validate(snakemake.config.get("compute"))
         self.facts: dict[str, Any] = {}  # what only the running job knows, such as its back end
+        self.network: Network | None = None
         first = Path(self.output[0])
         self.shard_folder = first.with_name(f".{first.stem}.shards")
 
     @cached_property
     def model(self) -> PinnedModel:
-        return PinnedModel.read(self.input.model)
+        model = PinnedModel.read(self.input.model)
+        for part in filter(None, (model, model.base)):
+            folder = Path(part.source)
+            if folder.is_dir() and folder_revision(folder, content) != part.revision:
+                raise UserError(f"The files in {folder} changed during the run. Run it again.")
+        return model
 
     def read(self, name: str) -> pl.DataFrame:
         return read_table(self.input[name])
@@ -60,13 +69,16 @@ class Job:
         for path in (path for path in self.input if path.endswith(".parquet")):
             steps |= read_provenance(path).get("steps", {})
         steps[self.name] = self._recipe | self.facts
-        model = self.model.stamp if self.input.get("model") else {}
+        record: dict[str, Any] = {"steps": steps, "made_from": self.made_from}
+        record |= self.model.stamp if self.input.get("model") else {}
+        if network := self.network:
+            steps[self.name] |= {"dtype": network.memory.dtype, "device": network.device.type}
+            record |= {"precision": network.precision._asdict()} if network.precision else {}
         for name, table in tables.items():
-            write_table(self.output[name], table, name, {"steps": steps, **model})
+            write_table(self.output[name], table, name, record)
 
     def shards(self) -> Shards:
-        files = (f for p in map(Path, self.input) for f in [p, *sorted(p.glob("*"))] if f.is_file())
-        return Shards(self.shard_folder, digest(self._recipe, *map(file_sha256, files)))
+        return Shards(self.shard_folder, self.made_from)
 
 
 def setting(source: Callable[[Plan, Wildcards], Value]) -> Value:
@@ -93,15 +105,29 @@ class Seeded(Stage):
     seed: int = setting(lambda plan, w: plan.study.seed)
 
 
-@cache
 def job_network(job: Job) -> "Network":
-    """The job's model for the engine, with its `adapter` input merged if it has one."""
+    """The job's model for the engine, with its `adapter` input merged if it has one.
+
+    Pairs that had to be scored in float32 are run in it too.
+    """
     from privacy_circuits.attribution.loading import load_network
 
-    network = load_network(job.model, device=job.compute.device, adapter=job.input.get("adapter"))
-    network.batch_tokens = job.compute.batch_tokens
-    job.facts |= {"dtype": network.memory.dtype, "device": network.device.type}
-    return network
+    if not job.network:
+        scored = (read_provenance(path) for path in job.input if path.endswith("/pairs.parquet"))
+        is_exact = any(stamp.get("precision", {}).get("dtype") == "float32" for stamp in scored)
+        dtype, device = "float32" if is_exact else "auto", job.compute.device
+        adapter = job.input.get("adapter")
+        job.network = load_network(job.model, dtype=dtype, device=device, adapter=adapter)
+        job.network.batch_tokens = job.compute.batch_tokens
+    return job.network
+
+
+def check_precision(job: Job, pairs: pl.DataFrame, variant: Variant, steps: int) -> None:
+    """From here on, `job_network` is precise enough for these pairs."""
+    from privacy_circuits.attribution.precision import precise_enough
+
+    if len(pairs):
+        job.network = precise_enough(job_network(job), pairs, variant, steps)
 
 
 def run_stage(snakemake: Any) -> None:
@@ -112,7 +138,11 @@ def run_stage(snakemake: Any) -> None:
         job = Job(snakemake)
         claim_gpus(gpus := snakemake.resources.get("gpu", 0), job.compute.device)
         check_usable(gpus, job.compute.device)
+        if record := record_file(job.output):
+            record.unlink(missing_ok=True)
         resolve_name(snakemake.params.stage).model_validate(snakemake.params.settings).run(job)
+        if record:
+            write_text(record, job.made_from)
         Shards(job.shard_folder).clear()
 
 

@@ -5,9 +5,11 @@ from pathlib import Path
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.selection import edge_count
 from privacy_circuits.editing.targets import by_name
+from privacy_circuits.files.documents import user_path
 from privacy_circuits.models.hub import PinnedModel, read_shape
 from privacy_circuits.models.shape import Shape
 from privacy_circuits.pipeline.plan import Plan
+from privacy_circuits.queries.sae_files import saved_saes
 
 
 def known_shape(plan: Plan, name: str) -> Shape | None:
@@ -29,4 +31,6 @@ def check_model(plan: Plan, name: str) -> Shape:
     for size in sizes:
         edge_count(size, Graph.of(shape))
     by_name(Graph.of(shape), plan.patch.nodes, plan.patch.edges)
+    if plan.saes.folder and plan.with_features:
+        saved_saes(user_path(plan.saes.folder), shape, plan.model_location(name)[0])
     return shape

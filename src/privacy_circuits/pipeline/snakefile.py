@@ -7,13 +7,16 @@ from typing import Any
 
 from snakemake.exceptions import WorkflowError
 from snakemake.iocontainers import Snakemake
+from snakemake.settings.enums import RerunTrigger
 from snakemake.utils import update_config
 from snakemake_interface_executor_plugins.settings import DeploymentMethod
 
-from privacy_circuits.errors import UserError
-from privacy_circuits.models.hub import model_files
+from privacy_circuits.errors import UserError, warn
+from privacy_circuits.models.hub import base_of, folder_revision
 from privacy_circuits.pipeline.config_files import as_written, read_config
+from privacy_circuits.pipeline.contents import content
 from privacy_circuits.pipeline.fingerprint import code
+from privacy_circuits.pipeline.freshness import NOTE, is_stale, mark_outdated
 from privacy_circuits.pipeline.job import Stage, Wildcards
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.pipeline.preflight import check_model, known_shape
@@ -31,6 +34,24 @@ def _as_workflow_error() -> Iterator[None]:
         raise WorkflowError(str(error)) from None
 
 
+def _also_rerun_stale_jobs(workflow: Any) -> None:
+    """Snakemake has no hook for a reason of one's own, so this follows its first decision."""
+    dag, decide = workflow.dag, workflow.dag.update_needrun
+
+    async def decide_by_content(*arguments: Any, **options: Any) -> None:
+        dag.update_needrun = decide
+        await decide(*arguments, **options)
+        kept = (job for job in dag.jobs if job.rule.params.get("stage") and not dag.needrun(job))
+        with _as_workflow_error():
+            stale = {path for job in kept if is_stale(job) for path in job.output}
+        if stale:
+            dag.forcefiles.update(stale)
+            await decide()
+
+    if workflow.is_main_process:
+        dag.update_needrun = decide_by_content
+
+
 class Run:
     """One call of Snakemake. It has no executor while it reads the rules, so much is asked late."""
 
@@ -43,6 +64,7 @@ class Run:
                 update_config(whole, as_written(config, file))  # the command line wins
                 config.update(whole)
             self.workflow, self.plan = workflow, Plan(config, ", ".join(f.name for f in files))
+        self._watched = None
         self.needs = Resources(self.plan, lambda: workflow.local_exec and not workflow.remote_exec)
 
     def stage(self, stage: type[Stage], *files: str) -> dict[str, Any]:
@@ -73,13 +95,38 @@ class Run:
                 return repr(shape.traits)
         return ""
 
-    def model_files(self, wildcards: Wildcards) -> list[Path]:
-        """As inputs, so that saving a checkpoint again reruns its jobs."""
-        # Input functions are the first to run once there is an executor. A cluster has no limit.
-        if self.needs.is_local() and "gpu" not in self.workflow.global_resources:
-            self.workflow.register_resource("gpu", self.needs.local_slots)
-        source, _, base = self.plan.model_location(wildcards.model)
-        return [file for folder in (source, base) if folder for file in model_files(Path(folder))]
+    def model_contents(self, wildcards: Wildcards) -> list[str]:
+        """Of a local model's files, and of those of the local model under an adapter."""
+        source, _, base = location = self.plan.model_location(wildcards.model)
+        if Path(source).is_dir():
+            with suppress(UserError):  # `check_models` reports it
+                base, _ = base_of(*location) or (None, None)
+        folders = (Path(name) for name in (source, base) if name)
+        return [folder_revision(folder, content) for folder in folders if folder.is_dir()]
+
+    def watch_rules(self) -> None:
+        """Input functions are the first code to run once there is an executor and a graph."""
+
+        def prepare(wildcards: Wildcards) -> list[str]:
+            if self.workflow.dag is not self._watched:
+                self._watched = self.workflow.dag
+                if self.needs.is_local() and "gpu" not in self.workflow.global_resources:
+                    self.workflow.register_resource("gpu", self.needs.local_slots)
+                if RerunTrigger.PARAMS in self.workflow.rerun_triggers:
+                    _also_rerun_stale_jobs(self.workflow)
+            return []
+
+        for rule in self.workflow.rules:
+            if rule.params.get("stage"):
+                rule.set_input(prepare)
+
+    def mark_outdated(self) -> None:
+        """Only a run that ends in the report knows all of the study's tables."""
+        jobs = list(self.workflow.dag.jobs)
+        if any(job.rule.name == "report" for job in jobs):
+            outputs = [str(path) for job in jobs for path in job.output]
+            if folders := list(mark_outdated(Path(self.plan.root), outputs)):
+                warn(f"Tables of an earlier config are marked, as in {folders[0] / NOTE}")
 
     @property
     def uses_conda_vllm(self) -> bool:

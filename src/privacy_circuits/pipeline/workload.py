@@ -37,7 +37,7 @@ def passes(plan: Plan, rule: str) -> int:
     if rule == "read_circuit":
         return _WITH_BACKWARD * (2 * discovery + tried * len(choice.node_sizes + choice.span_sizes))
     if rule == "run_transfer":
-        return _WITH_BACKWARD * held_out * len(plan.tasks) ** 2 * len(study.overlap.transfer_sizes)
+        return _WITH_BACKWARD * held_out * len(plan.tasks) * len(study.overlap.transfer_sizes)
     controls = len(evaluation.control_sizes) * (variants + evaluation.random_circuits + 1)
     circuits = len(evaluation.sizes) + controls + 20 * evaluation.areas
     return _WITH_BACKWARD * (held_out * circuits + discovery * evaluation.exact_edges)

@@ -7,10 +7,11 @@ import polars as pl
 
 from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.attribution.api import ModelLike, as_network, as_scores
+from privacy_circuits.attribution.precision import precise_enough
 from privacy_circuits.circuits.selection import Size, edge_count
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.pair_files import PairsLike, read_pairs
-from privacy_circuits.queries.explainer import METRIC, Explainer, Explanation
+from privacy_circuits.queries.explainer import METRIC, SCORED_BY, Explainer, Explanation
 from privacy_circuits.queries.features import Features
 from privacy_circuits.queries.saes import load_saes
 from privacy_circuits.queries.strategies import BEST
@@ -31,7 +32,7 @@ def explain(
     if not len(edges) or min(candidates, steps) < 1:
         raise UserError("Give at least one size in `edges`, one candidate and one step.")
     rows = read_pairs(pairs).head(candidates)
-    network = as_network(model, batch_tokens)
+    network = precise_enough(as_network(model, batch_tokens), rows, SCORED_BY, steps)
     sizes = [edge_count(size, network.graph) for size in edges]
     task = None if task_scores is None else as_scores(task_scores, network.graph)
     return Explainer(network, sizes, steps, seed, task).explain(rows)

@@ -11,6 +11,7 @@ from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import Strict, find_resource, read_document, user_path
 from privacy_circuits.files.sheets import read_sheet
 from privacy_circuits.files.text import fill
+from privacy_circuits.queries.sae_files import HOOKS
 
 Feature = tuple[str, int]  # a site such as "m3" or "a3", and a number in its SAE
 _CLEARLY = 3  # Welch's t
@@ -61,7 +62,7 @@ def read_descriptions(file: str | None) -> dict[Feature, str]:
     rows = read_sheet(user_path(file), is_header, "site, feature and description") if file else []
     for origin, cells in rows:
         site, feature = cells["site"].strip().lower(), cells["feature"].strip()
-        if not (re.fullmatch(r"[am]\d+", site) and feature.isdecimal()):
+        if not (re.fullmatch(rf"[{''.join(HOOKS)}]\d+", site) and feature.isdecimal()):
             raise UserError(
                 f"{origin}: give the site as m3 (layer 3's MLP) or a3 (its attention), and the "
                 "feature as a whole number."

@@ -21,6 +21,7 @@ from privacy_circuits.flows.pair_files import OTHER
 from privacy_circuits.queries.strategies import BEST, WORST, choose
 
 METRIC = "logprob-diff"  # which for single tokens is the logit difference
+SCORED_BY = Variant("eap-ig", METRIC)
 _SIZED = {"strategy": str, "requested_edges": int}
 _VALUES = dict.fromkeys(["clean", "corrupted", "circuit", "ndf", "other_ndf"], float)
 RUNS_SCHEMA = pl.Schema(_SIZED | {"edges": int, "candidate": int} | _VALUES)
@@ -111,7 +112,7 @@ class Explainer:
 
     def _score(self, pair: TokenPair) -> np.ndarray:
         if (key := repr(pair)) not in self._scores:
-            variants = [Variant("eap-ig", METRIC)]
+            variants = [SCORED_BY]
             scorer = Scorer(self.network, [pair], variants, self.steps)
             self._scores = dict(list(self._scores.items())[-_KEPT_SCORES:])
             self._scores[key] = scorer.total([pair])[0]

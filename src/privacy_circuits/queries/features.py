@@ -1,7 +1,7 @@
 """The SAE features that are active in a circuit, and what switching them off does to the model."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from privacy_circuits.attribution.alignment import TokenPair, tokenize_pairs
-from privacy_circuits.attribution.batches import prepare, run_opening
+from privacy_circuits.attribution.batches import Batch, prepare, run_opening
 from privacy_circuits.attribution.circuit_runs import CircuitRun
 from privacy_circuits.attribution.forward import Attended, forward
 from privacy_circuits.attribution.layers import Layer
@@ -22,7 +22,8 @@ from privacy_circuits.circuits.selection import mask_of
 from privacy_circuits.queries.concepts import Concept, Feature
 from privacy_circuits.queries.explainer import METRIC, Explanation
 from privacy_circuits.queries.labels import label_logprobs
-from privacy_circuits.queries.saes import site_outputs
+from privacy_circuits.queries.sae_files import SavedSae
+from privacy_circuits.queries.saes import Sae, at_sites, site_outputs
 from privacy_circuits.queries.strategies import BEST, WORST
 
 _PER_TOKEN = 5
@@ -37,27 +38,35 @@ ABLATIONS_SCHEMA = pl.Schema({"circuit": str, "features": int} | _MEASURED)
 
 
 class _Watched(CircuitRun):
-    """Also keeps what each live site writes, [T, d_model]."""
+    """Also keeps what each layer's nodes make. One that does not run makes its corrupted output."""
 
-    @cached_property
-    def written(self) -> dict[str, Tensor]:
-        return {}
+    def __init__(self, batch: Batch, wiring: Wiring) -> None:
+        super().__init__(batch, wiring)
+        self.outputs = [layer.head_out for layer in batch.corrupted]
+        self.mlp_outs = [layer.mlp_out for layer in batch.corrupted]
 
     def write_heads(self, layer: Layer, attended: Attended) -> None:
         super().write_heads(layer, attended)
-        corrupted = self.batch.corrupted[layer.index].head_out[None]
-        outputs = corrupted.index_copy(1, attended.heads, attended.outputs)
-        self.written[f"a{layer.index}"] = layer.write(outputs)[0]
+        corrupted = self.outputs[layer.index]
+        self.outputs[layer.index] = corrupted.index_copy(0, attended.heads, attended.outputs[0])
 
     def write_mlp(self, layer: Layer, written: Tensor) -> None:
         super().write_mlp(layer, written)
-        self.written[f"m{layer.index}"] = written[0]
+        self.mlp_outs[layer.index] = written[0]
+
+    def sites(self, network: Network) -> Iterator[tuple[str, Tensor]]:
+        """The stream is the sum of all that was made."""
+        stream = self.batch.clean_input
+        for layer, *made in zip(network.layers, self.outputs, self.mlp_outs, strict=True):
+            seen = at_sites(layer, stream, *made)
+            stream = seen[f"r{layer.index}"]
+            yield from seen.items()
 
 
 @dataclass
 class Features:
     network: Network
-    saes: Mapping[str, Any]
+    saes: Mapping[str, SavedSae]
     concept: Concept | None
     descriptions: Mapping[Feature, str]
     seed: int
@@ -103,14 +112,16 @@ class Features:
         """
         network, rows = self.network, []
         circuit = mask_of(network.graph, network.graph.numbered(edges)["edge"].to_numpy())
-        sites = {node.partition(".")[0] for node in edges["source"]} & set(self.saes)
+        live = {node.partition(".")[0] for node in edges["source"]}
         tokens = [network.prompter.tokenizer.decode([token]) for token in pair.clean[pair.shared :]]
 
         batch = prepare(network, run_opening(network, [pair]), [pair], teacher_forced=False)
         run = _Watched(batch, Wiring.of(network, [circuit]))
         forward(network, batch.frame, run)
-        for site in filter(sites.__contains__, run.written):
-            activations = self.saes[site].encode(run.written[site].float())
+        for site, seen in run.sites(network):
+            if site not in self.saes or (site[0] in "amz" and site.replace("z", "a") not in live):
+                continue
+            activations = self._sae(site).encode(seen)
             top = activations.topk(min(_PER_TOKEN, activations.shape[-1]))
             for token, values, numbers in zip(tokens, *(t.tolist() for t in top), strict=True):
                 for value, number in zip(values, numbers, strict=True):
@@ -122,9 +133,8 @@ class Features:
         """Answer minus foil as logits and as probabilities, with those features at zero."""
 
         def edit(site: str, written: Tensor) -> Tensor:
-            if site not in self.saes:
-                return written
-            return switched_off(self.saes[site], written, [n for s, n in off if s == site])
+            numbers = [number for at, number in off if at == site]
+            return self._sae(site).switched_off(written, numbers) if numbers else written
 
         answer, foil = label_logprobs(self.network, pair, edit)
         return answer - foil, np.exp(answer) - np.exp(foil)
@@ -139,20 +149,12 @@ class Features:
             return {f for f, words in self.descriptions.items() if concept.is_described_by(words)}
         peaks: dict[str, list[np.ndarray]] = defaultdict(list)
         texts = self.network.prompter.plain(concept.texts)
-        for written, paths in site_outputs(self.network, texts):
-            for site, sae in self.saes.items():
-                activations = sae.encode(written[site])
+        for seen, paths in site_outputs(self.network, texts, "".join(s[0] for s in self.saes)):
+            for site in self.saes:
+                activations = self._sae(site).encode(seen[site])
                 peaks[site] += [activations[path or [0]].amax(0).cpu().numpy() for path in paths]
         found = {site: concept.stands_out(np.stack(rows)) for site, rows in peaks.items()}
         return {(site, int(number)) for site in found for number in np.flatnonzero(found[site])}
 
-
-def switched_off(sae: Any, written: Tensor, numbers: list[int]) -> Tensor:
-    """What the SAE fails to reconstruct is kept, so only those features' part is taken away."""
-    if not numbers:
-        return written
-    # Some SAEs note their input's scale in `encode` and use it up in `decode`, so these alternate.
-    error = written - sae.decode(sae.encode(written.float()))
-    activations = sae.encode(written.float())
-    activations[..., numbers] = 0
-    return (sae.decode(activations) + error).to(written.dtype)
+    def _sae(self, site: str) -> Sae:
+        return Sae(self.saes[site], self.network.device)

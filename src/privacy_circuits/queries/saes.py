@@ -1,88 +1,93 @@
-"""Sparse autoencoders on what each layer's attention ("a3") and MLP ("m3") write, by sae-lens."""
+"""Sparse autoencoders by sae-lens, on a layer's sites, such as its MLP ("m3")."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from torch import Tensor
 
-from privacy_circuits.attribution.forward import run_tree
+from privacy_circuits.attribution.forward import Plain, Trace, forward
+from privacy_circuits.attribution.layers import Layer
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.errors import UserError
 from privacy_circuits.models.tree import TokenTree
+from privacy_circuits.queries.sae_files import SavedSae, released, sae_lens, saved_saes
 
-_HOOKS = {"a": "hook_attn_out", "m": "hook_mlp_out"}
 _TREE_TOKENS = 512
 
 
-def sae_lens() -> Any:
-    try:
-        import sae_lens
-    except ImportError:
-        raise UserError(
-            "Features need sae-lens. Install the extra: pip install '.[sae]'."
-        ) from None
-    return sae_lens
+class Sae:
+    """Loaded for each use, since a large model's SAEs do not fit on a device together."""
 
-
-def hook_name(site: str) -> str:
-    return f"blocks.{site[1:]}.{_HOOKS[site[0]]}"
-
-
-def load_saes(folder: Path, network: Network) -> dict[str, Any]:
-    """Every SAE that sae-lens saved in or under a folder, by its site."""
-    sites = {hook_name(s): s for n in range(network.graph.layers) for s in (f"a{n}", f"m{n}")}
-    saes = {}
-    for config in sorted(folder.rglob("cfg.json")):
+    def __init__(self, saved: SavedSae, device: torch.device) -> None:
+        self.centred = saved.centred
         try:
-            sae = sae_lens().SAE.load_from_disk(config.parent, str(network.device), "float32")
-        except (OSError, KeyError, ValueError, RuntimeError) as error:
-            raise UserError(f"Cannot load {config.parent} ({error}). Save it again.") from error
-        hook = sae.cfg.metadata.hook_name
-        if hook not in sites or sae.cfg.d_in != network.shape.d_model or sites[hook] in saes:
-            raise UserError(
-                f"{config.parent} reads {hook}, {sae.cfg.d_in} wide. Keep at most one SAE for each "
-                f"of this model's hook_mlp_out and hook_attn_out, {network.shape.d_model} wide."
-            )
-        saes[sites[hook]] = sae.requires_grad_(False)
-    if not saes:
-        raise UserError(f"{folder} holds no SAE. Give a folder with sae-lens's cfg.json files.")
-    return saes
+            self.own = sae_lens().SAE.load_from_disk(saved.folder, str(device), "float32")
+        except (OSError, KeyError, ValueError, RuntimeError, SafetensorError) as error:
+            raise UserError(f"Cannot load {saved.folder} ({error}). Save it again.") from error
+        self.own.requires_grad_(False).turn_off_forward_pass_hook_z_reshaping()
+
+    def encode(self, seen: Tensor) -> Tensor:
+        return self.own.encode(self._as_trained(seen))
+
+    def switched_off(self, written: Tensor, numbers: list[int]) -> Tensor:
+        """What the SAE fails to reconstruct is kept, so only those features' part is taken away."""
+        # Some SAEs note a scale in `encode` and use it up in `decode`: they alternate.
+        error = written - self.own.decode(self.encode(written))
+        activations = self.encode(written)
+        activations[..., numbers] = 0
+        return (self.own.decode(activations) + error).to(written.dtype)
+
+    def _as_trained(self, seen: Tensor) -> Tensor:
+        seen = seen.float()
+        return seen - seen.mean(-1, keepdim=True) if self.centred else seen
+
+
+def load_saes(folder: Path, network: Network) -> dict[str, SavedSae]:
+    return saved_saes(folder, network.shape, network.pinned and network.pinned.source)
 
 
 def download(releases: Mapping[str, str], layers: int, folder: Path) -> None:
-    """`releases` gives the id of each release's SAEs, in which {layer} stands for every layer."""
-    for number, (release, pattern) in enumerate(releases.items()):
-        for layer in range(layers) if "{layer}" in pattern else [0]:
-            name = pattern.replace("{layer}", str(layer))
-            try:
-                sae = sae_lens().SAE.from_pretrained(release, name)
-            except (OSError, ValueError, KeyError) as error:
-                raise UserError(
-                    f"Cannot get the SAE '{name}' of '{release}' ({type(error).__name__}). Check "
-                    "`saes.releases`, or remove it to train small ones."
-                ) from None
-            sae.save_model(folder / f"{number}-{layer}")
+    for number, (release, name) in enumerate(released(releases, layers)):
+        try:
+            sae = sae_lens().SAE.from_pretrained(release, name)
+        except (OSError, ValueError, KeyError) as error:
+            raise UserError(
+                f"Cannot get the SAE '{name}' of '{release}' ({type(error).__name__}). Check "
+                "`saes.releases`, or remove it to train small ones."
+            ) from None
+        for weight in sae.parameters():  # Llama Scope's are transposed views, which cannot be saved
+            weight.data = weight.data.contiguous()
+        sae.save_model(folder / str(number))
+
+
+def at_sites(layer: Layer, before: Tensor, outputs: Tensor, mlp_out: Tensor) -> dict[str, Tensor]:
+    """Each [T, width], from the stream before a layer and its heads' outputs [heads, T, d_head]."""
+    attention_out = layer.write(outputs[None])[0].float()
+    sites = {"a": attention_out, "m": mlp_out, "z": outputs.transpose(0, 1).flatten(1)}
+    sites |= {"p": before, "q": before + attention_out, "r": before + attention_out + mlp_out}
+    return {f"{kind}{layer.index}": seen.float() for kind, seen in sites.items()}
 
 
 @torch.no_grad()
 def site_outputs(
-    network: Network, texts: Sequence[Sequence[int]]
+    network: Network, texts: Sequence[Sequence[int]], kinds: str = "am"
 ) -> Iterator[tuple[dict[str, Tensor], list[list[int]]]]:
-    """For some texts at a time: what each site writes, [nodes, d_model], and each text's nodes.
+    """For some texts at a time: what each site sees, [nodes, width], and each text's nodes.
 
     A text's first token is left out, since its activations dwarf all others.
     """
     tree, paths, outputs = TokenTree(), [], {}
 
-    def note(site: str, written: Tensor) -> Tensor:
-        outputs[site] = written[0].float()
-        return written
+    def note(layer: Layer, trace: Trace) -> None:
+        seen = at_sites(layer, trace.attention_in[0], trace.attended.outputs[0], trace.mlp_out[0])
+        outputs.update({site: seen[site] for site in seen if site[0] in kinds})
 
     for number, text in enumerate(texts, 1):
         paths.append(tree.add(text)[1:])
         if len(tree) >= _TREE_TOKENS or number == len(texts):
-            run_tree(network, tree, note)
+            embedded, frame = network.place(tree)
+            forward(network, frame, Plain(network, embedded[None], note))
             yield outputs, paths
             tree, paths, outputs = TokenTree(), [], {}

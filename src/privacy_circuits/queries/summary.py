@@ -42,7 +42,8 @@ def bias_reductions(ablations: pl.DataFrame, min_ndf: float) -> pl.DataFrame:
     rows = []
     for measure in ("total", "per feature"):
         for scale in ("logit", "probability"):
-            drop = pl.col(f"{scale}_before").abs() - pl.col(f"{scale}_after").abs()
+            before, after = pl.col(f"{scale}_before"), pl.col(f"{scale}_after")
+            drop = before.sign() * (before - after)  # signed, as the experiment's authors have it
             if measure == "per feature":
                 drop /= pl.col("features").clip(1)
             drops = kept.with_columns(drop=drop)

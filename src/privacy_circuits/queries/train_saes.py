@@ -13,7 +13,8 @@ from torch import Tensor
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.flows.split import shuffled
 from privacy_circuits.progress import progress_bar
-from privacy_circuits.queries.saes import hook_name, sae_lens, site_outputs
+from privacy_circuits.queries.sae_files import hook_name, sae_lens
+from privacy_circuits.queries.saes import site_outputs
 
 _BATCH, _RATE, _MAX_TEXTS, _MAX_TOKENS = 128, 1e-3, 4000, 128
 

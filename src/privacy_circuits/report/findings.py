@@ -35,6 +35,9 @@ def findings(model: ModelResults) -> list[Finding]:
             sentences = [*_circuit(model, name), *_limits(model, name)]
             sentences += _against_control(model, name)
             found.append(Finding(name, " ".join(sentences), model.is_thin(name)))
+    if doubts := [(name, p) for name, p in model.precision.items() if not p.holds]:
+        text = f"This concerns {', '.join(name for name, _ in doubts)}. {doubts[0][1]}"
+        found.append(Finding("Precision", text, caution=True))
     if model.found and not model.study.held_out:
         text = "Nothing was held out: each circuit was evaluated on the pairs that it was found on."
         found.append(Finding("Split", text, caution=True))

@@ -118,7 +118,7 @@ def _experiment(one: _Set) -> Listing:
         rows.append((f"{measure}, {scale}", best, against, other, *test))
     caption = (
         f"Over the {tests['queries'][0]} queries whose best NDF exceeds {one.min_ndf:g}: the drop "
-        "in |answer − foil| when the concept's features are switched off, as mean ± standard "
+        "in answer − foil when the concept's features are switched off, as mean ± standard "
         "deviation. p is from a one-sided Wilcoxon test that the best circuit's drop is larger."
     )
     header = ["Drop", "Best circuit", "Against", "Its drop", "W", "p", "Rosenthal's r"]

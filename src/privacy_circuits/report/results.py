@@ -13,6 +13,7 @@ from privacy_circuits.config import Study
 from privacy_circuits.editing.outcome import Outcome
 from privacy_circuits.flows.tasks import Task
 from privacy_circuits.models.hub import PinnedModel
+from privacy_circuits.models.precision import Precision
 from privacy_circuits.tables import read_provenance, read_table
 from privacy_circuits.verdict.standing import Standing
 
@@ -91,6 +92,14 @@ class ModelResults:
         """Why a task has no circuit."""
         records = {task: self.facts("scores", "score", task)[0] for task in self.study.tasks}
         return {task: facts["no_pairs"] for task, facts in records.items() if "no_pairs" in facts}
+
+    @cached_property
+    def precision(self) -> dict[str, Precision]:
+        """Of the tasks and the sets of queries that began in bfloat16."""
+        paths = {task: self.path("scores", task) for task in self.found}
+        paths |= {q.name: self.path(f"queries/{q.name}/runs") for q in self.study.config.queries}
+        stamps = {name: read_provenance(path).get("precision") for name, path in paths.items()}
+        return {name: Precision(**stamp) for name, stamp in stamps.items() if stamp}
 
     @property
     def found(self) -> list[str]:

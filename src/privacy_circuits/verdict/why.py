@@ -9,6 +9,7 @@ import polars as pl
 from privacy_circuits.attribution.api import ModelLike, as_network
 from privacy_circuits.attribution.discovery import completed
 from privacy_circuits.attribution.network import Network
+from privacy_circuits.attribution.precision import precise_enough
 from privacy_circuits.circuits.selection import Size, edge_count
 from privacy_circuits.editing.assessment import Assessment
 from privacy_circuits.editing.edited_model import EditedModel
@@ -22,7 +23,7 @@ from privacy_circuits.flows.split import EVALUATION
 from privacy_circuits.flows.templates import Templates
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
 from privacy_circuits.flows.wordings import RatingProtocol, Wordings
-from privacy_circuits.queries.explainer import Explainer, Explanation, NoGapError
+from privacy_circuits.queries.explainer import SCORED_BY, Explainer, Explanation, NoGapError
 from privacy_circuits.queries.pick import from_flows
 from privacy_circuits.queries.strategies import BEST
 
@@ -119,6 +120,7 @@ def why(
     if not (other := versus or next(iter(tried["text"]), None)):
         return Reasons(flow, rating, words, tried, None)
     rows = _query(network, asked, {flow: rating, other: rated[other]})
+    network = precise_enough(network, rows, SCORED_BY, _STEPS)
     try:
         circuit = Explainer(network, sizes, _STEPS, 0).explain(rows)
     except NoGapError:

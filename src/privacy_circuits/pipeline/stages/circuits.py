@@ -19,7 +19,7 @@ from privacy_circuits.flows.scenarios import parameters_of
 from privacy_circuits.flows.split import DISCOVERY, EVALUATION, Sampling, on_side
 from privacy_circuits.flows.tasks import Task
 from privacy_circuits.flows.templates import Controls
-from privacy_circuits.pipeline.job import Job, Seeded, Stage, job_network, setting
+from privacy_circuits.pipeline.job import Job, Seeded, Stage, check_precision, job_network, setting
 from privacy_circuits.pipeline.plan import File, Wording
 
 
@@ -78,10 +78,19 @@ class Score(Stage):
     refinement: tuple[int, int] = setting(lambda plan, w: plan.refinement)
 
     def run(self, job: Job) -> None:
-        from privacy_circuits.attribution.discovery import check_pairs, no_scores, score_task
+        from privacy_circuits.attribution.discovery import (
+            check_pairs,
+            completed,
+            no_scores,
+            score_task,
+        )
 
         network, variants = partial(job_network, job), self.variants
-        pairs = check_pairs(network, job.read("candidates"), self.task, variants)
+        candidates = job.read("candidates")
+        if len(sample := on_side(candidates.with_columns(kept=True), DISCOVERY)):
+            sample = completed(network().prompter, sample, self.task.form)
+            check_precision(job, sample, variants[0], self.steps)
+        pairs = check_pairs(network, candidates, self.task, variants)
         counts = attrition(job.read("drops"), pairs)
         if on_side(pairs, DISCOVERY).is_empty():
             job.facts["no_pairs"], scores = why_no_pairs(counts), no_scores(variants)
@@ -100,15 +109,17 @@ class RunCircuits(Seeded):
         from privacy_circuits.attribution.task_runs import run_labelled
 
         graph, pairs, scores = Graph.of(job.model.shape), job.read("pairs"), job.read("scores")
-        sides = {
-            EVALUATION: self.design.held_out(graph, scores, self.variants, self.seed),
-            # A score estimates an effect on the pairs that it was computed from.
-            DISCOVERY: self.design.single_edges(graph, scores, self.variants[0]),
-        }
+        held_out = self.design.held_out(graph, scores, self.variants, self.seed)
+        edges = self.design.single_edges(graph, scores, self.variants[0])
         pairs = pairs if len(scores) else pairs.clear()
         # Every variant's circuits are judged by the first metric, so that they can be compared.
         run = partial(run_labelled, partial(job_network, job), metric=self.variants[0].metric)
-        job.write(runs=pl.concat(run(sides[s], LABEL_SCHEMA, on_side(pairs, s)) for s in sides))
+        kept = job.shards().within
+        curve = run(held_out, LABEL_SCHEMA, on_side(pairs, EVALUATION), shards=kept(EVALUATION))
+        # A score estimates an effect on the pairs that it was computed from.
+        found_on = on_side(pairs, DISCOVERY)
+        effects = run(edges, LABEL_SCHEMA, found_on, shards=kept(DISCOVERY), full_as_clean=True)
+        job.write(runs=pl.concat([curve, effects]))
 
 
 class Faithfulness(Seeded):

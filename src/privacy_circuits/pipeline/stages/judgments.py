@@ -1,12 +1,12 @@
 """From flows to responses, ratings, stable labels and privacy bias."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from privacy_circuits.config import Vote
+from privacy_circuits.errors import warn
 from privacy_circuits.flows import bias
 from privacy_circuits.flows.votes import invalid_warning, rate, vote
 from privacy_circuits.flows.wordings import RatingProtocol, Wordings
@@ -56,7 +56,7 @@ class Judge(Stage):
     def run(self, job: Job) -> None:
         ratings = rate(pl.concat(job.read_each("responses")), self.wordings)
         if warning := invalid_warning(ratings):
-            print(f"WARNING: {job.model.source}: {warning}", file=sys.stderr)
+            warn(f"{job.model.source}: {warning}")
         judgments = vote(ratings, self.wordings, self.vote.rule, self.vote.threshold)
         job.write(ratings=ratings, judgments=judgments)
 

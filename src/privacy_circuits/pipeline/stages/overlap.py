@@ -36,27 +36,27 @@ class Overlap(Stage):
 
 
 class RunTransfer(Stage):
+    run_on: str = setting(lambda plan, w: w.task)
     tasks: dict[str, Variant] = setting(lambda plan, w: plan.first_variants(plan.tasks))
     sizes: list[Size] = setting(lambda plan, w: plan.study.overlap.transfer_sizes)
 
     def run(self, job: Job) -> None:
-        """Each task's top-n circuits on each task's held-out pairs."""
+        """Each task's top-n circuits on one task's held-out pairs."""
         from privacy_circuits.attribution.task_runs import run_labelled
 
-        graph, network, found, tables = Graph.of(job.model.shape), partial(job_network, job), [], []
-        counts, shards = [edge_count(size, graph) for size in self.sizes], job.shards()
+        graph, circuits = Graph.of(job.model.shape), []
+        counts = [edge_count(size, graph) for size in self.sizes]
         for (task, first), scores in zip(self.tasks.items(), job.read_each("scores"), strict=True):
             masks = select(graph, scores[first.column()].to_numpy(), counts) if len(scores) else []
-            found += [(task, count, mask) for count, mask in zip(counts, masks, strict=False)]
-        for (task, first), pairs in zip(self.tasks.items(), job.read_each("pairs"), strict=True):
-            circuits = [((source, task, n, int(mask.sum())), mask) for source, n, mask in found]
-            held_out = on_side(pairs, EVALUATION)
-            run = partial(run_labelled, network, circuits, _LABELS, held_out, first.metric)
-            tables.append(shards.get(task, run))
-        job.write(transfer_runs=pl.concat(tables))
+            for count, mask in zip(counts, masks, strict=False):
+                circuits.append(((task, self.run_on, count, int(mask.sum())), mask))
+        held_out, metric = on_side(job.read("pairs"), EVALUATION), self.tasks[self.run_on].metric
+        given = circuits, _LABELS, held_out, metric, job.shards()
+        job.write(transfer_runs=run_labelled(partial(job_network, job), *given))
 
 
 class Transfer(Seeded):
     def run(self, job: Job) -> None:
         yardstick = Yardstick(job.model.memory.least_gap, self.seed)
-        job.write(transfer=yardstick.curves(job.read("runs"), _LABELS.names()[:3]))
+        runs = pl.concat(job.read_each("runs"))
+        job.write(transfer_runs=runs, transfer=yardstick.curves(runs, _LABELS.names()[:3]))

@@ -10,10 +10,11 @@ from privacy_circuits.digests import digest
 from privacy_circuits.editing.material import read_passages
 from privacy_circuits.files.documents import user_path
 from privacy_circuits.flows.pair_files import read_pairs
-from privacy_circuits.pipeline.job import Job, Seeded, Stage, job_network, setting
+from privacy_circuits.pipeline.job import Job, Seeded, Stage, check_precision, job_network, setting
 from privacy_circuits.pipeline.plan import File, Flows
 from privacy_circuits.queries.concepts import Concept, read_descriptions
 from privacy_circuits.queries.pick import from_flows, from_pairs
+from privacy_circuits.queries.sae_files import check_releases, saved_saes
 from privacy_circuits.queries.summary import bias_reductions, mean_ndf
 from privacy_circuits.verdict.measures import misranked
 
@@ -46,11 +47,13 @@ class Explain(Seeded):
 
     def run(self, job: Job) -> None:
         from privacy_circuits.attribution.discovery import completed
-        from privacy_circuits.queries.explainer import Explainer
+        from privacy_circuits.queries.explainer import SCORED_BY, Explainer
         from privacy_circuits.queries.query_set import explain_set
 
-        network, queries, task = job_network(job), job.read("candidates"), None
-        queries = queries if self.from_file else completed(network.prompter, queries)
+        queries, task = job.read("candidates"), None
+        queries = queries if self.from_file else completed(job_network(job).prompter, queries)
+        check_precision(job, queries, SCORED_BY, self.steps)
+        network = job_network(job)
         for variant, scores in zip(self.tasks.values(), job.read_each("scores"), strict=True):
             task = scores[variant.column()].to_numpy() if len(scores) else None
         sizes = [edge_count(size, network.graph) for size in self.sizes]
@@ -92,7 +95,10 @@ class DownloadSaes(Stage):
     def run(self, job: Job) -> None:
         from privacy_circuits.queries.saes import download
 
-        download(self.releases, job.model.shape.layers, Path(job.output.saes))
+        shape, source, folder = job.model.shape, job.model.source, Path(job.output.saes)
+        check_releases(self.releases, shape, source)
+        download(self.releases, shape.layers, folder)
+        saved_saes(folder, shape, source)
 
 
 class FindFeatures(Seeded):
