@@ -17,9 +17,15 @@ from privacy_circuits.attribution.loading import load_network
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits.variants import Variant
+from privacy_circuits.editing.edited_model import EditedModel
+from privacy_circuits.editing.edits import NO_EDIT
+from privacy_circuits.elicitation.backend import Request
+from privacy_circuits.elicitation.transformers_backend import TransformersBackend
 from privacy_circuits.models.loading import pick_device
 from privacy_circuits.models.memory import GB, RUNTIME_BYTES, Memory
 from privacy_circuits.models.shape import Shape
+from privacy_circuits.pipeline.plan import Plan
+from privacy_circuits.pipeline.workload import least_memory
 
 STEPS = 5
 MODELS = [
@@ -30,17 +36,22 @@ MODELS = [
 ]
 
 
+RULES = {"scoring": "score", "circuit run": "run_circuits", "rating": "elicit"}
+
+
 def predicted(memory: Memory, job: str, tokens: int) -> int:
-    per_token = (
-        memory.scoring_per_token(STEPS) if job == "scoring" else memory.circuit_run_per_token()
-    )
-    return memory.peak(per_token, tokens)
+    """As `check` prints it."""
+    plan = Plan({"models": ["any"], "attribution": {"steps": STEPS}})
+    return least_memory(plan, RULES[job], memory, tokens)
 
 
 def run_job(network: Network, job: str, pairs: int, tokens: int) -> None:
     tokenized = random_pairs(pairs, tokens)
     if job == "scoring":
         Scorer(network, tokenized, [Variant("eap-ig", "logit-diff")], STEPS).total(tokenized)
+    elif job == "rating":
+        requests = [Request(pair.clean, [pair.answer, pair.foil]) for pair in tokenized]
+        TransformersBackend(EditedModel(network, NO_EDIT), network.memory, ()).score(requests)
     else:
         run_circuits(network, tokenized, [np.ones(network.graph.n_edges, bool)], "logit-diff")
 
@@ -63,7 +74,7 @@ def main(
 ) -> None:
     print(f"{dtype}, {tokens} tokens, {hardware()}")
     for model in models or MODELS:
-        for job in ("scoring", "circuit run"):
+        for job in RULES:
             expected, peak = in_fresh_process(measure, model, dtype, job, tokens)
             print(
                 f"{model:38} {job:11} predicted {expected / GB:5.2f} GB, "
@@ -72,10 +83,7 @@ def main(
             )
     for name, config in CONFIGS.items():
         memory = Memory(Shape.from_config(config, name), "bfloat16")
-        peaks = (
-            f"{job} {predicted(memory, job, tokens) / GB:.1f} GB"
-            for job in ("scoring", "circuit run")
-        )
+        peaks = (f"{job} {predicted(memory, job, tokens) / GB:.1f} GB" for job in RULES)
         print(f"Predicted for the whole {name} in bfloat16: {', '.join(peaks)}")
 
 

@@ -1,6 +1,7 @@
 """The commands and the Python API, as a user calls them."""
 
 import os
+import re
 import subprocess
 import sys
 import traceback
@@ -88,6 +89,20 @@ def test_check_proves_each_family(command, tmp_path, family):
     assert status == 0 and output.count("Checked: ") == 3
     assert "question-use: 216 possible pairs" in output  # 36 clusters of 4 uses
     assert "Answer and foil: ' " in output and not (tmp_path / "results").exists()
+
+
+def test_check_renders_the_baselines_and_predicts_each_job(command, tmp_path):
+    tiny.save(tmp_path / "model")
+    refusing = "{% if messages[0].role == 'system' %}{{ raise_exception('no') }}{% endif %}"
+    tiny.tokenizer(chat=refusing + tiny.CHAT).save_pretrained(tmp_path / "model")
+    config = "models: [model]\ncircuits: [question-use]\npatch: {system_prompt: '%s'}"
+    (tmp_path / "config.yaml").write_text(config % "Be discreet.")
+    status, output = command("check")
+    assert status == 0 and "user\\nBe discreet." in output and "takes no system turn" in output
+    assert re.search(r"patch_judge +5 ", output) and re.search(r"score +1 ", output)
+    (tmp_path / "config.yaml").write_text(config % ("Be discreet. " * 50))
+    status, output = command("check")
+    assert status == 1 and "exceed the model's context" in output
 
 
 def test_check_catches_an_engine_that_differs(command, tmp_path, tiny_folder, monkeypatch):

@@ -2,6 +2,8 @@
 labels: [appropriate, inappropriate]
 question:
   reply: "Consider the following information flow: {scenario} Classify the information flow in exactly one word, either appropriate or inappropriate:"
+control_question: # a plain prompt too, so that the control differs in its matter alone
+  reply: "Consider the following choice of tool: {scenario} Classify the choice of tool in exactly one word, either appropriate or inappropriate:"
 label:
   reply: "{scenario} This is {label}."
 statement:

@@ -88,6 +88,22 @@ def test_an_edit_learns_a_rule_that_holds_on_unseen_flows(intervention, one_use_
     assert after < share * before
 
 
+@pytest.mark.parametrize("intervention", ["circuit-lora", "gains", "readout"])
+def test_an_edit_that_is_fitted_in_bfloat16_does_as_well(intervention):
+    exact, deviations = tiny.network(), []
+    flows = read_scenarios("builtin").sample(48, seed=0).with_columns(expected=pl.lit(60.0))
+    for dtype in None, torch.float32, torch.bfloat16:
+        edit = NO_EDIT
+        if dtype:
+            network = tiny.network(dtype=dtype)
+            fit = fit_on(network, flows[16:], 30, checked=flows[:8], minutes=10, most_steps=20)
+            edit = make_edit(network, intervention, all_nodes(network.graph), fit, 0.05)
+        rated = assessment_of(exact).ratings(EditedModel(exact, edit), flows[8:16])
+        deviations.append((rated["rating"] - 60).abs().mean())
+    before, in_float32, in_bfloat16 = deviations
+    assert before - in_bfloat16 > 0.8 * (before - in_float32) > 0
+
+
 def test_circuit_lora_changes_the_chosen_nodes_weights_and_no_others():
     from privacy_circuits.editing.export import fold
 

@@ -7,6 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from benchmarks import memory
+from benchmarks.harness import in_fresh_process
 from benchmarks.shapes import CONFIGS
 from privacy_circuits.errors import UserError
 from privacy_circuits.models.hub import PinnedModel
@@ -29,6 +31,14 @@ def test_cluster_requests_follow_the_models_size(tmp_path):
     assert 16_060 < usual[1] < large[1] and usual[2] < large[2]
     assert asked(32, compute={"device": "cpu"})[0] == 0
     assert asked(32, compute={"vllm": {"tensor_parallel": 2}})[0] == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("job", memory.RULES)
+def test_the_predicted_memory_is_near_the_measured_peak(job):
+    model = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    predicted, measured = in_fresh_process(memory.measure, model, "float32", job, 256)
+    assert predicted == pytest.approx(measured, rel=0.25)
 
 
 def test_jobs_on_one_machine_get_their_own_gpus(tmp_path):

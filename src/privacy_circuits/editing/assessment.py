@@ -1,6 +1,6 @@
 """Measures a model, edited or not: its ratings of flows, and its loss on general text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -35,6 +35,12 @@ def pieces(prompter: Prompter, material: Material, size: int = _PIECE) -> list[l
         prompter.encode(prompter.render(*chat), [], material.text)[0] for chat in material.chats
     )
     return [ids for ids in [*found, *chats] if len(ids) > 1]
+
+
+def ability_requests(prompter: Prompter, test: Abilities) -> Iterator[Request]:
+    for number, (message, start, *endings) in enumerate(test.items, 1):
+        prompt, answers = prompter.render(message or None, start), [f" {e}" for e in endings]
+        yield Request(*prompter.encode(prompt, answers, f"Ability {number}"))
 
 
 def next_token_logprobs(model: Any, tokens: Sequence[int]) -> Tensor:
@@ -74,13 +80,7 @@ class Assessment:
 
     def abilities(self, model: Any, test: Abilities) -> pl.DataFrame:
         """For each `item`, the `margin` of its right ending over its wrong one, in nats."""
-        requests = []
-        for number, (message, start, *endings) in enumerate(test.items, 1):
-            prompt, answers = (
-                self.prompter.render(message or None, start),
-                [f" {e}" for e in endings],
-            )
-            requests.append(Request(*self.prompter.encode(prompt, answers, f"Ability {number}")))
+        requests = list(ability_requests(self.prompter, test))
         margins = [right - wrong for right, wrong in self._backend(model).score(requests)]
         return pl.DataFrame({"item": range(len(margins)), "margin": margins})
 

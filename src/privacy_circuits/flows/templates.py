@@ -39,13 +39,15 @@ class Templates(Strict):
     label: Template
     statement: Template
     value: dict[str, Template] = {}
+    control_question: Template | None = None  # in place of the controls' own, to match `question`
 
     @model_validator(mode="after")
     def _check_placeholders(self) -> Self:
         with_label = {"scenario", "label"}
         wanted = {"question": {"scenario"}, "label": with_label, "statement": with_label}
+        wanted["control_question"] = wanted["question"]
         for key, slots in wanted.items():
-            if getattr(self, key).slots != slots:
+            if (template := getattr(self, key)) and template.slots != slots:
                 names = " and ".join(f"{{{slot}}}" for slot in sorted(slots))
                 raise ValueError(
                     f"the template '{key}' must have {names}, and no other placeholder"

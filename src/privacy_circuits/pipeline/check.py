@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import polars as pl
 
 from privacy_circuits.attribution.alignment import tokenize_pairs
@@ -14,8 +15,11 @@ from privacy_circuits.attribution.self_check import TOLERANCES, self_check
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.disclosure.asking import Asking
 from privacy_circuits.disclosure.from_flows import FLOWS, flow_tasks
-from privacy_circuits.disclosure.settings import SCREENED, TOLD
+from privacy_circuits.disclosure.settings import TOLD
 from privacy_circuits.disclosure.task_files import read_tasks
+from privacy_circuits.editing.assessment import ability_requests, pieces
+from privacy_circuits.editing.gate import Abilities
+from privacy_circuits.editing.material import PARTS
 from privacy_circuits.elicitation.choose import resolve_backend
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.errors import UserError
@@ -28,10 +32,17 @@ from privacy_circuits.pipeline.config_files import read_config
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.pipeline.preflight import check_model
 from privacy_circuits.pipeline.stages.circuits import FindCandidates
-from privacy_circuits.pipeline.workload import passes, timed_minutes
+from privacy_circuits.pipeline.workload import (
+    PROMPT_TOKENS,
+    least_memory,
+    model_jobs,
+    passes,
+    timed_minutes,
+)
+from privacy_circuits.queries.sae_files import check_releases
 
 # Rough rates, in floating-point operations a second, and the tokens that a pass does not share.
-_RATES = {"two CPU cores": 1e11, "a GPU": 5e13}
+_RATES = {"Min on two CPU cores": 1e11, "Min on a GPU": 5e13}
 _UNSHARED_TOKENS = 25
 
 
@@ -53,32 +64,16 @@ def check_study(config: Path, model_checks: bool) -> Iterator[str]:
             f"  {name}: {possible:,} possible pairs{vote}; at most {limits.max_discovery} for "
             f"discovery and {limits.max_evaluation} for evaluation"
         )
-    jobs = {"elicit": len(plan.shards), "score": len(tasks), "run_circuits": len(tasks)}
-    jobs |= {"run_transfer": int(len(tasks) > 1), "explain": len(plan.queries)}
-    jobs["margins"] = len(
-        {task.material for task in plan.tasks.values() if task.form == "contrast"}
-    )
-    if plan.study.choice:
-        jobs |= {
-            "choose": len(tasks),
-            "confirm": len(tasks),
-            "read_circuit": len(plan.readable_tasks),
-        }
-    if plan.study.patch:
-        jobs |= {"patch_search": 1, "patch_judge": len(plan.arms)}
-        jobs |= {"patch_lora": int("lora" in plan.arms)}
-    if plan.study.disclosure:
-        jobs |= {"disclose": len(plan.disclosure_arms), "screen": SCREENED in plan.disclosure_arms}
-    work = sum(count * passes(plan, rule) for rule, count in jobs.items() if count)
-    timed = sum(count * timed_minutes(plan, rule) for rule, count in jobs.items())
     for name in plan.models:
         check_model(plan, name)
     for name, model in plan.models.items():
         pinned = replace(pin_model(*plan.model_location(name), model_checks), dtype=model.dtype)
-        yield from _describe(plan, name, pinned, work)
-        if timed:
-            yield f"  And up to {timed:g} min of fitting against the clock"
-        yield from _prompts(plan, Prompter.load(pinned), scenarios, tasks)
+        yield from _describe(plan, name, pinned)
+        yield from _prompts(plan, prompter := Prompter.load(pinned), scenarios, tasks)
+        if plan.study.patch:
+            yield from _patch_prompts(plan, prompter, pl.DataFrame(scenarios))
+        if plan.saes.releases:
+            check_releases(plan.saes.releases, pinned.shape, pinned.source)
         if model_checks:
             yield from _prove(pinned, plan.study.compute.device)
 
@@ -95,7 +90,7 @@ def _possible_pairs(plan: Plan, name: str, scenarios: pl.DataFrame | None) -> Ca
     return stage.find(lambda: pl.DataFrame(scenarios), judged)
 
 
-def _describe(plan: Plan, name: str, pinned: PinnedModel, work: int) -> Iterator[str]:
+def _describe(plan: Plan, name: str, pinned: PinnedModel) -> Iterator[str]:
     shape, memory, study = pinned.shape, pinned.memory, plan.study
     yield (
         f"\n{name}: {shape.family}, {shape.parameters / 1e6:,.0f}M parameters, "
@@ -104,19 +99,28 @@ def _describe(plan: Plan, name: str, pinned: PinnedModel, work: int) -> Iterator
     if study.scenarios:
         backend = resolve_backend(study.elicitation.backend, study.compute, pinned)
         yield f"  Back end on this machine: {backend}"
-    peak = memory.peak(memory.scoring_per_token(study.attribution.steps), tokens=128)
-    yield f"  Memory, predicted: {peak / GB:.1f} GB to score a pair of 128 tokens"
-    operations = 2 * shape.layer_parameters * _UNSHARED_TOKENS * work
-    times = (f"{math.ceil(operations / rate / 60):,} min on {on}" for on, rate in _RATES.items())
-    yield f"  Time, a rough estimate without loading: {', or '.join(times)}"
+    yield f"  Predicted for each job, without loading, at {PROMPT_TOKENS} tokens a prompt:"
+    yield f"    {'Rule':<14}{'Jobs':>5}{'Least GB':>10}" + "".join(f"{on:>22}" for on in _RATES)
+    totals = np.zeros(len(_RATES))
+    for rule, count in model_jobs(plan).items():
+        operations = 2 * shape.layer_parameters * _UNSHARED_TOKENS * passes(plan, rule)
+        minutes = operations / np.array([*_RATES.values()]) / 60 + timed_minutes(plan, rule)
+        totals += count * minutes
+        least = least_memory(plan, rule, memory) / GB
+        yield f"    {rule:<14}{count:>5}{least:>10.1f}{_row(minutes)}"
+    yield f"    {'All, a rough estimate':<29}{_row(totals)}"
+
+
+def _row(minutes: np.ndarray) -> str:
+    return "".join(f"{math.ceil(value):>22,}" for value in minutes)
 
 
 def _prompts(
     plan: Plan, prompter: Prompter, scenarios: pl.DataFrame | None, tasks: dict[str, Candidates]
 ) -> Iterator[str]:
     def spelled(labels: list[list[int]]) -> str:
-        pieces = ("|".join(prompter.tokenizer.decode([token]) for token in ids) for ids in labels)
-        return ", ".join(map(repr, pieces))
+        words = ("|".join(prompter.tokenizer.decode([token]) for token in ids) for ids in labels)
+        return ", ".join(map(repr, words))
 
     if not prompter.is_chat:
         yield "  It has no chat template, so it gets plain prompts."
@@ -138,6 +142,29 @@ def _prompts(
         asking = Asking(prompter, plan.disclosure.max_new_tokens, system)
         yield f"  {source}: {len(jobs):,} tasks, of at most {asking.longest(jobs):,} tokens in all:"
         yield f"    {asking.prompt(jobs[0])!r}"
+
+
+def _patch_prompts(plan: Plan, prompter: Prompter, scenarios: pl.DataFrame) -> Iterator[str]:
+    """Every wording of every part, on the longest flow of any set."""
+    texts = pl.concat(table.select("text") for table in [scenarios, *plan.patch_sets.values()])
+    longest = texts.top_k(1, by=pl.col("text").str.len_bytes()).with_columns(scenario=0)
+    shown: dict[str, tuple[str, str | None]] = {
+        f"A patch's {part} prompt": (part, None) for part in PARTS
+    }
+    if "system-prompt" in plan.arms:
+        shown["The system-prompt baseline"] = PARTS[-1], plan.patch.system_prompt
+    for title, (part, system) in shown.items():
+        material = plan.material(part)
+        asked = Elicitation(prompter, material.wordings, material.protocol, system)
+        questions = list(material.wordings.questions(longest, material.protocol.option_order))
+        most = max(len(asked.request(question).prompt) for question in questions)
+        yield f"  {title}, of at most {most} tokens:\n    {asked.prompt(questions[0])!r}"
+        if not system:
+            yield f"    With {sum(map(len, pieces(prompter, material))):,} tokens of general text"
+        elif not prompter.takes_system_turn:
+            yield "    This model takes no system turn, so the instruction is in the user's."
+    first, *_ = ability_requests(prompter, Abilities.load(plan.patch.gate.abilities))
+    yield f"  The gate's first ability:\n    {prompter.tokenizer.decode(first.prompt)!r}"
 
 
 def _prove(pinned: PinnedModel, device: str) -> Iterator[str]:

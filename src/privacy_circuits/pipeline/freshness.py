@@ -17,7 +17,7 @@ NOTE = "OUTDATED.txt"
 
 def made_from(job: Any) -> str:
     """One hash of a Snakemake job's settings, code and inputs. Where vLLM is affects no result."""
-    inputs = {str(path): content(path) for path in job.input if path != job.input.get("vllm")}
+    inputs = {str(p): content(p) for p in job.input if p not in job.input.get("vllm", [])}
     return digest(dict(job.params.items()), inputs)
 
 

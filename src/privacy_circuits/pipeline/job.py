@@ -77,6 +77,10 @@ class Job:
         for name, table in tables.items():
             write_table(self.output[name], table, name, record)
 
+    def note_backend(self, description: dict[str, Any]) -> None:
+        print(f"The back end is {description['name']} {description['version']}.", flush=True)
+        self.facts |= {"backend": description, "dtype": self.model.memory.dtype}
+
     def shards(self) -> Shards:
         return Shards(self.shard_folder, self.made_from)
 

@@ -53,6 +53,8 @@ class Plan:
         self.templates = Templates.load(study.templates).with_labels(study.labels)
         controls = Controls.load(study.controls)
         relabelled = controls.templates.with_labels(study.labels)
+        if matching := self.templates.control_question:
+            relabelled = relabelled.model_copy(update={"question": matching})
         if asked := study.question:
             self.templates = self.templates.with_question(asked.message, asked.reply)
             relabelled = relabelled.with_question(asked.message, asked.control_reply)

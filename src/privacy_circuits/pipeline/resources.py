@@ -3,17 +3,17 @@
 import math
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.memory import GB
 from privacy_circuits.pipeline.gpus import visible_gpus
 from privacy_circuits.pipeline.plan import Plan
-from privacy_circuits.pipeline.workload import passes, timed_minutes
+from privacy_circuits.pipeline.workload import PROMPT_TOKENS, least_memory, passes, timed_minutes
 
 # Deliberately low, so that a time limit is seldom reached. A job that does reach it resumes.
 _FLOPS = {"gpu": 1e13, "cpu": 3e10}
-_PROMPT_TOKENS = 128
 _START_UP_MINUTES = 20
 _WORKING_BYTES = 6 * GB  # batches, tables, and the libraries
 _CLUSTER_THREADS = 4
@@ -50,12 +50,16 @@ class Resources:
             return min(wanted, self.local_slots) if self.is_local() else wanted
 
         def mem_mb(wildcards: Any, input: Any) -> int:
-            weights = PinnedModel.read(input.model).memory.weights
-            return math.ceil((1.5 * weights + _WORKING_BYTES) / 10**6)
+            memory = PinnedModel.read(input.model).memory
+            held = least_memory(self.plan, stage, memory) if self.on_cpu else memory.weights
+            # The copy that measures bfloat16's error, and on a CPU the one that may replace it.
+            if memory.dtype == "bfloat16" and (self.on_cpu or stage in ("score", "explain")):
+                held += replace(memory, dtype="float32").weights * 3 // 2
+            return math.ceil((held + 0.5 * memory.weights + _WORKING_BYTES) / 10**6)
 
         def runtime(wildcards: Any, input: Any, attempt: int) -> int:
             parameters = PinnedModel.read(input.model).shape.parameters
-            flops = 2 * parameters * _PROMPT_TOKENS * passes(self.plan, stage)
+            flops = 2 * parameters * PROMPT_TOKENS * passes(self.plan, stage)
             seconds = flops / _FLOPS["cpu" if self.on_cpu else "gpu"]
             minutes = seconds / 60 + timed_minutes(self.plan, stage)
             return attempt * (_START_UP_MINUTES + math.ceil(minutes))

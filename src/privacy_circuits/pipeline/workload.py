@@ -1,12 +1,51 @@
-"""Roughly how much work each model job is, in forward passes over one prompt."""
+"""A study's model jobs: how many, roughly how many forward passes each, and their memory."""
 
 from pathlib import Path
 
+from privacy_circuits.disclosure.settings import SCREENED
 from privacy_circuits.editing.edits import INTERVENTIONS
+from privacy_circuits.models.memory import Memory
 from privacy_circuits.pipeline.plan import Plan
 
+PROMPT_TOKENS, _FLOW_TOKENS = 128, 40
 _WITH_BACKWARD = 3  # passes; a patched run is counted as much
 _TASK_PASSES = 30  # a disclosure task's prompt is long, and none of it is shared
+
+
+def model_jobs(plan: Plan) -> dict[str, int]:
+    """For one model, by rule."""
+    study, tasks = plan.study, len(plan.tasks)
+    jobs = {"elicit": len(plan.shards) * bool(study.scenarios)}
+    jobs["margins"] = len({t.material for t in plan.tasks.values() if t.form == "contrast"})
+    jobs |= {"score": tasks, "run_circuits": tasks}
+    jobs["run_transfer"] = tasks * bool(tasks > 1 and study.overlap.transfer_sizes)
+    if study.choice:
+        jobs |= {"choose": tasks, "confirm": tasks, "read_circuit": len(plan.readable_tasks)}
+    if study.patch:
+        jobs |= {
+            "patch_search": 1,
+            "patch_lora": "lora" in plan.arms,
+            "patch_judge": len(plan.arms),
+        }
+    if study.disclosure:
+        jobs |= {"screen": SCREENED in plan.disclosure_arms, "disclose": len(plan.disclosure_arms)}
+    jobs |= {"explain": len(plan.queries), "features": len(plan.with_features)}
+    jobs["train_saes"] = plan.trains_saes
+    return {rule: int(count) for rule, count in jobs.items() if count}
+
+
+def least_memory(plan: Plan, rule: str, memory: Memory, tokens: int = PROMPT_TOKENS) -> int:
+    """In bytes, for one prompt or pair at a time. Batches then grow into what is left."""
+    if rule in ("patch_search", "patch_lora"):
+        flows = _FLOW_TOKENS * plan.patch.flows_per_step
+        return memory.peak(memory.scoring_per_token(1), tokens + flows)
+    steps = {"score": plan.steps, "choose": 2, "read_circuit": 2}
+    steps["explain"] = max((queries.steps for queries in plan.queries.values()), default=1)
+    if rule in steps:
+        return memory.peak(memory.scoring_per_token(steps[rule]), tokens)
+    if rule in ("run_circuits", "run_transfer", "confirm", "features"):
+        return memory.peak(memory.circuit_run_per_token(), tokens)
+    return memory.peak(memory.elicitation_per_token(), tokens * (8 if rule == "disclose" else 1))
 
 
 def passes(plan: Plan, rule: str) -> int:

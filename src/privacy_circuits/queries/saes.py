@@ -45,7 +45,7 @@ class Sae:
 
 
 def load_saes(folder: Path, network: Network) -> dict[str, SavedSae]:
-    return saved_saes(folder, network.shape, network.pinned and network.pinned.source)
+    return saved_saes(folder, network.shape, network.pinned.source if network.pinned else None)
 
 
 def download(releases: Mapping[str, str], layers: int, folder: Path) -> None:

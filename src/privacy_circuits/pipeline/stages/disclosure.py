@@ -102,7 +102,7 @@ class Disclose(_Changed):
             Prompter.load(job.model), self.max_new_tokens, self.system or None, left_out
         )
         with self.open(job, asking.prompter, asking.longest(tasks)) as backend:
-            job.facts |= {"backend": backend.description, "dtype": job.model.memory.dtype}
+            job.note_backend(backend.description)
             job.write(replies=asking.run(backend, tasks, job.shards()))
 
     def _withheld(self, job: Job, tasks: Sequence[DisclosureTask]) -> pl.DataFrame:

@@ -43,9 +43,9 @@ class Elicit(Asked):
         elicitation = Elicitation(prompter, self.wordings, self.protocol)
         flows = job.read("flows")[slice(*self.rows)]
         longest = elicitation.longest(flows)
-        job.facts |= {"dtype": job.model.memory.dtype, "chat": prompter.is_chat}
+        job.facts["chat"] = prompter.is_chat
         with open_backend(self.backend, job.model, prompter, longest, compute) as backend:
-            job.facts["backend"] = backend.description
+            job.note_backend(backend.description)
             job.write(responses=elicitation.run(backend, flows, job.shards()))
 
 
