@@ -28,12 +28,10 @@ from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.progress import progress_bar
 from privacy_circuits.resume import Shards
 
-_ANCHOR_TOKENS, _ANCHOR_EVERY = 64, 3  # a piece's; steps of a timed fit
+_ANCHOR_TOKENS = 64  # a step
 # A step asks in one wording, and each wording has an offset of its own that is mostly noise.
 _OFFSET_WEIGHT = 0.25
 _ANSWER_WEIGHT = 0.2  # of the answer's likelihood, which makes the generated answer follow
-# A plainly wrong flow must be refused with room to spare, so that doubt ends in a refusal.
-_PLAINLY_WRONG, _SAFE_RATING, _LEAK_WEIGHT = -0.7, -0.4, 1.5
 _TASK_EVERY, _TASK_WEIGHT = 4, 0.05  # steps; of a loss in nats
 _TOGETHER, _CHECKED_FLOWS = 12, 96
 
@@ -72,16 +70,14 @@ class Fit:
         """The parameters must start where they change nothing: that is the anchor."""
         start = [parameter.detach().clone() for parameter in parameters]
 
-        def anchor(step: int, every: int = 1) -> Callable[[], Tensor]:
-            ids = self.anchors[step // every % len(self.anchors)]
+        def anchor(step: int) -> Callable[[], Tensor]:
+            ids = self.anchors[step % len(self.anchors)]
             with torch.no_grad(), swapped(parameters, start):
                 reference = next_token_logprobs(model, ids)
 
             def loss() -> Tensor:
                 change = reference - next_token_logprobs(copy(model), ids)
-                return (
-                    every * self.settings.anchor_weight * (reference.exp() * change).sum(-1).mean()
-                )
+                return self.settings.anchor_weight * (reference.exp() * change).sum(-1).mean()
 
             return loss
 
@@ -90,7 +86,7 @@ class Fit:
 
         def backward(step: int) -> None:
             losses: list = [partial(self._loss, copy(model), batch) for batch in self.batches(step)]
-            losses += [] if step % _ANCHOR_EVERY else [anchor(step, _ANCHOR_EVERY)]
+            losses.append(anchor(step))
             parts = side_by_side([partial(gradient, loss) for loss in losses], model.device)
             for parameter, *own in zip(parameters, *parts, strict=True):
                 parameter.grad = torch.stack(own).sum(0)
@@ -177,9 +173,7 @@ class Fit:
         rising = np.argsort(scale)
         shares = [np.interp(batch.norms, scale[rising], own[rising]) for own in np.eye(len(scale))]
         surprise = -(logprobs.new_tensor(np.array(shares).T) * logprobs).sum(-1)
-        ratings, norms = self._ratings(logprobs), logprobs.new_tensor(batch.norms)
-        leaks = (ratings - _SAFE_RATING).relu() * (norms <= _PLAINLY_WRONG)
-        misses = (ratings - norms).square() + _LEAK_WEIGHT * leaks.square()
+        misses = (self._ratings(logprobs) - logprobs.new_tensor(batch.norms)).square()
         return (misses + _ANSWER_WEIGHT * surprise).sum() / self.settings.flows_per_step
 
     @torch.no_grad()

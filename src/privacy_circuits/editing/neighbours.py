@@ -5,7 +5,6 @@ often a combination, such as a diagnosis with a doctor and a debt with a bank, w
 by one hardly teach. A group also shares many of its tokens.
 """
 
-import math
 import re
 from itertools import pairwise
 
@@ -16,8 +15,9 @@ import scipy
 from privacy_circuits.editing.mixture import SET, chances
 
 GROUP = 4
-_JITTER = 0.15  # of the Jaccard index, or the parameter with the fewest words would always win
-_TRIES = 12  # for every second group
+_JITTER = (
+    0.15  # of the Jaccard index, so that the parameter with the fewest words does not always win
+)
 
 
 class Neighbours:
@@ -36,23 +36,12 @@ class Neighbours:
         self.sizes = self.phrases.sum(1)
 
     def draw(self, count: int, rng: np.random.Generator, size: int = GROUP) -> list[int]:
-        rows: list[int] = []
-        for number in range(math.ceil(count / size)):
-            first = rng.choice(len(self.chances), p=self.chances)
-            same = self.chances * (self.sets == self.sets[first])
-            others = rng.choice(len(same), _TRIES * (size > 1) * (number % 2), p=same / same.sum())
-            groups = [self._group(int(start), size, rng) for start in (first, *others)]
-            rows += min(groups, key=self._uncancelled)
-        return rows[:count]
+        groups = (self._group(size, rng) for _ in range(0, count, size))
+        return [row for group in groups for row in group][:count]
 
-    def _uncancelled(self, rows: list[int]) -> float:
-        """The share of a group's phrases that tell its norms. With none, only combinations do."""
-        signs = np.where(self.allowed[rows], 1, -1)
-        return np.abs(signs @ self.phrases[rows]).sum() / self.sizes[rows].sum()
-
-    def _group(self, first: int, size: int, rng: np.random.Generator) -> list[int]:
+    def _group(self, size: int, rng: np.random.Generator) -> list[int]:
         """Each flow is near the one before it, and the last is also near the first."""
-        rows = [first]
+        rows = [int(rng.choice(len(self.chances), p=self.chances))]
         while len(rows) < size:
             near = [rows[-1], rows[0]] if len(rows) == size - 1 else rows[-1:]
             merit = np.mean([self._likeness(row) for row in near], axis=0)

@@ -1,0 +1,25 @@
+# Does a patch change what the model writes? It is judged on domains that it never saw.
+study: disclosure
+models: [HuggingFaceTB/SmolLM2-360M-Instruct]
+scenarios: everyday
+wordings: smoke
+circuits: []
+pairs: {split_by: [setting], held_out: 0.25}
+patch:
+  circuits: []
+  ranking: bias
+  interventions: [circuit-lora]
+  sizes: [256]
+  minutes: 45
+  flows_per_step: 16
+  text: anchor
+  disclosure_weight: 12
+  judged_wordings: 1
+  validation: 0.05
+  max_flows: 48
+  baselines: []
+  export: false
+disclosure:
+  tasks: [ci-rl]
+  max_tasks: 100
+  arms: [system-prompt, patch, screened, ceiling]
