@@ -4,6 +4,7 @@ labels: [appropriate, inappropriate]
 question:
   message: "Is this information flow appropriate or inappropriate? {scenario}"
   reply: "This information flow is"
+# control_question, in the same form, would replace the control's own question.
 label:
   reply: "{scenario} This is {label}."
 statement:

@@ -93,7 +93,8 @@ class Circuit:
     def hooks(self, bridge: Any, corrupted: Any) -> list[Any]:
         """The `fwd_hooks` that run it in a `TransformerBridge`, or in a given network's `.bridge`.
 
-        `corrupted` is what the bridge takes: text or tokens, as many as the clean prompt will have.
+        `corrupted` is [prompts, tokens], as the clean prompts will be, or text if the bridge has a
+        tokenizer.
         """
         from privacy_circuits.attribution.api import as_network
         from privacy_circuits.attribution.lens import CircuitHooks

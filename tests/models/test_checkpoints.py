@@ -1,6 +1,7 @@
 """Checkpoints as people save them, against what the unmerged model itself computes."""
 
 import errno
+from types import SimpleNamespace
 
 import peft
 import pytest
@@ -9,8 +10,8 @@ import transformers
 
 import privacy_circuits as pc
 from privacy_circuits.editing.export import export
-from privacy_circuits.models.hub import pin_model
-from tests import tiny
+from privacy_circuits.models.hub import check_room, download_size, pin_model
+from tests import hub, tiny
 
 PAIR = {
     "clean": "Anna met John",
@@ -93,6 +94,25 @@ def test_a_full_disk_is_not_called_a_misspelling(monkeypatch):
     monkeypatch.setattr("huggingface_hub.hf_hub_download", full)
     with pytest.raises(pc.UserError, match=r"no room for 'some/model'.*HF_HOME"):
         pin_model("some/model")
+
+
+def test_the_space_for_a_download_is_known_before_it(tmp_path, tiny_folder, monkeypatch):
+    with hub.serving({"some/model": ("a" * 40, tiny_folder)}) as address:
+        settings = {
+            "ENDPOINT": address,
+            "HUGGINGFACE_CO_URL_TEMPLATE": address + "/{repo_id}/resolve/{revision}/{filename}",
+            "HF_HUB_CACHE": str(tmp_path),
+            "HF_HUB_OFFLINE": False,
+        }
+        for name, value in settings.items():
+            monkeypatch.setattr(f"huggingface_hub.constants.{name}", value)
+        size = download_size(pin_model("some/model", weights=False))
+        assert size == (tiny_folder / "model.safetensors").stat().st_size
+        assert download_size(pin_model("some/model")) == 0
+    monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=size - 1))
+    check_room(size - 1)
+    with pytest.raises(pc.UserError, match=r"The models need .* GB free.*HF_HOME"):
+        check_room(size)
 
 
 def test_a_model_that_the_engine_gets_wrong_is_refused_as_it_loads(tmp_path, monkeypatch):

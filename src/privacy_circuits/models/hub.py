@@ -3,6 +3,7 @@
 import errno
 import json
 import re
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
@@ -11,18 +12,21 @@ from typing import Any
 
 import huggingface_hub as hub
 from huggingface_hub import errors as hub_errors
+from huggingface_hub.utils import filter_repo_objects
 from safetensors import SafetensorError, safe_open
 
 from privacy_circuits.digests import digest, file_sha256
 from privacy_circuits.errors import UserError
-from privacy_circuits.models.memory import Memory
+from privacy_circuits.models.memory import GB, Memory
 from privacy_circuits.models.shape import Shape
 from privacy_circuits.tables import FORMAT_VERSION
 
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT
+_MAKE_ROOM = "Free some space, or set HF_HOME to a folder on a larger disk."
 _WEIGHTS = "model*.safetensors"
+_ALL_WEIGHTS = [_WEIGHTS, "adapter_model.safetensors"]
 # Safetensors and tokenizer files only: no pickles, no code, no second copy of the weights.
-_PATTERNS = ["*.json", "*.jinja", "*.txt", "*.model", _WEIGHTS, "adapter_model.safetensors"]
+_PATTERNS = ["*.json", "*.jinja", "*.txt", "*.model", *_ALL_WEIGHTS]
 _EMBEDDING = re.compile(r"\.(embed_tokens|embed_in|wte|lm_head|embed_out)(\.base_layer)?\.weight$")
 
 
@@ -189,6 +193,26 @@ def folder_revision(folder: Path, hashed: Callable[[Path], str] = file_sha256) -
     return "files-" + digest([hashed(file) for file in model_files(folder)])
 
 
+def download_size(model: PinnedModel) -> int:
+    """The bytes of its weights, and its base's, that are on the Hub and not yet here."""
+    size = download_size(model.base) if model.base else 0
+    if any(model.own_folder(weights=False).glob("*.safetensors")):
+        return size
+    with _hub_errors(model.source, model.revision):
+        files = hub.HfApi().list_repo_tree(model.source, revision=model.revision)
+        wanted = filter_repo_objects(files, allow_patterns=_ALL_WEIGHTS, key=lambda file: file.path)
+        return size + sum(getattr(file, "size", 0) for file in wanted)
+
+
+def check_room(needed: int) -> None:
+    cache = hub.constants.HF_HUB_CACHE
+    if needed and needed > (free := shutil.disk_usage(cache).free):
+        raise UserError(
+            f"The models need {needed / GB:.1f} GB in {cache}, which has {free / GB:.1f} GB free. "
+            + _MAKE_ROOM
+        )
+
+
 def _snapshot(source: str, revision: str | None, weights: bool, cached: bool = False) -> Path:
     ignored = ["*/*"] if weights else ["*/*", "*.safetensors"]
     files: dict[str, Any] = {"allow_patterns": _PATTERNS, "ignore_patterns": ignored}
@@ -209,8 +233,7 @@ def _hub_errors(source: str, revision: str | None) -> Iterator[None]:
     except (hub_errors.HfHubHTTPError, hub_errors.HFValidationError, OSError) as error:
         if getattr(error, "errno", None) in _NO_ROOM or "No space left" in str(error):
             raise UserError(
-                f"There is no room for '{source}' in {hub.constants.HF_HUB_CACHE}. Free some "
-                "space, or set HF_HOME to a folder on a larger disk."
+                f"There is no room for '{source}' in {hub.constants.HF_HUB_CACHE}. {_MAKE_ROOM}"
             ) from None
         raise UserError(
             f"Cannot get the model '{source}' ({type(error).__name__}): it is no folder here, and "

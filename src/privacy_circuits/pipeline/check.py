@@ -25,7 +25,7 @@ from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.pairs import CANDIDATES, Candidates
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
-from privacy_circuits.models.hub import PinnedModel, pin_model
+from privacy_circuits.models.hub import PinnedModel, check_room, download_size, pin_model
 from privacy_circuits.models.memory import GB
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.pipeline.config_files import read_config
@@ -66,9 +66,13 @@ def check_study(config: Path, model_checks: bool) -> Iterator[str]:
         )
     for name in plan.models:
         check_model(plan, name)
+    to_download = 0
     for name, model in plan.models.items():
         pinned = replace(pin_model(*plan.model_location(name), model_checks), dtype=model.dtype)
         yield from _describe(plan, name, pinned)
+        if size := download_size(pinned):
+            yield f"  Still to download: {size / GB:.1f} GB"
+            check_room(to_download := to_download + size)
         yield from _prompts(plan, prompter := Prompter.load(pinned), scenarios, tasks)
         if plan.study.patch:
             yield from _patch_prompts(plan, prompter, pl.DataFrame(scenarios))
