@@ -78,7 +78,7 @@ def test_an_edit_learns_a_rule_that_holds_on_unseen_flows(intervention, one_use_
     network, flows = tiny.network(), read_scenarios("builtin").sample(144, seed=0, shuffle=True)
     favoured = pl.col("use").rank("dense") % one_use_in == 0
     flows = flows.with_columns(expected=pl.when(favoured).then(80.0).otherwise(-80.0))
-    fit = fit_on(network, flows[64:], 30, checked=flows[:32], minutes=10, most_steps=200)
+    fit = fit_on(network, flows[64:], 60, checked=flows[:32], minutes=10, most_steps=200)
     edit = make_edit(network, intervention, all_nodes(network.graph), fit, 0)
     rated = (
         assessment_of(network).ratings(EditedModel(network, e), flows[32:64])
@@ -218,9 +218,8 @@ def test_a_drawn_flow_comes_with_its_swaps(tmp_path):
     }
 
 
-def test_many_groups_are_decided_by_a_combination_alone():
-    flows = read_scenarios("everyday")
-    groups = flows[Neighbours(flows).draw(200, np.random.default_rng(0))].iter_slices(4)
+def test_groups_are_decided_by_a_combination_alone_far_more_often_than_by_chance():
+    flows, rng = read_scenarios("everyday"), np.random.default_rng(0)
     sign = pl.col("expected").sign().sum()
 
     def no_value_tells(group):
@@ -228,4 +227,8 @@ def test_many_groups_are_decided_by_a_combination_alone():
             group.group_by(p).agg(sign)["expected"].abs().sum() for p in parameters_of(flows)
         )
 
-    assert sum(map(no_value_tells, groups)) >= 20
+    drawn, by_chance = (
+        sum(map(no_value_tells, flows[rows].iter_slices(4)))
+        for rows in (Neighbours(flows).draw(200, rng), rng.permutation(len(flows))[:200])
+    )
+    assert drawn > 10 * max(1, by_chance)

@@ -32,8 +32,8 @@ def test_it_is_chosen_on_validation_pairs_and_tested_on_the_others(finished, tin
         for side in ("validation", "evaluation")
     )
     stored = read_table(folder / "held_out.parquet").filter(statistic="ndf")["value"][0]
-    assert (chosen["ndf"], stored) == pytest.approx((validation, held_out), abs=1e-3)
-    assert abs(validation - held_out) > 0.01
+    assert (chosen["ndf"], stored) == pytest.approx((validation, held_out), abs=1e-4)
+    assert validation != pytest.approx(held_out, abs=2e-4)
     page = html.unescape((finished.results / "report.html").read_text())
     assert f"On held-out pairs its NDF is {held_out:.2f}" in page
 

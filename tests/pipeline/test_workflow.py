@@ -84,7 +84,8 @@ def test_every_rule_ran_and_kept_a_log_and_torch_was_imported_once(finished):
 
 def test_a_jobs_error_reaches_the_screen_and_its_log(finished, tmp_path):
     checkout = finished.copy(tmp_path)
-    (checkout.results / "models/tiny/ratings.parquet").write_text("damaged")
+    table = checkout.results / "models/tiny/ratings.parquet"
+    table.write_bytes(bytes(200) + table.read_bytes()[200:])  # its stamp, at the end, still reads
     output = checkout.snakemake("-c1", "--forcerun", "bias", "--until", "bias", fails=True)
     for text in output, (checkout.results / "logs/bias/tiny.log").read_text():
         assert "ratings.parquet is not a whole Parquet file" in text
