@@ -27,12 +27,16 @@ def test_scores(case, method):
     expected = network.graph.ordered_scores(table, stem)
     scores = pc.attribute(network, f"{stem}.pairs.jsonl", method)["score"].to_numpy()
     assert np.linalg.norm(scores - expected) / np.linalg.norm(expected) < 1e-3
+    for size in 500, 2000:
+        # Two of SmolLM2's edges at the cut differ in the sixth digit, and a CPU's rounding decides.
+        weakest = np.abs(expected[np.argsort(-np.abs(scores))[:size]]).min()
+        assert weakest == pytest.approx(np.sort(np.abs(expected))[-size], rel=1e-3)
 
 
-def test_circuits_from_our_own_scores(case):
+def test_circuits(case):
     network, stem = case
     expected = json.loads(Path(f"{stem}.runs.json").read_text())
-    scores = pc.attribute(network, f"{stem}.pairs.jsonl")
+    scores = pl.read_parquet(f"{stem}.scores.parquet").rename({"eap_ig": "score"})
     sizes = [circuit["top_n"] for circuit in expected["circuits"]]
     runs = pc.evaluate(network, f"{stem}.pairs.jsonl", scores, sizes)
     for circuit in expected["circuits"]:

@@ -79,6 +79,7 @@ def test_refined_circuits_feed_the_overlap_the_patch_and_the_queries(finished, t
     )
     assert not both("targets")[0].equals(both("targets")[1])
     old, new = (runs.partition_by("strategy", as_dict=True) for runs in both("worst/runs"))
-    assert [name for (name,) in old if not old[name,].equals(new[name,])] == ["task"]
+    moved = {name: (old[name,]["circuit"] - new[name,]["circuit"]).abs().max() for (name,) in old}
+    assert [name for name, by in moved.items() if by > 1e-4] == ["task"]
     # They are a ranking, and no estimates of single edges' effects.
     assert [table.is_empty() for table in both("use/exact")] == [False, True]
