@@ -35,8 +35,8 @@ def peak_bytes(device: torch.device) -> int:
 
 
 def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
-    """So that one measurement's peak memory is not another's."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+    """So that one measurement's peak memory is not another's. A spawned one inherits the peak."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
         return pool.submit(function, *arguments).result()
 
 

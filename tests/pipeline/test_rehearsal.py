@@ -121,8 +121,11 @@ def test_the_paper_study_runs_from_download_to_report(tmp_path):
         folder = checkout.results / "models" / source.split("/")[1]
         labels = set(read_table(folder / "judgments.parquet")["label"])
         assert {"appropriate", "inappropriate"} <= labels and revision in page
-        for task in "appropriate", "infotype", "use", "statement-use", "control-statement":
+        # Only a verdict has a gap in a stand-in.
+        for task in "question-infotype", "question-use", "statement-use":
             assert read_table(folder / f"circuits/{task}/curves.parquet")["faithfulness"].count()
+        for task in "appropriate", "infotype", "use", "statement-use", "control-statement":
+            assert read_table(folder / f"circuits/{task}/runs.parquet")["circuit"].is_finite().any()
             stamp = read_provenance(folder / f"circuits/{task}/scores.parquet")
             assert stamp["precision"]["spearman"] > 0 and f"Precision of {task}" in page
         assert len(read_table(folder / "transfer.parquet")) > 100

@@ -125,18 +125,19 @@ def test_killed_jobs_resume_and_give_the_same_tables(tmp_path_factory):
     model = tiny.save(tmp_path_factory.mktemp("deep") / "tiny", layers=12)
     changes = {
         "scenarios": "builtin",
-        "circuits": ["question-infotype"],
-        "pairs": {"max_discovery": 120, "held_out": 0.2},
+        "circuits": ["contrast-use"],
+        "pairs": {"max_discovery": 120, "held_out": 0.2, "min_gap": 0.001},
         "attribution": {},  # refinement keeps no shards of its own
         "compute": {"batch_tokens": 1},
     }
     calm, killed = (
         Checkout.create(tmp_path_factory.mktemp(n), model, **changes) for n in ("calm", "killed")
     )
-    targets = f"results/tiny/{CIRCUITS}/question-infotype/scores.parquet"
-    calm.snakemake("-c2", targets)
-    for output in ("0", "scores"):
-        process = killed.start("-c2", targets)
+    ratings = "results/tiny/models/tiny/ratings.parquet"
+    scores = f"results/tiny/{CIRCUITS}/contrast-use/scores.parquet"
+    calm.snakemake("-c2", ratings, scores)
+    for output, target in ("0", ratings), ("scores", scores):
+        process = killed.start("-c2", target)
         while not (shards := list(killed.results.glob(f"**/.{output}.shards/*/*.parquet"))):
             assert process.poll() is None, process.communicate()[0]
             time.sleep(0.01)
@@ -149,6 +150,6 @@ def test_killed_jobs_resume_and_give_the_same_tables(tmp_path_factory):
     shard = marked.folder / shards[0].relative_to(killed.folder)
     (read_table(shard) + 1).write_parquet(shard)
     for checkout in killed, marked:
-        checkout.snakemake("-c2", targets)
+        checkout.snakemake("-c2", ratings, scores)
     assert_same_tables(calm.tables(), killed.tables())
-    assert not read_table(marked.folder / targets).equals(read_table(calm.folder / targets))
+    assert not read_table(marked.folder / scores).equals(read_table(calm.folder / scores))

@@ -57,6 +57,7 @@ class Memory:
         # and the heads' outputs; both norms' inputs and outputs.
         saved = self._item * (3 * shape.d_mlp + attention + shape.d_model)
         saved += _FLOAT * (4 * shape.d_model + 7 * attention)
+        saved += _FLOAT * (shape.d_model + 4 * attention)  # the gradients at a layer's five taps
         return points * shape.layers * saved + self.plain_run_per_token() + self._differences()
 
     def circuit_run_per_token(self) -> int:
