@@ -19,13 +19,14 @@ def merged(model: Any, adapter: Path) -> Any:
             model.resize_token_embeddings(size, mean_resizing=False)
         with warnings.catch_warnings():
             warnings.filterwarnings("error", "Found missing adapter keys")
+            warnings.filterwarnings("ignore", ".*tie_word_embeddings")  # which is dealt with here
             adapted = peft.PeftModel.from_pretrained(model, adapter)
-        ends = model.get_input_embeddings(), model.get_output_embeddings()
-        if any(isinstance(end, peft.tuners.lora.LoraLayer) for end in ends):
-            # Merged into tied weights, an update of one end would change the other too.
-            output = getattr(ends[1], "base_layer", ends[1])
-            output.weight = Parameter(output.weight.clone())
-        model = adapted.merge_and_unload(safe_merge=True)
+            ends = model.get_input_embeddings(), model.get_output_embeddings()
+            if any(isinstance(end, peft.tuners.lora.LoraLayer) for end in ends):
+                # Merged into tied weights, an update of one end would change the other too.
+                output = getattr(ends[1], "base_layer", ends[1])
+                output.weight = Parameter(output.weight.clone())
+            model = adapted.merge_and_unload(safe_merge=True)
     except (OSError, ValueError, RuntimeError, SafetensorError, UserWarning) as error:
         raise UserError(
             f"The adapter {adapter} does not fit its base ({str(error)[:300]}). Check `base`."
