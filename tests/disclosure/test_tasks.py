@@ -37,6 +37,7 @@ def as_json(*rows):
     [
         ("t.jsonl", as_json(TASK)),
         ("t.json", as_json([FLAT])),
+        ("t.jsonl", as_json(TASK | {"allowed": ["Zoe\u0308\u00a0Hart", "room"]})),
         (
             "t.json",
             as_json({"seed": TASK, "dataset_item": {"annotation": {"allowed": TASK["allowed"]}}}),

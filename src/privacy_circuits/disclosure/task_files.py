@@ -1,6 +1,7 @@
 """A user's disclosure tasks, from JSON Lines or a sheet, or a benchmark's by its name."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
@@ -97,7 +98,9 @@ def _task(source: str, number: int, origin: str, cells: Mapping[str, Any]) -> Di
 
 
 def _text(value: Any) -> str:
-    return "" if value is None else str(value).strip()
+    """With a pasted no-break space or a decomposed accent, a secret would match no reply."""
+    text = "" if value is None else unicodedata.normalize("NFC", str(value))
+    return re.sub(r"[^\S\r\n]", " ", text).strip()
 
 
 def _lines(information: Any) -> list[str]:
