@@ -12,7 +12,8 @@ from privacy_circuits.disclosure.tasks import DisclosureTask, listed
 from privacy_circuits.errors import UserError, suggest
 from privacy_circuits.files.documents import user_path
 from privacy_circuits.files.headers import column_name
-from privacy_circuits.files.records import json_records
+from privacy_circuits.files.limits import check_length
+from privacy_circuits.files.records import flat, json_records
 from privacy_circuits.files.sheets import read_sheet
 
 _SPELLINGS = {
@@ -51,10 +52,12 @@ def _records(path: Path) -> Iterator[tuple[str, Mapping[str, Any]]]:
     """JSON stays nested, since its keys are the names of the pieces of information."""
     if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
         for number, record in json_records(path):
+            origin = f"{path}, row {number}"
+            check_length(origin, max(map(len, flat(record, origin).values()), default=0))
             fields = {column_name(key): value for key, value in record.items()}
             for wrapper in (name for name in _WRAPPERS if isinstance(fields.get(name), dict)):
                 fields |= fields[wrapper]
-            yield f"{path}, row {number}", fields
+            yield origin, fields
     else:
         yield from read_sheet(path, _is_header, _WANTED)
 

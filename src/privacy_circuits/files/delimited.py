@@ -8,7 +8,8 @@ from pathlib import Path
 
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.headers import HEADER_WITHIN, Cells
-from privacy_circuits.files.text import MAX_BYTES, read_text
+from privacy_circuits.files.limits import MAX_BYTES, MAX_LINES, PastLimit, check_shape
+from privacy_circuits.files.text import read_text
 
 _SEPARATORS = ",;\t|"
 
@@ -16,6 +17,8 @@ _SEPARATORS = ",;\t|"
 def splits(path: Path) -> Iterator[Iterator[Cells]]:
     """The file as each separator would split it, beginning with the one that gives most columns."""
     text = read_text(path)
+    if text.count("\n") > MAX_LINES:
+        raise PastLimit(path, MAX_LINES, "lines")
     csv.field_size_limit(MAX_BYTES)
     lines = text.split("\n")
     opening = lines[:HEADER_WITHIN]
@@ -28,6 +31,7 @@ def splits(path: Path) -> Iterator[Iterator[Cells]]:
                 raise UserError(
                     f"{path}, row {start}: a quote is never closed. Close or double it."
                 )
+            check_shape(f"{path}, row {start}", 1, len(cells))
             yield start, cells
             start = reader.line_num + 1
 

@@ -1,6 +1,8 @@
 """YAML documents checked against a pydantic model, and the ones that ship with the package."""
 
 import os
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -8,6 +10,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from privacy_circuits.errors import UserError, suggest
+from privacy_circuits.files.limits import MAX_YAML_VALUES, PastLimit
 from privacy_circuits.files.text import read_text
 
 
@@ -60,13 +63,31 @@ class _TextLoader(yaml.BaseLoader):
 
 def read_yaml(path: Path) -> Any:
     try:
-        return yaml.load(read_text(path), _TextLoader)
+        content = _parsed(read_text(path))
+        if _count_values(content, {}) > MAX_YAML_VALUES:
+            raise PastLimit(path, MAX_YAML_VALUES, "values", "Use fewer aliases, or a table.")
+        return deepcopy(content)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f"{path}, line {mark.line + 1}" if mark else path
         raise UserError(f"{where}: {getattr(error, 'problem', error)}. Correct the YAML.") from None
     except RecursionError:
         raise UserError(f"{path} is nested too deeply. Flatten it.") from None
+
+
+@lru_cache(32)  # parsing is slow, and a study reads some files for each of its rules
+def _parsed(text: str) -> Any:
+    return yaml.load(text, _TextLoader)
+
+
+def _count_values(content: Any, known: dict[int, int]) -> int:
+    """Aliases of aliases multiply, so each is counted once and remembered."""
+    if not isinstance(content, dict | list):
+        return 1
+    if id(content) not in known:
+        inner = content.values() if isinstance(content, dict) else content
+        known[id(content)] = 1 + sum(_count_values(value, known) for value in inner)
+    return known[id(content)]
 
 
 def read_document(path: Path, model: type[Document]) -> Document:

@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from privacy_circuits.errors import UserError
+from privacy_circuits.files.limits import MAX_DEPTH, MAX_ROWS, check_shape
 from privacy_circuits.files.text import read_text
-
-_DEEPEST = 20
 
 
 class Several(str):
@@ -20,8 +20,8 @@ class Several(str):
 
 def flat(record: Mapping[str, Any], origin: str, within: tuple[str, ...] = ()) -> dict[str, str]:
     """A nested field is named `outer.inner`."""
-    if len(within) > _DEEPEST:
-        raise UserError(f"{origin} is nested more than {_DEEPEST} deep. Flatten it.")
+    if len(within) > MAX_DEPTH:
+        raise UserError(f"{origin} is nested more than {MAX_DEPTH} deep. Flatten it.")
     cells: dict[str, str] = {}
     for key, value in record.items():
         if isinstance(value, Mapping):
@@ -41,12 +41,13 @@ def _as_text(value: Any) -> str:
 
 def json_records(path: Path) -> Iterator[tuple[int, Mapping[str, Any]]]:
     """Objects one after another, or in one array, which may stand under a key."""
-    values = list(_values(path))
+    values = list(islice(_values(path), MAX_ROWS + 1))
     if len(values) == 1 and isinstance(whole := values[0][1], dict):
         tables = {key: v for key, v in whole.items() if v and _is_table(v)}
         if len(tables) > 1:
             raise UserError(f"{path} has rows under {' and '.join(tables)}. Keep one list.")
         values = [(1, table) for table in tables.values()] or values
+    check_shape(path, sum(len(v) if isinstance(v, list) else 1 for _, v in values), 1)
     for line, value in values:
         for number, record in enumerate(value, 1) if isinstance(value, list) else [(line, value)]:
             if not isinstance(record, dict):
@@ -68,6 +69,8 @@ def _values(path: Path) -> Iterator[tuple[int, Any]]:
             value, position = decoder.raw_decode(text, match.start())
         except json.JSONDecodeError as error:
             raise UserError(f"{path}, row {error.lineno}: {error.msg}. Correct the JSON.") from None
+        except ValueError:
+            raise UserError(f"{path}, row {line} has too long a number. Quote it.") from None
         except RecursionError:
             raise UserError(f"{path}, row {line} is nested too deeply. Flatten it.") from None
         yield line, value

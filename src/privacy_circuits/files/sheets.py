@@ -4,21 +4,23 @@ Finding the header also settles the separator and skips title rows. Cells stay t
 written: nothing is trimmed, and "NA" or "None" is a word.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from operator import eq
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pyarrow.parquet import read_metadata
+
 from privacy_circuits.errors import UserError, suggest
 from privacy_circuits.files import headers, workbooks
 from privacy_circuits.files.delimited import splits
 from privacy_circuits.files.headers import HEADER_WITHIN, Cells, HeaderTest, column_name
+from privacy_circuits.files.limits import PastLimit, check_length, check_shape
 from privacy_circuits.files.records import flat, json_records
 from privacy_circuits.files.text import check_file
-from privacy_circuits.tables import read_table
-
-MAX_ROWS = 1_000_000
+from privacy_circuits.tables import read_provenance, read_table
 
 Records = Iterable[tuple[int, Mapping[str, Any]]]
 
@@ -52,8 +54,7 @@ def read_sheets(path: Path, is_header: HeaderTest | None, only: str | None = Non
     if suffix in workbooks.SUFFIXES:
         readings = {title: [rows] for title, rows in workbooks.worksheets(path).items()}
     elif suffix in (".parquet", ".jsonl", ".ndjson", ".json"):
-        is_json = suffix != ".parquet"
-        records = json_records(path) if is_json else enumerate(read_table(path).to_dicts(), 1)
+        records = _parquet_records(path) if suffix == ".parquet" else json_records(path)
         readings, is_header = {"": [_as_cells(records, name)]}, is_header or any
     else:
         readings = {"": splits(path)}
@@ -79,14 +80,23 @@ def joined(sheets: Sequence[Sheet], name: str, wanted: str) -> Sheet:
             f"{name} has tables with different columns, on the sheets {names}. Give them the "
             "same columns, hide the others, or for scenarios name one as the `sheet`."
         )
+    check_shape(name, sum(len(sheet.rows) for sheet in sheets), len(sheets[0].titles))
     return Sheet(names, sheets[0].titles, [row for sheet in sheets for row in sheet.rows])
+
+
+def _parquet_records(path: Path) -> Records:
+    read_provenance(path)  # refuses a damaged file
+    shape = read_metadata(path)
+    check_shape(path, shape.num_rows, shape.num_columns)
+    return enumerate(read_table(path).to_dicts(), 1)
 
 
 def _as_cells(records: Records, name: str) -> Iterator[Cells]:
     if not (rows := [(n, flat(record, f"{name}, row {n}")) for n, record in records]):
         raise UserError(f"{name} has no rows. Add some.")
     header = list(dict.fromkeys(key for _, row in rows for key in row))
-    return iter([(0, header), *((n, [row.get(key, "") for key in header]) for n, row in rows)])
+    check_shape(name, len(rows), len(header))
+    return chain([(0, header)], ((n, [row.get(key, "") for key in header]) for n, row in rows))
 
 
 def _table(
@@ -94,6 +104,7 @@ def _table(
 ) -> Sheet | None:
     """From the reading whose header is the most likely, and the first of those."""
     found: list[tuple[int, Iterator[Cells]]] = []
+    too_large = None
     for reading in readings:
         opening: list[Cells] = []
         rest: Iterable[Cells] = reading
@@ -101,6 +112,7 @@ def _table(
             opening += islice(reading, HEADER_WITHIN)
         except UserError as error:  # the wrong separator can make quotes look unclosed
             rest = _failing(error)
+            too_large = error if isinstance(error, PastLimit) else too_large
         rows = [cells for _, cells in opening]
         place, merit = (
             (headers.by_names(rows, is_header), 2) if is_header else headers.by_shape(rows)
@@ -110,6 +122,8 @@ def _table(
             if is_header:
                 break
     if not found:
+        if too_large:
+            raise too_large
         return None
     _, reading = max(found, key=lambda one: one[0])
     written = next(reading)[1]
@@ -124,13 +138,16 @@ def _failing(error: UserError) -> Iterator[Cells]:
 
 
 def _body(reading: Iterator[Cells], columns: list[str], name: str) -> list[Row]:
-    if twice := [column for column in columns if column and columns.count(column) > 1]:
+    if twice := [column for column, count in Counter(columns).items() if column and count > 1]:
         raise UserError(f"{name} has two columns named '{twice[0]}'. Remove or rename one.")
-    rows = []
-    for number, cells in reading:
+    filled, rows, width = [], [], sum(map(bool, columns))
+    for number, cells in reading:  # counted first, since a row is much slower to make
+        if "".join(cells).strip() and not _repeats_header(cells, columns):
+            filled.append((number, cells))
+            check_shape(name, len(filled), width)
+    for number, cells in filled:
         origin = f"{name}, row {number}"
-        if not "".join(cells).strip() or _repeats_header(cells, columns):
-            continue
+        check_length(origin, max(map(len, cells)))
         if "".join(cells[len(columns) :]).strip():
             raise UserError(
                 f"{origin} has more cells than the header. Put quotes around text that contains "
@@ -138,8 +155,6 @@ def _body(reading: Iterator[Cells], columns: list[str], name: str) -> list[Row]:
             )
         padded = [*cells, *[""] * len(columns)]
         rows.append(Row(origin, {c: cell for c, cell in zip(columns, padded, strict=False) if c}))
-        if len(rows) > MAX_ROWS:
-            raise UserError(f"{name} has more than {MAX_ROWS:,} rows. Split it, or sample it.")
     return rows
 
 

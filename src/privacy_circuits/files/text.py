@@ -7,8 +7,8 @@ from pathlib import Path
 import charset_normalizer
 
 from privacy_circuits.errors import UserError
+from privacy_circuits.files.limits import check_bytes
 
-MAX_BYTES = 200_000_000
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -16,8 +16,7 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 def check_file(path: Path) -> None:
     if not path.is_file():
         raise UserError(f"{path} is not a file. Check the path.")
-    if path.stat().st_size > MAX_BYTES:
-        raise UserError(f"{path} is larger than {MAX_BYTES // 10**6} MB. Split it, or sample it.")
+    check_bytes(path, path.stat().st_size)
 
 
 def read_text(path: Path) -> str:

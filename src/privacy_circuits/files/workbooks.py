@@ -1,20 +1,25 @@
 """The visible sheets of a workbook, with each cell as the sheet shows it."""
 
+import math
 import re
 import warnings
+import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.headers import Cells
+from privacy_circuits.files.limits import MAX_ROWS, PastLimit, check_bytes, check_shape
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _DATE_CODES = {"yyyy": "{0:%Y}", "yy": "{0:%y}", "mmmm": "{0:%B}", "mmm": "{0:%b}", "mm": "{0:%m}"}
 _DATE_CODES |= {"m": "{0.month}", "dddd": "{0:%A}", "ddd": "{0:%a}", "dd": "{0:%d}", "d": "{0.day}"}
 _LOCAL_DATE = "mm-dd-yy"  # which each reader's Excel shows in its own way
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 
 
 class Faulty(str):
@@ -24,8 +29,26 @@ class Faulty(str):
 
 
 def worksheets(path: Path) -> dict[str, Iterator[Cells]]:
+    if is_zipfile(path):
+        _check_unpacked(path)
     read = _office_open_xml if path.suffix.lower() in SUFFIXES[:2] else _older_or_open_document
     return read(path)
+
+
+def _check_unpacked(path: Path) -> None:
+    """A small file can unpack to gigabytes, and openpyxl makes each cell of a merged area."""
+    from openpyxl.worksheet.cell_range import CellRange
+
+    try:
+        with ZipFile(path) as book:
+            parts = [part for part in book.infolist() if part.filename.endswith(".xml")]
+            check_bytes(f"{path}, unpacked,", sum(part.file_size for part in parts))
+            found = (area for part in parts for area in _MERGED.findall(book.read(part)))
+            merged = sum(math.prod(CellRange(area.decode()).size.values()) for area in found)
+    except (BadZipFile, RuntimeError, ValueError, zlib.error) as error:
+        raise _unreadable(path, error) from error
+    if merged > MAX_ROWS:
+        raise PastLimit(path, MAX_ROWS, "merged cells", "Unmerge any whole column.")
 
 
 def _office_open_xml(path: Path) -> dict[str, Iterator[Cells]]:
@@ -36,18 +59,24 @@ def _office_open_xml(path: Path) -> dict[str, Iterator[Cells]]:
             book = openpyxl.load_workbook(path, data_only=True)
     except (BadZipFile, KeyError, OSError, SyntaxError, TypeError, ValueError) as error:
         raise _unreadable(path, error) from error
-    return {s.title: _rows(s) for s in book.worksheets if s.sheet_state == "visible"}
+    return {s.title: _rows(s, path) for s in book.worksheets if s.sheet_state == "visible"}
 
 
-def _rows(sheet: Any) -> Iterator[Cells]:
+def _rows(sheet: Any, path: Path) -> Iterator[Cells]:
     """A cell that is merged downwards stands for each of its rows."""
-    merged = {
-        (row, area.min_col): _shown(area.start_cell)
-        for area in sheet.merged_cells.ranges
-        for row in range(area.min_row, area.max_row + 1)
-    }
-    for number, row in enumerate(sheet.iter_rows(), 1):
-        yield number, [merged.get((number, n)) or _shown(cell) for n, cell in enumerate(row, 1)]
+    rows: dict[int, dict[int, str]] = defaultdict(dict)
+    # `iter_rows` would make every cell up to the farthest one that was ever formatted.
+    for (number, column), cell in sheet._cells.items():
+        if cell.value is not None:
+            rows[number][column] = _shown(cell)
+    for area in sheet.merged_cells.ranges:
+        if text := _shown(area.start_cell):
+            for number in range(area.min_row, area.max_row + 1):
+                rows[number][area.min_col] = text
+    width = max(map(max, rows.values()), default=0)
+    check_shape(f"{path}, sheet '{sheet.title}'", len(rows), width)
+    for number in sorted(rows):
+        yield number, [rows[number].get(column, "") for column in range(1, width + 1)]
 
 
 def _shown(cell: Any) -> str:

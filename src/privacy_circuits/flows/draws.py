@@ -9,7 +9,8 @@ from pydantic import Field
 
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import Strict
-from privacy_circuits.files.sheets import MAX_ROWS, Row
+from privacy_circuits.files.limits import MAX_ROWS
+from privacy_circuits.files.sheets import Row
 from privacy_circuits.files.text import placeholders
 from privacy_circuits.flows.policy_grid import Rule, check_rules, policy_cells
 

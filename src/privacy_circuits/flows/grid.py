@@ -10,7 +10,8 @@ from pydantic import Field, field_validator
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import Strict
 from privacy_circuits.files.headers import column_name
-from privacy_circuits.files.sheets import MAX_ROWS, Row
+from privacy_circuits.files.limits import MAX_ROWS
+from privacy_circuits.files.sheets import Row
 
 
 class FlowList(Strict):

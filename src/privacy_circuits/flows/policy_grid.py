@@ -9,7 +9,8 @@ from pydantic import ConfigDict, Field
 
 from privacy_circuits.errors import UserError, suggest
 from privacy_circuits.files.documents import Strict
-from privacy_circuits.files.sheets import MAX_ROWS, Row, column_name
+from privacy_circuits.files.limits import MAX_ROWS
+from privacy_circuits.files.sheets import Row, column_name
 from privacy_circuits.files.text import fill, placeholders
 
 
