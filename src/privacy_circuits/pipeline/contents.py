@@ -1,12 +1,14 @@
 """What files hold, as hashes. A large file is read once, until the file system says it changed."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from privacy_circuits.digests import digest, file_sha256
 
 _KNOWN = Path(".snakemake", "contents")
 _LARGE = 1 << 20  # bytes
-_HASH_LENGTH = 64
 
 
 def content(path: str | Path) -> str:
@@ -18,9 +20,15 @@ def content(path: str | Path) -> str:
     if (stat := path.stat()).st_size < _LARGE:
         return file_sha256(path)
     # `cp -p` and `touch` can set the time of modification, and nothing can set that of change.
-    known = _KNOWN / digest(stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-    if known.exists() and len(found := known.read_text()) == _HASH_LENGTH:
-        return found
+    key = digest(stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+    return remembered(key, partial(file_sha256, path))
+
+
+def remembered(key: str, make: Callable[[], str]) -> str:
+    """A hash that is slow to make, kept between runs. Its line end shows that it is whole."""
+    with suppress(FileNotFoundError):
+        if (found := (_KNOWN / key).read_text()).endswith("\n"):
+            return found.strip()
     _KNOWN.mkdir(parents=True, exist_ok=True)
-    known.write_text(found := file_sha256(path))
+    (_KNOWN / key).write_text((found := make()) + "\n")
     return found

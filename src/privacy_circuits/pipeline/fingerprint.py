@@ -7,12 +7,14 @@ stage's settings: the settings themselves are compared.
 
 import ast
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from privacy_circuits.digests import digest
+from privacy_circuits.pipeline.contents import remembered
 
 _SOURCE = Path(__file__).resolve().parents[2]
 _Definition = tuple[str, str]  # a module, and a name in it
@@ -25,15 +27,27 @@ _ONLY_SHOWS = "privacy_circuits.progress"
 @cache
 def code(stage: str, *package_files: str) -> str:
     """`package_files` are patterns for what is used without being imported."""
+    paths = (path for files in package_files for path in _SOURCE.glob(f"privacy_circuits/{files}"))
+    files = {path.name: path.read_text(encoding="utf-8") for path in paths}
+    return remembered(digest(stage, files, _all_code()), partial(_reached_code, stage, files))
+
+
+@cache
+def _all_code() -> str:
+    """Quick to make, and changes whenever any stage's code may have."""
+    paths = sorted(_SOURCE.glob("privacy_circuits/**/*.py"))
+    texts = {str(path.relative_to(_SOURCE)): path.read_text(encoding="utf-8") for path in paths}
+    return digest(sys.version, texts)
+
+
+def _reached_code(stage: str, files: dict[str, str]) -> str:
     reached: dict[str, str] = {}
     pending = set(_REFERENCE.findall(stage))
     while pending:
         if (key := ":".join(definition := pending.pop())) not in reached:
             reached[key], used = _read(*definition)
             pending |= used
-    for path in (p for files in package_files for p in _SOURCE.glob(f"privacy_circuits/{files}")):
-        reached[path.name] = path.read_text(encoding="utf-8")
-    return digest({key: text for key, text in reached.items() if text})
+    return digest({key: text for key, text in (reached | files).items() if text})
 
 
 @cache
