@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.export import as_csv
+from privacy_circuits.files.text import read_text
 from privacy_circuits.flows.pair_files import PAIR_COLUMNS, read_pairs
 from privacy_circuits.flows.scenarios import read_scenarios
 
@@ -40,6 +41,18 @@ def written(folder, content, name="flows.csv"):
 )
 def test_scenarios_as_people_save_them(tmp_path, content):
     assert read_scenarios(written(tmp_path, content))["use", "text", "expected"].rows() == MEANT
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, len(CLEAN)), st.sampled_from("−é’“€–✅°£\xa0")), max_size=6),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le"]),
+)
+def test_stray_symbols_do_not_change_how_a_file_is_decoded(symbols, encoding):
+    text = CLEAN
+    for place, symbol in symbols:
+        text = text[:place] + symbol + text[place:]
+    with tempfile.TemporaryDirectory() as folder:
+        assert read_text(written(Path(folder), text.encode(encoding))) == text
 
 
 @pytest.mark.parametrize(

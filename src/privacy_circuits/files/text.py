@@ -1,5 +1,6 @@
 """Text as people save it and fill it in."""
 
+import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -25,7 +26,10 @@ def read_text(path: Path) -> str:
         raw = path.read_bytes()
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
-    decoded = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1).best()
+    readings = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf)
+    # The likeliest reading of UTF-8 with a stray "−" or "€" can be Windows-1252.
+    in_utf_8 = (one for one in readings if one.encoding == "utf_8" and b"\0" not in raw)
+    decoded = next(in_utf_8, readings.best())
     if decoded is None or "\0" in str(decoded):
         raise UserError(f"{path} is not text in a known encoding. Save it as UTF-8.")
     return re.sub(r"\r+\n?", "\n", str(decoded)).rstrip("\x1a")
