@@ -12,7 +12,7 @@ from typing import Any
 
 import polars as pl
 from pyarrow import ArrowException
-from pyarrow.parquet import ParquetWriter, read_metadata
+from pyarrow.parquet import FileMetaData, ParquetWriter, read_metadata
 
 from privacy_circuits.errors import UserError
 
@@ -59,10 +59,15 @@ def write_table(path: str | Path, table: Tables, kind: str, provenance: Mapping[
             file.write_table(part)
 
 
+def read_footer(path: str | Path) -> FileMetaData:
+    """A table's size and stamp, without its rows."""
+    with _reading(path), Path(path).open("rb") as file:
+        return read_metadata(file)
+
+
 def read_provenance(path: str | Path) -> dict[str, Any]:
     """A table's stamp: its kind, format, settings, model and libraries. Empty if it has none."""
-    with _reading(path), Path(path).open("rb") as file:
-        stamp = json.loads((read_metadata(file).metadata or {}).get(_STAMP_KEY, "{}"))
+    stamp = json.loads((read_footer(path).metadata or {}).get(_STAMP_KEY, "{}"))
     if stamp.get("format", FORMAT_VERSION) > FORMAT_VERSION:
         raise UserError(
             f"{path} has format {stamp['format']}, and this release reads up to {FORMAT_VERSION}. "

@@ -11,8 +11,6 @@ from operator import eq
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pyarrow.parquet import read_metadata
-
 from privacy_circuits.errors import UserError, suggest
 from privacy_circuits.files import headers, workbooks
 from privacy_circuits.files.delimited import splits
@@ -20,7 +18,7 @@ from privacy_circuits.files.headers import HEADER_WITHIN, Cells, HeaderTest, col
 from privacy_circuits.files.limits import PastLimit, check_length, check_shape
 from privacy_circuits.files.records import flat, json_records
 from privacy_circuits.files.text import check_file
-from privacy_circuits.tables import read_provenance, read_table
+from privacy_circuits.tables import read_footer, read_table
 
 Records = Iterable[tuple[int, Mapping[str, Any]]]
 
@@ -85,9 +83,8 @@ def joined(sheets: Sequence[Sheet], name: str, wanted: str) -> Sheet:
 
 
 def _parquet_records(path: Path) -> Records:
-    read_provenance(path)  # refuses a damaged file
-    shape = read_metadata(path)
-    check_shape(path, shape.num_rows, shape.num_columns)
+    footer = read_footer(path)
+    check_shape(path, footer.num_rows, footer.num_columns)
     return enumerate(read_table(path).to_dicts(), 1)
 
 
