@@ -117,9 +117,11 @@ def mark_zero_and_one(axes: Axes) -> None:
 def shared_legend(figure: Figure) -> None:
     found = (zip(*axes.get_legend_handles_labels(), strict=True) for axes in figure.axes)
     entries = {label: handle for of_axes in found for handle, label in of_axes}
-    if entries:
-        across = min(4, len(entries))
-        figure.legend(entries.values(), entries, loc="outside upper center", ncols=across)
+    for across in range(min(4, len(entries)), 0, -1):  # as many as fit
+        legend = figure.legend(entries.values(), entries, loc="outside upper center", ncols=across)
+        if across == 1 or legend.get_window_extent().width <= figure.bbox.width:
+            return
+        legend.remove()
 
 
 def heatmap(
