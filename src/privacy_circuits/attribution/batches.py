@@ -7,7 +7,8 @@
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -33,6 +34,9 @@ class CorruptedLayer(NamedTuple):
     head_out: Tensor  # [heads, T, d_head]
     mlp_in: Tensor  # [T, d_model]
     mlp_out: Tensor
+    # Kept for `secant` alone, which would otherwise repeat two thirds of the run.
+    ports: list[Tensor]  # q, k and v, each [heads, T, d_head]
+    mlp_wide: list[Tensor]  # each [T, d_mlp]
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,24 @@ class Batch:
     @property
     def corrupted_input(self) -> Tensor:
         return self.corrupted[0].attention_in
+
+    @property
+    def nbytes(self) -> int:
+        """Of the activations, which are nearly all of it."""
+        own = (x for layer in self.corrupted for x in (*layer[:4], *layer.ports, *layer.mlp_wide))
+        return sum(x.nbytes for x in chain(own, *self.frame.past or ()))
+
+
+class _ShowingWide(Plain):
+    """A plain run that leaves each MLP's wide activations in a list, until the next MLP's."""
+
+    def __init__(self, wide: list[Tensor], *plain: Any) -> None:
+        super().__init__(*plain)
+        self.wide = wide
+
+    def run_mlp(self, layer: Layer, stream: Tensor) -> Tensor:
+        self.wide[:] = layer.mlp.widen(layer.mlp.norm(stream))
+        return layer.mlp.narrow(self.wide)
 
 
 @torch.no_grad()
@@ -67,7 +89,9 @@ def run_opening(network: Network, pairs: Pairs) -> Opening:
 
 
 @torch.no_grad()
-def prepare(network: Network, opening: Opening, pairs: Pairs, teacher_forced: bool) -> Batch:
+def prepare(
+    network: Network, opening: Opening, pairs: Pairs, teacher_forced: bool, for_secant: bool = False
+) -> Batch:
     """With `teacher_forced`, each label's tokens also run, as a branch after the prompt."""
     # Prefixes go in first, so that they have the same node numbers in both trees.
     corrupted_tree, live_tree = TokenTree(), TokenTree()
@@ -92,11 +116,17 @@ def prepare(network: Network, opening: Opening, pairs: Pairs, teacher_forced: bo
                 counterparts += corrupted_tree.add(label[:-1], corrupted[-1])
 
     aligned = network.tensor(counterparts) - opened
-    layers, past = [], []
+    layers, past, last_wide = [], [], list[Tensor]()
+
+    def at_live(tensor: Tensor) -> Tensor:
+        return tensor[0].index_select(-2, aligned)
 
     def keep(layer: Layer, trace: Trace) -> None:
         kept = (trace.attention_in, trace.attended.outputs, trace.mlp_in, trace.mlp_out)
-        layers.append(CorruptedLayer(*(tensor[0].index_select(-2, aligned) for tensor in kept)))
+        inner = (trace.attended.ports, last_wide) if for_secant else ([], [])
+        attention_in, head_out, mlp_in, mlp_out = map(at_live, kept)
+        ports, wide = ([*map(at_live, tensors)] for tensors in inner)
+        layers.append(CorruptedLayer(attention_in, head_out, mlp_in, mlp_out, ports, wide))
         cache = trace.attended.cache(layer.group, slice(live_from - opened))
         if opening.past is not None:
             both = zip(opening.past[layer.index], cache, strict=True)
@@ -104,7 +134,7 @@ def prepare(network: Network, opening: Opening, pairs: Pairs, teacher_forced: bo
         past.append(cache)
 
     embedded, frame = network.place(corrupted_tree, opened, opening.past)
-    final = forward(network, frame, Plain(network, embedded[None], keep))
+    final = forward(network, frame, _ShowingWide(last_wide, network, embedded[None], keep))
     clean_input, frame = network.place(live_tree, live_from, past)
     labels = Labels(*map(network.tensor, (tokens, present, read_at - live_from)))
     return Batch(frame, labels, clean_input, layers, final[0, aligned])

@@ -20,6 +20,7 @@ from privacy_circuits.attribution.metrics import measure, simplest_equal
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.wiring import Wiring
 from privacy_circuits.circuits.runs import Runs
+from privacy_circuits.models.lanes import in_lanes
 from privacy_circuits.progress import progress_bar
 
 
@@ -58,9 +59,13 @@ def run_circuits(
     order = sorted(range(len(pairs)), key=lambda index: pairs[index].corrupted)
     ordered = [pairs[index] for index in order]
     costs = [pair.unshared_tokens(teacher_forced) for pair in ordered]
+
+    def of_lane(share: slice) -> Tensor:
+        return torch.cat([*batcher.map(run, ordered[share], costs[share])], dim=1)
+
     with progress_bar(title, len(pairs), "pair") as bar:
-        values = torch.cat(list(batcher.map(run, ordered, costs)), dim=1).cpu().double().numpy()
-    values = values[:, np.argsort(order)]
+        found = torch.cat(in_lanes(of_lane, len(pairs), network.device), dim=1)
+    values = found.cpu().double().numpy()[:, np.argsort(order)]
     return Runs(values[0], values[1], values[2:][rows])
 
 

@@ -49,6 +49,9 @@ class Hooks(ABC):
         """Their outputs, before any norm of the sum: where an edit of the weights would act."""
         return attended.outputs
 
+    def run_mlp(self, layer: Layer, stream: Tensor) -> Tensor:
+        return layer.mlp(stream)
+
 
 def forward(network: Network, frame: Frame, hooks: Hooks) -> Tensor:
     """[B, T, d_model]: the stream that `logits` reads."""
@@ -60,7 +63,7 @@ def forward(network: Network, frame: Frame, hooks: Hooks) -> Tensor:
             outputs = layer.rescale(hooks.edit_heads(layer, attended))
             hooks.write_heads(layer, attended._replace(outputs=outputs))
         if (stream := hooks.read_mlp(layer)) is not None:
-            hooks.write_mlp(layer, layer.mlp(stream))
+            hooks.write_mlp(layer, hooks.run_mlp(layer, stream))
     return hooks.read_logits()
 
 

@@ -79,10 +79,18 @@ class Mlp:
     out_norm: Norm | None
 
     def __call__(self, stream: Tensor) -> Tensor:
-        normed = self.norm(stream)
-        up = self.up(normed)
-        hidden = self.activation(self.gate(normed)) * up if self.gate else self.activation(up)
-        return self.out_norm(self.down(hidden)) if self.out_norm else self.down(hidden)
+        return self.narrow(self.widen(self.norm(stream)))
+
+    def widen(self, normed: Tensor) -> list[Tensor]:
+        """What the activation gets, and in a gated MLP what its result is multiplied by."""
+        return [linear(normed) for linear in (self.gate, self.up) if linear]
+
+    def hidden(self, wide: list[Tensor]) -> Tensor:
+        return self.activation(wide[0]) * wide[1] if self.gate else self.activation(wide[0])
+
+    def narrow(self, wide: list[Tensor]) -> Tensor:
+        written = self.down(self.hidden(wide))
+        return self.out_norm(written) if self.out_norm else written
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ _CHECKS, _VALIDATION = 4, 0.2
 _RATE, _LONGEST_MOVE, _NOISE, _RAMP, _LAST_BLUR = 0.5, 1.0, 0.5, 2.0, 0.1
 _STREAM_WEIGHT = 4  # one number a pair is too little to choose thousands of edges by
 _WIDE_SHARES, _LEARNED_SHARE = (0.03, 0.3), 0.2
-_KEPT_BYTES = GB  # of clean and corrupted runs, which would otherwise be half of each step
+_KEPT_BYTES = 1.5 * GB  # of clean and corrupted runs, which would otherwise be half of each step
 _TINY, _LEAST_DISTANCE = 1e-30, 1e-4
 
 
@@ -85,14 +85,13 @@ class Objective:
         """Each step takes one group of `together` pairs."""
         self.network, self.metric, self.opening = network, metric, run_opening(network, pairs)
         self.places = network.tensor(np.flatnonzero(network.graph.is_edge))
-        runs = run_circuits(network, pairs, [], metric)
-        gaps = np.abs(runs.clean - runs.corrupted)
-        # A pair with almost no gap would drown out the others.
-        gaps = np.maximum(gaps, max(np.median(gaps) / 2, network.memory.least_gap))
-        self.gaps = network.tensor(gaps.astype(np.float32)).split(together)
         self.groups = [pairs[start : start + together] for start in range(0, len(pairs), together)]
-        self._room = _KEPT_BYTES // network.memory.plain_run_per_token()  # in tokens
+        self._room = _KEPT_BYTES
         self._kept: dict[int, tuple[Batch, Tensor]] = {}
+        gaps = torch.cat([self._gaps(group) for group in range(len(self.groups))])
+        # A pair with almost no gap would drown out the others.
+        least = max(gaps.quantile(0.5).item() / 2, network.memory.least_gap)
+        self.gaps = gaps.clamp(min=least).split(together)
 
     @torch.no_grad()
     def gradient(self, group: int, weights: Tensor) -> Tensor:
@@ -135,14 +134,20 @@ class Objective:
         mask.view(-1)[self.places] = weights
         return mask_gradient(self.network, batch, mask, loss).view(-1)[self.places]
 
+    @torch.no_grad()
+    def _gaps(self, group: int) -> Tensor:
+        batch, clean = self._plain_runs(group)
+        ends = torch.stack([clean, batch.corrupted_final])
+        return measure(self.network, self.metric, ends, batch.labels, clean).diff(dim=0)[0].abs()
+
     def _plain_runs(self, group: int) -> tuple[Batch, Tensor]:
         if group in self._kept:
             return self._kept[group]
         forced = self.metric == "logprob-diff"
         batch = prepare(self.network, self.opening, self.groups[group], forced)
         runs = batch, clean_stream(self.network, batch)
-        if (tokens := batch.frame.mask.shape[1]) <= self._room:
-            self._kept[group], self._room = runs, self._room - tokens
+        if batch.nbytes <= self._room:
+            self._kept[group], self._room = runs, self._room - batch.nbytes
         return runs
 
 

@@ -13,7 +13,7 @@ For each batch of pairs:
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,7 @@ from privacy_circuits.attribution.metrics import measure, simplest_equal
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.errors import UserError
+from privacy_circuits.models.lanes import in_lanes
 
 
 class Scorer:
@@ -51,7 +52,8 @@ class Scorer:
             for variant, path in paths.items()
         }
         # A secant run saves about as much for its backward pass as two points do.
-        held = max(len(points), 2 * (len(paths) < len(self.variants)))
+        self.has_secant = len(paths) < len(self.variants)
+        held = max(len(points), 2 * self.has_secant)
         self.batcher = network.batcher(network.memory.scoring_per_token(held))
 
     def total(
@@ -66,10 +68,11 @@ class Scorer:
 
         pairs = sorted(pairs, key=lambda pair: pair.corrupted)  # neighbours share the most
         costs = [pair.unshared_tokens(self.teacher_forced) for pair in pairs]
-        batches = self.batcher.map(run, pairs, costs)
-        total = next(batches)
-        for scores in batches:
-            total += scores
+
+        def of_lane(share: slice) -> Tensor:
+            return reduce(Tensor.add_, self.batcher.map(run, pairs[share], costs[share]))
+
+        total = reduce(Tensor.add_, in_lanes(of_lane, len(pairs), self.network.device))
         summed = total.cpu().numpy()[:, self.network.graph.is_edge][self.rows]
         if not np.isfinite(summed).all():
             raise UserError("The model gave scores that are not finite. Try the dtype float32.")
@@ -78,7 +81,7 @@ class Scorer:
     def score_batch(self, pairs: Pairs) -> Tensor:
         """[distinct variants, targets, sources]. Nothing here waits for the device."""
         network, graph = self.network, self.network.graph
-        batch = prepare(network, self.opening, pairs, self.teacher_forced)
+        batch = prepare(network, self.opening, pairs, self.teacher_forced, self.has_secant)
         scores = batch.clean_input.new_zeros(len(self.variants), graph.n_targets, graph.n_sources)
         by_variant = dict(zip(self.variants, scores, strict=True))
         with network.fast_float32(), torch.enable_grad():

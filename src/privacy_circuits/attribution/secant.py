@@ -25,19 +25,18 @@ from privacy_circuits.circuits.variants import Variant
 
 @dataclass(frozen=True)
 class SecantMlp(Mlp):
-    corrupted_in: Tensor
+    corrupted: CorruptedLayer
 
     def __call__(self, stream: Tensor) -> Tensor:
-        normed0, dtype = self.norm(self.corrupted_in), self.norm.dtype
-        normed = rules.normalised(self.norm, stream, self.corrupted_in).to(dtype)
-        inner, inner0 = (self.gate or self.up)(normed), (self.gate or self.up)(normed0)
-        hidden, hidden0 = rules.elementwise(self.activation, inner, inner0), self.activation(inner0)
+        wide0, dtype = self.corrupted.mlp_wide, self.norm.dtype
+        wide = self.widen(rules.normalised(self.norm, stream, self.corrupted.mlp_in).to(dtype))
+        hidden = rules.elementwise(self.activation, wide[0], wide0[0])
         if self.gate:
-            up0 = self.up(normed0)
-            hidden, hidden0 = rules.product(hidden, hidden0, self.up(normed), up0), hidden0 * up0
+            hidden = rules.product(hidden, self.activation(wide0[0]), wide[1], wide0[1])
         written = self.down(hidden.to(dtype))
         if self.out_norm:
-            return rules.normalised(self.out_norm, written, self.down(hidden0)).to(dtype)
+            written0 = self.down(self.hidden(wide0))
+            return rules.normalised(self.out_norm, written, written0).to(dtype)
         return written
 
 
@@ -53,7 +52,7 @@ class SecantLayer(Layer):
         return self.ungrouped(normed.to(norm.dtype))
 
     def attend(self, q: Tensor, k: Tensor, v: Tensor, frame: Frame, heads: Tensor) -> list[Tensor]:
-        q0, k0, v0 = self.ungrouped(self.attention_norm(self.corrupted.attention_in[None]))
+        q0, k0, v0 = (port[None] for port in self.corrupted.ports)
         if self.head_norms:
             q, k = map(rules.normalised, self.head_norms, (q, k), (q0, k0))
         q, keys, values = self.placed(q, k, v, frame, heads)
@@ -93,11 +92,11 @@ class SecantLayer(Layer):
 
 
 def linearised(network: Network, batch: Batch) -> Network:
-    """For one run of this batch's clean prompts."""
+    """For one run of the clean prompts of a batch that was prepared `for_secant`."""
     twin = copy(network)
     twin.layers = []
     for layer, corrupted in zip(network.layers, batch.corrupted, strict=True):
-        mlp = SecantMlp(**vars(layer.mlp), corrupted_in=corrupted.mlp_in)
+        mlp = SecantMlp(**vars(layer.mlp), corrupted=corrupted)
         fields = vars(replace(layer, mlp=mlp))
         twin.layers.append(SecantLayer(**fields, corrupted=corrupted))
     return twin

@@ -84,7 +84,7 @@ class SpanRun:
     ) -> None:
         pair, forced = spanned.pair, metric == "logprob-diff"
         self.network, self.metric, self.pair = network, metric, pair
-        self.batch = prepare(network, opening, [pair], forced)
+        self.batch = prepare(network, opening, [pair], forced, for_secant=True)
         tree = TokenTree()
         last = tree.add(pair.corrupted)[-1]
         labels = [pair.answer[:-1], pair.foil[:-1]] * forced

@@ -9,7 +9,6 @@ from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
 
-import numpy as np
 import torch
 import transformers
 from torch import Tensor
@@ -19,7 +18,7 @@ from privacy_circuits.elicitation.long_replies import Begun, KeysAndValues, cont
 from privacy_circuits.models.batching import Batcher, cache_budget, token_budget
 from privacy_circuits.models.compute import Compute
 from privacy_circuits.models.hub import PinnedModel
-from privacy_circuits.models.lanes import lanes, side_by_side
+from privacy_circuits.models.lanes import in_lanes
 from privacy_circuits.models.loading import load_weights
 from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.tree import TokenTree, common_length
@@ -175,10 +174,11 @@ class TransformersBackend:
         answer: Callable[[TreeRun, Sequence[Request]], list[Result]],
     ) -> list[Result]:
         order = sorted(range(len(requests)), key=lambda index: requests[index].prompt)
-        shares = np.array_split(order, lanes(self.model.device))
-        parts = ([requests[index] for index in share] for share in shares if len(share))
-        jobs = [partial(self._in_turn, part, extra_tokens, answer) for part in parts]
-        results = chain.from_iterable(side_by_side(jobs, self.model.device))
+
+        def of_lane(share: slice) -> list[Result]:
+            return self._in_turn([requests[index] for index in order[share]], extra_tokens, answer)
+
+        results = chain.from_iterable(in_lanes(of_lane, len(order), self.model.device))
         by_request = dict(zip(order, results, strict=True))
         return [by_request[index] for index in range(len(requests))]
 

@@ -5,7 +5,8 @@ A few cores share out a small model's products badly, and whole passes well.
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
+from itertools import pairwise
 from typing import TypeVar
 
 import torch
@@ -14,13 +15,20 @@ Result = TypeVar("Result")
 _MOST = 2  # each lane holds a batch's activations
 
 
-def lanes(device: torch.device) -> int:
+def in_lanes(work: Callable[[slice], Result], items: int, device: torch.device) -> list[Result]:
+    """Each lane works on one run of the items, since neighbours share the most."""
+    count = _lanes(device)
+    ends = sorted({items * lane // count for lane in range(count + 1)})
+    return side_by_side([partial(work, slice(*share)) for share in pairwise(ends)], device)
+
+
+def _lanes(device: torch.device) -> int:
     return min(_MOST, torch.get_num_threads()) if device.type == "cpu" else 1
 
 
 def side_by_side(jobs: Sequence[Callable[[], Result]], device: torch.device) -> list[Result]:
     """The jobs must change nothing that they share."""
-    count, threads, with_grad = lanes(device), torch.get_num_threads(), torch.is_grad_enabled()
+    count, threads, with_grad = _lanes(device), torch.get_num_threads(), torch.is_grad_enabled()
     if min(count, len(jobs)) < 2:
         return [job() for job in jobs]
 
