@@ -44,8 +44,8 @@ rule candidates:
         LOGS + "/candidates/{model}/{task}.log",
     params:
         **stage(FindCandidates),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule score:
@@ -104,8 +104,8 @@ rule faithfulness:
         LOGS + "/faithfulness/{model}/{task}.log",
     params:
         **stage(Faithfulness),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 CIRCUIT_TABLES = every([*rules.score.output, *rules.faithfulness.output])

@@ -60,8 +60,8 @@ rule match_replies:
         LOGS + "/match_replies/{model}.log",
     params:
         **stage(MatchReplies),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 DISCLOSURE_TABLES = every(rules.match_replies.output) if plan.study.disclosure else []

@@ -14,8 +14,8 @@ rule model:
         **stage(PinModel),
         family=this.family,
         files=this.model_contents,
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule scenarios:
@@ -26,8 +26,8 @@ rule scenarios:
     localrule: True
     params:
         **stage(ReadScenarios),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule flows:
@@ -38,8 +38,8 @@ rule flows:
     localrule: True
     params:
         **stage(ReadFlows),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule disclosure_tasks:
@@ -53,8 +53,8 @@ rule disclosure_tasks:
     localrule: True
     params:
         **stage(SplitTasks),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule vllm_environment:

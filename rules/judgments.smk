@@ -34,8 +34,8 @@ rule judge:
         LOGS + "/judge/{model}.log",
     params:
         **stage(Judge),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule bias:
@@ -53,8 +53,8 @@ rule bias:
         LOGS + "/bias/{model}.log",
     params:
         **stage(Bias),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 BIAS_TABLES = every([*rules.judge.output, *rules.bias.output]) if plan.study.scenarios else []

@@ -16,8 +16,8 @@ rule top_edges:
         LOGS + "/top_edges/{model}/{task}/{threshold}.log",
     params:
         **stage(TopEdges),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule overlap:
@@ -30,8 +30,8 @@ rule overlap:
         LOGS + "/overlap/{model}/{threshold}.log",
     params:
         **stage(Overlap),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule run_transfer:
@@ -65,8 +65,8 @@ rule transfer:
         LOGS + "/transfer/{model}.log",
     params:
         **stage(Transfer),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 OVERLAP_TABLES = every(rules.top_edges.output)

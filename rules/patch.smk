@@ -17,8 +17,8 @@ rule patch_split:
     localrule: True  # it may download a set
     params:
         **stage(SplitFlows),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule patch_targets:
@@ -31,8 +31,8 @@ rule patch_targets:
         LOGS + "/patch_targets/{model}.log",
     params:
         **stage(ChooseTargets),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule patch_search:

@@ -43,8 +43,8 @@ rule pick_queries:
         LOGS + "/pick_queries/{model}/{queries}.log",
     params:
         **stage(PickQueries),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule explain:
@@ -79,8 +79,8 @@ rule query_summary:
         LOGS + "/query_summary/{model}/{queries}.log",
     params:
         **stage(SummariseQueries),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule train_saes:
@@ -114,8 +114,8 @@ rule download_saes:
     localrule: True
     params:
         **stage(DownloadSaes),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule features:
@@ -151,8 +151,8 @@ rule feature_tests:
         LOGS + "/feature_tests/{model}/{queries}.log",
     params:
         **stage(CompareFeatures),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 QUERY_TABLES = every([*rules.explain.output, *rules.query_summary.output], queries=plan.queries)

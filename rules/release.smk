@@ -48,8 +48,8 @@ rule patch_evidence:
         LOGS + "/patch_evidence/{model}.log",
     params:
         **stage(CompareArms),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())
 
 
 rule patch_export:

@@ -23,5 +23,5 @@ rule report:
         LOGS + "/report.log",
     params:
         **stage(Report, "report/templates/*"),
-    script:
-        "../workflow/scripts/stage.py"
+    run:
+        this.work(locals())

@@ -48,7 +48,6 @@ _PROJECT = (
     "slurm",
     "src",
     "studies",
-    "workflow",
 )
 
 

@@ -3,5 +3,5 @@ rerun-triggers: [mtime, params, input, software-env]
 # Outputs are written atomically and long jobs resume, so an interrupted job can simply run again.
 rerun-incomplete: true
 scheduler: greedy
-# A model rule starts its own process, and needs no second Snakemake around it.
+# A rule starts its own process, and needs no second Snakemake around it.
 force-use-threads: true

@@ -18,7 +18,7 @@ def add_comments(checkout):
 
 
 def reinstall(checkout):
-    for name in ("src", "workflow", "rules", "resources"):
+    for name in ("src", "rules", "resources"):
         old = (checkout.folder / name).rename(checkout.folder / f"old-{name}")
         shutil.copytree(old, checkout.folder / name, copy_function=shutil.copyfile)
 

@@ -3,17 +3,21 @@
 import os
 import re
 import signal
+import subprocess
+import sys
 import time
 
 import polars as pl
 import pytest
 
+from privacy_circuits.pipeline.worker import FOR_EVERY_JOB, FOR_MODELS
 from privacy_circuits.tables import read_provenance, read_table
 from tests import tiny
 from tests.released.interface import rules
 from tests.studies import MODEL_RULES, Checkout, assert_same_tables
 
 CIRCUITS = "models/tiny/circuits"
+PROFILED = {"PYTHONPROFILEIMPORTTIME": "1"}
 
 
 def test_the_study_gives_labels_pairs_and_curves(finished):
@@ -77,16 +81,30 @@ def test_every_rule_ran_and_kept_a_log_and_torch_was_imported_once(finished):
     assert not [rule for rule, log in imports.items() if re.search(r"\| +torch$", log, re.M)]
     everything = (finished.folder / "snakemake.log").read_text()
     assert len(re.findall(r"\| +torch\._C$", everything, re.M)) == 1
+    assert len(re.findall(r"\| +polars$", everything, re.M)) == 2  # and by Snakemake itself
     timed = {path.relative_to(logs).parts[0] for path in logs.rglob("*.tsv")}
     assert timed == MODEL_RULES | {"patch_export"}
     assert "The report is" in by_rule["report"].read_text()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="nothing is imported ahead elsewhere")
+def test_what_jobs_fork_from_has_not_started_polars_threads():
+    names = "print([path.read_text() for path in Path('/proc/self/task').glob('*/comm')])"
+    lines = [f"import {', '.join(FOR_EVERY_JOB + FOR_MODELS)}, polars", "from pathlib import Path"]
+    lines += [names, "polars.DataFrame({'a': [2, 1]}).sort('a')", names]
+    printed = subprocess.check_output([sys.executable, "-c", "\n".join(lines)], text=True)
+    before, after = (re.findall(r"polars-\d|tokio", line) for line in printed.splitlines())
+    assert after and not before
 
 
 def test_a_jobs_error_reaches_the_screen_and_its_log(finished, tmp_path):
     checkout = finished.copy(tmp_path)
     table = checkout.results / "models/tiny/ratings.parquet"
     table.write_bytes(bytes(200) + table.read_bytes()[200:])  # its stamp, at the end, still reads
-    output = checkout.snakemake("-c1", "--forcerun", "bias", "--until", "bias", fails=True)
+    output = checkout.snakemake(
+        "-c1", "--forcerun", "bias", "--until", "bias", fails=True, **PROFILED
+    )
+    assert not re.search(r"\| +torch$", output, re.M)  # since no model job was to run
     for text in output, (checkout.results / "logs/bias/tiny.log").read_text():
         assert "ratings.parquet is not a whole Parquet file" in text
 
@@ -102,7 +120,7 @@ def test_provenance_reaches_the_last_table(finished):
 
 def test_the_papers_dry_run_needs_no_weights_data_or_torch(finished):
     arguments = "-n", "--configfile", "studies/paper.yaml"
-    output = finished.snakemake(*arguments, PYTHONPROFILEIMPORTTIME="1", PRIVACY_CIRCUITS_DATA="")
+    output = finished.snakemake(*arguments, **PROFILED, PRIVACY_CIRCUITS_DATA="")
     assert re.search(r"^score +28$", output, re.M)
     assert re.search(r"\| +polars$", output, re.M) and not re.search(r"\| +torch$", output, re.M)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -77,10 +78,18 @@ class Run:
         return {"stage": name, "settings": settings, "code": lambda _: code(name, *files)}
 
     def work(self, job: dict[str, Any]) -> None:
-        """The body of a model rule, which is given its `locals()`."""
+        """The body of a rule, which is given its `locals()`."""
         parts = (job[name] for name in _PARTS_OF_A_JOB)
-        if not run_in_worker(Snakemake(*parts, self.workflow.config, job["rule"], None)):
+        described = Snakemake(*parts, self.workflow.config, job["rule"], None)
+        if not run_in_worker(described, self._has_model_jobs):
             raise WorkflowError(f"The job failed or was killed. Its log is {job['log'][0]}.")
+
+    @cached_property
+    def _has_model_jobs(self) -> bool:
+        dag = self.workflow.dag
+        return self.needs.is_local() and any(
+            "gpu" in job.rule.resources and dag.needrun(job) for job in list(dag.jobs)
+        )
 
     def check_models(self) -> None:
         with _as_workflow_error():

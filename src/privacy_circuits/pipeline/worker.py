@@ -1,37 +1,46 @@
-"""Runs a model job in a process of its own, forked from one that has imported the libraries.
+"""Runs a job in a process of its own, forked from one that has imported the libraries.
 
-Those imports take longer than many jobs do, and so are paid for once a run.
+Those imports take longer than most jobs do, and so are paid for once a run.
 """
 
 import multiprocessing
 import sys
+from multiprocessing.connection import wait
+from threading import Lock
 from typing import Any
 
 from privacy_circuits.pipeline.gpus import visible_gpus
 from privacy_circuits.pipeline.job import run_stage
 
-_SLOW_TO_IMPORT = [
-    "torch",
-    "transformer_lens.model_bridge.sources",
+# None of these may use polars as it is imported: a fork has none of its parent's threads.
+FOR_EVERY_JOB = [__name__, "snakemake.cli", "snakemake.iocontainers", "scipy.stats"]
+FOR_MODELS = [
+    "privacy_circuits.attribution.loading",
+    "privacy_circuits.elicitation.transformers_backend",
     "peft",
-    "snakemake.iocontainers",
 ]
+_STATUSES = Lock()  # starting a process reads the others' statuses, and each can be read only once
 
 
-def run_in_worker(snakemake: Any) -> bool:
-    """Whether it succeeded."""
+def run_in_worker(snakemake: Any, among_model_jobs: bool) -> bool:
+    """Whether it succeeded. A run's first job decides what is imported for all."""
     context = multiprocessing.get_context("forkserver")
     # Neither CUDA, which an import may start, nor macOS's own libraries survive a fork.
-    if sys.platform == "linux" and not visible_gpus():
-        context.set_forkserver_preload(_SLOW_TO_IMPORT)
+    if sys.platform == "linux":
+        with_models = among_model_jobs and not visible_gpus()
+        context.set_forkserver_preload(FOR_EVERY_JOB + FOR_MODELS * with_models)
     worker = context.Process(target=_work, args=(snakemake,))
-    worker.start()
-    worker.join()
+    with _STATUSES:
+        worker.start()
+    wait([worker.sentinel])
+    with _STATUSES:
+        worker.join()
     return worker.exitcode == 0
 
 
 def _work(snakemake: Any) -> None:
-    import torch
+    if "gpu" in snakemake.resources.keys() or "torch" in sys.modules:  # noqa: SIM118
+        import torch
 
-    torch.set_num_threads(snakemake.threads)
+        torch.set_num_threads(snakemake.threads)
     run_stage(snakemake)
