@@ -43,6 +43,8 @@ def test_each_kind_of_file(command, tmp_path):
     texts = xml.dom.minidom.parse(str(tmp_path / "c.svg")).getElementsByTagName("text")
     assert {"input", "a0.h1", "logits"} < {text.firstChild.data for text in texts}
     assert "2 edges, 1.82% of the model" in (tmp_path / "c.html").read_text()
+    assert "more --edges" not in output
+    assert "more --edges" in command("circuit --scores s.parquet --edges 1 --out c.dot")[1]
 
 
 @pytest.mark.parametrize(

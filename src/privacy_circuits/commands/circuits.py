@@ -24,7 +24,7 @@ from privacy_circuits.commands.options import (
     check_out,
 )
 from privacy_circuits.digests import file_sha256
-from privacy_circuits.errors import UserError
+from privacy_circuits.errors import UserError, warn
 
 if TYPE_CHECKING:
     from privacy_circuits.flows.pair_files import PairsLike
@@ -92,6 +92,8 @@ def circuit(
     found = pc.Circuit.from_scores(scores, edges, select=select, signed=signed, model=model)
     found.save(out, runs)
     print(f"Wrote {len(found):,} edges and {len(found.nodes):,} nodes to {out}")
+    if not len(found):
+        warn("None of those edges is on a path from input to logits. Ask for more --edges.")
 
 
 @app.command()
