@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -83,36 +84,70 @@ def test_the_python_example(tiny_folder):
     assert full["circuit"].to_list() == pytest.approx(full["clean"].to_list(), abs=1e-4)
 
 
-@pytest.mark.slow
-def test_the_tutorial_from_a_wheel(tmp_path, tiny_folder):
-    site, study = tmp_path / "site", tmp_path / "my study"
+def install(source, site):
+    """Gives a function that runs a command of that installation, and returns its output."""
+    pip = sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation"
+    subprocess.run([*pip, "--quiet", "--target", site, source], check=True)
     path = os.pathsep.join([str(site / "bin"), os.environ["PATH"]])
+    environment = os.environ | {"PATH": path, "PYTHONPATH": str(site)}
 
-    def call(*command, cwd=study):
-        environment = os.environ | {"PATH": path, "PYTHONPATH": str(site)}
-        result = subprocess.run(command, capture_output=True, text=True, cwd=cwd, env=environment)
-        assert result.returncode == 0, result.stderr[-4000:]
-        return result.stdout + result.stderr
+    def call(line, cwd, statuses=(0,)):
+        done = subprocess.run(
+            shlex.split(line), capture_output=True, text=True, cwd=cwd, env=environment
+        )
+        assert done.returncode in statuses, done.stderr[-4000:]
+        return done.stdout + done.stderr
 
-    python = sys.executable, "-m"
-    call(*python, "build", "--wheel", "--no-isolation", "-o", ".", workflow_root(), cwd=tmp_path)
-    (wheel,) = tmp_path.glob("*.whl")
-    call(*python, "pip", "install", "--no-deps", "--target", site, wheel, cwd=tmp_path)
-    call("privacy-circuits", "init", study, cwd=tmp_path)
-    smoke = call("privacy-circuits", "run", "-n", "--configfile", "studies/smoke.yaml")
+    return call
+
+
+@pytest.fixture
+def stand_in(tmp_path, tiny_folder):
+    """A tiny model under the name of the manual's."""
+    return str(shutil.copytree(tiny_folder, tmp_path / MODEL.split("/")[1]))
+
+
+@pytest.mark.slow
+def test_the_researchers_path_from_a_wheel(tmp_path, stand_in):
+    site, study = tmp_path / "site", tmp_path / "my study"
+    build = sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path
+    subprocess.run([*build, workflow_root()], check=True)
+    call = install(*tmp_path.glob("*.whl"), site)
+    call("privacy-circuits init 'my study'", tmp_path)
+    smoke = call("privacy-circuits run -n --configfile studies/smoke.yaml", study)
     assert str(site / "privacy_circuits/bundled/profiles/default") in smoke
 
-    (study / "flows.csv").write_text(blocks("tutorial.md", "csv")[0])
-    config = blocks("tutorial.md", "yaml")[0].replace(MODEL, str(tiny_folder))
+    (study / "flows.csv").write_text(blocks("researchers.md", "csv")[0])
+    config = blocks("researchers.md", "yaml")[0].replace(MODEL, stand_in)
     second = tiny.save(tmp_path / "second", "gpt_neox")
     (study / "config.yaml").write_text(config.replace("models: [", f"models: [{second}, "))
-    for line in blocks("tutorial.md", "bash")[1].splitlines():
-        call(*shlex.split(line))
+    for line in "".join(blocks("researchers.md", "bash")[1:]).splitlines():
+        call(line.replace("--edges 2%", "--edges 50%"), study)  # of a very small graph
     page = (study / "results/clinic/report.html").read_text()
     assert page.count("of 20 flows are") == 2 and "The models side by side" in page
-    assert "Nothing to be done" in call("privacy-circuits", "run")
-    policy = policies.workbook(tmp_path / "policy.xlsx")
-    said = call("privacy-circuits", "audit", policy, "--model", second, "--out", "audit")
+    assert "logits" in (study / "circuit.svg").read_text()
+    assert "Nothing to be done" in call("privacy-circuits run", study)
+    policies.workbook(study / "policy.xlsx")
+    said = call(f"privacy-circuits audit policy.xlsx --model {second} --out audit", study)
     assert "Someone shares" in said and (study / "audit/report.html").exists()
-    call("privacy-circuits", "run", "--report", "snakemake.html")
+    call("privacy-circuits run --report snakemake.html", study)
     assert "judgments.svg" in (study / "snakemake.html").read_text()
+
+
+@pytest.mark.slow
+def test_the_auditors_path_from_a_git_url(tmp_path, stand_in):
+    repository = tmp_path / "project.git"  # of the files as they are now
+    subprocess.run(["git", "init", "--quiet", "--bare", repository], check=True)
+    git = "git", "--git-dir", repository, "--work-tree", ".", "-c", "user.name=test"
+    for step in ["add", "."], ["-c", "user.email=test@example.org", "commit", "-qm", "All"]:
+        subprocess.run([*git, *step], cwd=workflow_root(), check=True)
+    call = install(f"git+{repository.as_uri()}", tmp_path / "site")
+    policies.workbook(tmp_path / "policy.xlsx")
+    lines = "".join(blocks("auditors.md", "bash")).replace("--minutes 20", "--minutes 0.02")
+    *first, compare = lines.replace(MODEL, stand_in).splitlines()
+    for line in first:
+        call(line, tmp_path)
+    assert "passed_gate" in (tmp_path / "audit/verdict.json").read_text()
+    assert (tmp_path / "audit/worst-flows.xlsx").exists()
+    assert "new leaks" in call(compare, tmp_path, statuses=(0, 100)).lower()
+    assert "Nothing to be done" in call("privacy-circuits run", tmp_path / "audit")
