@@ -1,7 +1,10 @@
 """What the hot paths are timed against. Each function gives seconds an item, and peak bytes."""
 
 import json
+import os
+import pickle
 import subprocess
+import sys
 from pathlib import Path
 
 import torch
@@ -33,19 +36,21 @@ def _prefix_cache(plain, pair: TokenPair):
     return cache
 
 
-def scoring_floor(model: str, pairs: list[TokenPair], repeats: int) -> tuple[float, int]:
+def scoring_floor(
+    model: str, pairs: list[TokenPair], repeats: int, steps: int = STEPS
+) -> tuple[float, int]:
     """Plain frozen transformers, computing no score and unembedding the last position alone.
 
-    Per pair: one corrupted forward pass, whose cache also serves the shared prefix, and then five
-    forward and backward passes, as one batch, over the tokens after that prefix.
+    Per pair: one corrupted forward pass, whose cache also serves the shared prefix, and then a
+    forward and backward pass for each step, as one batch, over the tokens after that prefix.
     """
     plain = plain_model(model)
 
     def run() -> None:
         for pair in pairs:
             cache = _prefix_cache(plain, pair)
-            cache.batch_repeat_interleave(STEPS)
-            ids = torch.tensor([pair.clean[pair.shared :]] * STEPS, device=plain.device)
+            cache.batch_repeat_interleave(steps)
+            ids = torch.tensor([pair.clean[pair.shared :]] * steps, device=plain.device)
             embedded = plain.get_input_embeddings()(ids).requires_grad_()
             hidden = plain.base_model(inputs_embeds=embedded, past_key_values=cache)[0]
             rows = plain.get_output_embeddings().weight
@@ -103,6 +108,22 @@ def transformer_lens_eap(model: str, pairs: list[TokenPair]) -> tuple[float, int
             attribution_patch(bridge, clean, corrupted, metric, config)
 
     return best_seconds(run, 1) / len(pairs), peak_bytes(network.device)
+
+
+def in_release(clone: Path, measure: str, *arguments: object) -> tuple[float, int]:
+    """One of `speed`'s measurements, by another clone's code on the same inputs."""
+    call = f"speed.{measure}(*pickle.load(sys.stdin.buffer))"
+    output = subprocess.check_output(
+        [
+            sys.executable,
+            "-c",
+            f"import pickle, sys; from benchmarks import speed; print([*{call}])",
+        ],
+        input=pickle.dumps(arguments),
+        cwd=clone,
+        env=os.environ | {"PYTHONPATH": "src"},
+    )
+    return tuple(json.loads(output.splitlines()[-1]))
 
 
 def authors_eap_ig(python: str, model: str, pairs: list[dict]) -> tuple[float, int]:

@@ -1,8 +1,9 @@
 """Times each hot path beside its floor and its peers, with peak memory.
 
-    python -m benchmarks.speed [--eap-python PYTHON]
+    python -m benchmarks.speed [--eap-python PYTHON] [--release CLONE]
 
-PYTHON is an interpreter that has the EAP-IG authors' library. Loading a model is never timed.
+PYTHON is an interpreter that has the EAP-IG authors' library, and CLONE a clone of this project at
+an earlier commit. Loading a model is never timed.
 """
 
 import subprocess
@@ -92,7 +93,9 @@ def query() -> tuple[float, int]:
     return seconds, peak_bytes(network.device)
 
 
-def main(eap_python: str | None = None, count: int = 32, repeats: int = 1) -> None:
+def main(
+    eap_python: str | None = None, release: Path | None = None, count: int = 32, repeats: int = 1
+) -> None:
     prompter = Prompter.load(pin_model(MODEL))
     rows = chat_pairs(prompter, "use")
     many = tokenize_pairs(prompter, read_pairs(rows[: 10 * count]), [])
@@ -102,10 +105,10 @@ def main(eap_python: str | None = None, count: int = 32, repeats: int = 1) -> No
 
     ours = report("eap-ig, a pair", scoring, MODEL, pairs, METHODS[:1], repeats)
     report("its floor", peers.scoring_floor, MODEL, pairs, repeats, against=ours)
-    report("secant", scoring, MODEL, pairs, ["secant"], repeats, against=ours)
     report("all three methods at once", scoring, MODEL, pairs, METHODS, repeats, against=ours)
-    report(f"with {len(many)} pairs", scoring, MODEL, many, METHODS[:1], 1, against=ours)
     report("a step of refined", refinement, pairs[:4], against=ours)
+    ours = report("secant, a pair", scoring, MODEL, pairs, ["secant"], repeats + 1)
+    report("its floor", peers.scoring_floor, MODEL, pairs, repeats, 1, against=ours)
     if eap_python:  # which needs prompts of equal lengths
         equal = [
             row for row, p in zip(rows, many, strict=False) if len(p.clean) == len(p.corrupted)
@@ -115,13 +118,17 @@ def main(eap_python: str | None = None, count: int = 32, repeats: int = 1) -> No
         )
 
     plain = report("a plain pass over unshared tokens", peers.unshared_forward, MODEL, pairs, 2)
-    report("a ten-size curve, a size and pair", curve, pairs, AREA_SIZES, against=plain)
+    ours = report("a ten-size curve, a size and pair", curve, pairs, AREA_SIZES, against=plain)
+    if release:
+        report("the release's", peers.in_release, release, "curve", pairs, AREA_SIZES, against=ours)
     report("its three smallest sizes alone", curve, pairs, AREA_SIZES[:3], against=plain)
 
     wordings = Wordings.load("scenario-last")
     questions = wordings.questions(read_scenarios("builtin").sample(count, seed=0), "forward")
     requests = [Elicitation(prompter, wordings).request(q) for q in list(questions)[:count]]
     ours = report("elicitation by score, a prompt", elicitation, requests)
+    if release:
+        report("the release's", peers.in_release, release, "elicitation", requests, against=ours)
     report(
         "a batched pass per option", peers.pass_per_option, MODEL, requests[:16], 8, against=ours
     )
