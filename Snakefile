@@ -25,6 +25,7 @@ wildcard_constraints:
 
 onstart:
     this.check_models()
+    this.import_ahead()
 
 
 onsuccess:

@@ -21,6 +21,8 @@ def pytest_collection_modifyitems(items):
     for item in items:  # so that one worker waits for the study, and the others go on
         if "finished" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("study"))
+    # The longest goes first, or one worker would end long after the other.
+    items.sort(key=lambda item: item.path.name != "test_rehearsal.py")
 
 
 @pytest.fixture(scope="session")

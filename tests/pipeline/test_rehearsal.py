@@ -108,6 +108,7 @@ def test_the_paper_study_runs_from_download_to_report(tmp_path):
     smaller = {
         "study": "tiny",
         "pairs": PAPER["pairs"] | {"max_discovery": 2},
+        "compute": {"batch_tokens": 128},  # in so narrow a model, attention is all the work
         "evaluation": PAPER["evaluation"] | sizes | {"exact_edges": 2},
     }
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(PAPER | smaller))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +21,7 @@ from privacy_circuits.pipeline.job import Stage, Wildcards
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.pipeline.preflight import check_model, known_shape
 from privacy_circuits.pipeline.resources import Resources
-from privacy_circuits.pipeline.worker import run_in_worker
+from privacy_circuits.pipeline.worker import import_ahead, run_in_worker
 
 _PARTS_OF_A_JOB = ("input", "output", "params", "wildcards", "threads", "resources", "log")
 
@@ -80,16 +79,12 @@ class Run:
     def work(self, job: dict[str, Any]) -> None:
         """The body of a rule, which is given its `locals()`."""
         parts = (job[name] for name in _PARTS_OF_A_JOB)
-        described = Snakemake(*parts, self.workflow.config, job["rule"], None)
-        if not run_in_worker(described, self._has_model_jobs):
+        if not run_in_worker(Snakemake(*parts, self.workflow.config, job["rule"], None)):
             raise WorkflowError(f"The job failed or was killed. Its log is {job['log'][0]}.")
 
-    @cached_property
-    def _has_model_jobs(self) -> bool:
-        dag = self.workflow.dag
-        return self.needs.is_local() and any(
-            "gpu" in job.rule.resources and dag.needrun(job) for job in list(dag.jobs)
-        )
+    def import_ahead(self) -> None:
+        if self.needs.is_local():
+            import_ahead([*self.workflow.dag.needrun_jobs()])
 
     def check_models(self) -> None:
         with _as_workflow_error():

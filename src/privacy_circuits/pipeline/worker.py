@@ -5,6 +5,7 @@ Those imports take longer than most jobs do, and so are paid for once a run.
 
 import multiprocessing
 import sys
+from collections.abc import Sequence
 from multiprocessing.connection import wait
 from threading import Lock
 from typing import Any
@@ -19,17 +20,21 @@ FOR_MODELS = [
     "privacy_circuits.elicitation.transformers_backend",
     "peft",
 ]
+_CONTEXT = multiprocessing.get_context("forkserver")
 _STATUSES = Lock()  # starting a process reads the others' statuses, and each can be read only once
 
 
-def run_in_worker(snakemake: Any, among_model_jobs: bool) -> bool:
-    """Whether it succeeded. A run's first job decides what is imported for all."""
-    context = multiprocessing.get_context("forkserver")
-    # Neither CUDA, which an import may start, nor macOS's own libraries survive a fork.
-    if sys.platform == "linux":
-        with_models = among_model_jobs and not visible_gpus()
-        context.set_forkserver_preload(FOR_EVERY_JOB + FOR_MODELS * with_models)
-    worker = context.Process(target=_work, args=(snakemake,))
+def import_ahead(jobs: Sequence[Any]) -> None:
+    """What those jobs of Snakemake's will share. Call it before the first of them starts."""
+    # Neither macOS's own libraries nor CUDA, which an import may start, survive a fork.
+    if sys.platform == "linux" and len(jobs) > 1:
+        with_models = any("gpu" in job.rule.resources for job in jobs) and not visible_gpus()
+        _CONTEXT.set_forkserver_preload(FOR_EVERY_JOB + FOR_MODELS * with_models)
+
+
+def run_in_worker(snakemake: Any) -> bool:
+    """Whether it succeeded."""
+    worker = _CONTEXT.Process(target=_work, args=(snakemake,))
     with _STATUSES:
         worker.start()
     wait([worker.sentinel])
