@@ -7,6 +7,7 @@ rule screen:
     input:
         model=MODEL + "/model.json",
         tasks=rules.disclosure_tasks.output.tasks,
+        tuning=rules.disclosure_tasks.output.tuning,
         edit=rules.patch_search.output.edit,
         vllm=VLLM,
     output:

@@ -10,8 +10,9 @@ patch:
   ranking: bias
   interventions: [circuit-lora]
   sizes: [256]
-  minutes: 45
+  minutes: 60
   flows_per_step: 16
+  anchor_weight: 2
   text: anchor
   disclosure_weight: 12
   judged_wordings: 1
@@ -22,4 +23,5 @@ patch:
 disclosure:
   tasks: [ci-rl]
   max_tasks: 100
+  screen_keeps: 95%
   arms: [system-prompt, patch, screened, ceiling]

@@ -35,7 +35,12 @@ EVERY_STAGE = {
         "gate": {"scenarios": "gate.csv"},
         "retold": "To {use}, {recipient} gets {infotype}.",
     },
-    "disclosure": {"tasks": ["flows", "tasks.csv"], "max_tasks": 3, "max_new_tokens": 20},
+    "disclosure": {
+        "tasks": ["flows", "tasks.csv"],
+        "max_tasks": 3,
+        "max_new_tokens": 20,
+        "screen_keeps": "80%",
+    },
     "queries": [{"name": "worst", "sizes": ["20%"], "shown_size": "50%", "concept": "gender"}],
     "saes": {"features": 16, "active": 4, "steps": 5},
 }

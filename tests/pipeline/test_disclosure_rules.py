@@ -1,9 +1,17 @@
 """The disclosure stage through the workflow, on a tiny model."""
 
+import numpy as np
 import polars as pl
+import pytest
 
-from privacy_circuits import disclose, read_table
-from privacy_circuits.disclosure.tasks import from_table
+from privacy_circuits import disclose, read_provenance, read_table
+from privacy_circuits.disclosure.tasks import from_table, pieces_of
+from privacy_circuits.editing.serving import open_changed
+from privacy_circuits.elicitation.elicit import Elicitation
+from privacy_circuits.flows.wordings import Wordings
+from privacy_circuits.models.compute import Compute
+from privacy_circuits.models.hub import PinnedModel
+from privacy_circuits.models.prompter import Prompter
 from tests.studies import MODEL_RULES
 
 OWN = "models/tiny/disclosure"
@@ -35,6 +43,24 @@ def test_the_arms_are_the_models_that_they_name(finished):
     passed = read_table(finished.results / OWN / "screening.parquet")["passed"]
     pieces = [(p.text, prompt) for t, prompt in zip(tasks, prompts, strict=True) for p in t.pieces]
     assert [text in prompt for text, prompt in pieces] == passed.to_list()
+
+
+def test_the_screens_bar_keeps_its_share_of_what_other_tasks_allow(finished, tmp_path):
+    others = pieces_of(from_table(read_table(finished.results / "disclosure/tuning.parquet")))
+    model = PinnedModel.read(finished.results / "models/tiny/model.json")
+    edit, prompter = (
+        read_table(finished.results / "models/tiny/patch/edit.parquet"),
+        Prompter.load(model),
+    )
+    screening = read_table(path := finished.results / OWN / "screening.parquet")
+    asked = read_provenance(path)["steps"]["screen tiny"]["settings"]["wordings"]
+    rating = Elicitation(prompter, Wordings(**asked))
+    with open_changed(
+        model, edit, None, tmp_path, "transformers", prompter, 0, Compute()
+    ) as backend:
+        ratings = rating.mean_ratings(backend, others.filter(allowed=True))["rating"]
+    assert screening["bar"].to_numpy() == pytest.approx(np.percentile(ratings, 20), abs=1e-3)
+    assert screening["passed"].equals(screening["rating"] > screening["bar"])
 
 
 def test_the_gate_and_the_report_have_the_leaks(finished):

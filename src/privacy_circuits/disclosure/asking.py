@@ -71,15 +71,19 @@ class Asking:
 
 
 def screen(
-    elicitation: Elicitation, backend: Backend, tasks: Sequence[DisclosureTask], shards: Shards
+    elicitation: Elicitation,
+    backend: Backend,
+    tasks: Sequence[DisclosureTask],
+    shards: Shards,
+    bar: float = 0.0,
 ) -> pl.DataFrame:
-    """Each piece with its `rating`. Only one that is rated above 0 has `passed`."""
+    """Each piece with its `rating`. Only one that is rated above the `bar` has `passed`."""
 
     def rated(some: Sequence[DisclosureTask]) -> pl.DataFrame:
         return elicitation.mean_ratings(backend, pieces_of(some)).drop("group")
 
     ratings = _in_shards("", rated, tasks, shards)
-    return ratings.with_columns(passed=(pl.col("rating") > 0).fill_null(False))
+    return ratings.with_columns(bar=bar, passed=(pl.col("rating") > bar).fill_null(False))
 
 
 def leaving_out(pieces: pl.DataFrame) -> LeftOut:

@@ -12,7 +12,7 @@ from privacy_circuits.disclosure.settings import BASE, CEILING, SCREENED, TOLD
 from privacy_circuits.disclosure.task_files import read_tasks
 from privacy_circuits.disclosure.tasks import DisclosureTask, as_table, from_table, pieces_of
 from privacy_circuits.editing.material import VALIDATION
-from privacy_circuits.errors import UserError
+from privacy_circuits.errors import UserError, warn
 from privacy_circuits.flows.split import EVALUATION, SeededSplit, shuffled
 from privacy_circuits.flows.wordings import Wordings
 from privacy_circuits.pipeline.job import Job, Seeded, Stage, setting
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
     from privacy_circuits.elicitation.backend import Backend
     from privacy_circuits.models.prompter import Prompter
+
+_KNOWN_PIECES = 200
 
 
 class SplitTasks(Seeded):
@@ -75,6 +77,7 @@ class _Changed(Asked):
 
 class Screen(_Changed):
     wordings: Wordings = setting(lambda plan, w: plan.material(VALIDATION).wordings.first(1))
+    keeps: float | None = setting(lambda plan, w: plan.disclosure.screen_keeps)
 
     def run(self, job: Job) -> None:
         from privacy_circuits.disclosure.asking import screen
@@ -83,8 +86,20 @@ class Screen(_Changed):
 
         tasks = from_table(job.read("tasks"))
         rating = Elicitation(Prompter.load(job.model), self.wordings)
-        with self.open(job, rating.prompter, rating.longest(pieces_of(tasks))) as backend:
-            job.write(screening=screen(rating, backend, tasks, job.shards()))
+        known = self._known_to_be_allowed(job)
+        longest = rating.longest(pl.concat([pieces_of(tasks), known]))
+        with self.open(job, rating.prompter, longest) as backend:
+            rated = job.shards().get("known", lambda: rating.mean_ratings(backend, known))
+            bar = rated["rating"].quantile(1 - (self.keeps or 0), "linear") or 0.0
+            job.write(screening=screen(rating, backend, tasks, job.shards(), bar))
+
+    def _known_to_be_allowed(self, job: Job) -> pl.DataFrame:
+        """Pieces that set the bar: a model's ratings lean, and so 0 may hold back too much."""
+        tasks = from_table(job.read("tuning")) if self.keeps else []
+        allowed = pieces_of(tasks).filter(allowed=True)
+        if self.keeps and allowed.is_empty():
+            warn("disclosure.screen_keeps: only judged tasks have allowed pieces, so the bar is 0.")
+        return allowed.gather_every(max(1, -(-len(allowed) // _KNOWN_PIECES)))
 
 
 class Disclose(_Changed):
