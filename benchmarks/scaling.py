@@ -33,7 +33,7 @@ def measure(folder: Path, share: float) -> dict[str, tuple[float, float]]:
     while process.poll() is None:
         with suppress(psutil.Error):
             for child in psutil.Process(process.pid).children(recursive=True):
-                # Every rule runs one script, so the log that its `tee` writes names the rule.
+                # All jobs fork from one process, so the log that its `tee` writes names the rule.
                 if script := re.search(r"^tee .*/logs/(\w+)", " ".join(child.cmdline())):
                     child = child.parent()
                     peak = max(child.memory_info().rss, jobs.get((script[1], child.pid), (0, 0))[1])
