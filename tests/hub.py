@@ -9,15 +9,22 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 @contextmanager
-def serving(models):
-    """`models` gives each name's revision and folder. Yields the address, for HF_ENDPOINT."""
+def serving(models, newest=None):
+    """`models` gives each name's revision and folder. Yields the address, for HF_ENDPOINT.
+
+    A mirror that is behind names the `newest` revision, and does not hold it.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             parts = re.match(r"(/api/models)?/([^/]+/[^/]+)/(\w+)/\w+/?([^?]*)", self.path)
             revision, folder = models.get(parts and parts[2], ("", None))
             files = {file.name: file for file in folder.iterdir()} if folder else {}
-            if not files or (parts[3] == "resolve" and parts[4] not in files):
+            if (
+                not files
+                or (newest and newest in self.path)
+                or (parts[3] == "resolve" and parts[4] not in files)
+            ):
                 self.send_error(404)
                 return
             if parts[3] == "resolve":
@@ -30,7 +37,9 @@ def serving(models):
                 body = json.dumps(listed).encode()
             else:
                 names = [{"rfilename": name} for name in files]
-                body = json.dumps({"id": parts[2], "sha": revision, "siblings": names}).encode()
+                body = json.dumps(
+                    {"id": parts[2], "sha": newest or revision, "siblings": names}
+                ).encode()
             self.send_response(200)
             self.send_header("X-Repo-Commit", revision)
             self.send_header("ETag", f'"{hashlib.sha256(body).hexdigest()}"')

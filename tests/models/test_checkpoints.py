@@ -1,6 +1,8 @@
 """Checkpoints as people save them, against what the unmerged model itself computes."""
 
 import errno
+from contextlib import contextmanager
+from functools import partial
 from types import SimpleNamespace
 
 import peft
@@ -96,16 +98,28 @@ def test_a_full_disk_is_not_called_a_misspelling(monkeypatch):
         pin_model("some/model")
 
 
-def test_the_space_for_a_download_is_known_before_it(tmp_path, tiny_folder, monkeypatch):
-    with hub.serving({"some/model": ("a" * 40, tiny_folder)}) as address:
+@contextmanager
+def on_a_hub(folder, cache, monkeypatch, newest=None):
+    with hub.serving({"some/model": ("a" * 40, folder)}, newest) as address:
         settings = {
             "ENDPOINT": address,
             "HUGGINGFACE_CO_URL_TEMPLATE": address + "/{repo_id}/resolve/{revision}/{filename}",
-            "HF_HUB_CACHE": str(tmp_path),
+            "HF_HUB_CACHE": str(cache),
             "HF_HUB_OFFLINE": False,
         }
         for name, value in settings.items():
             monkeypatch.setattr(f"huggingface_hub.constants.{name}", value)
+        yield
+
+
+def test_a_mirror_that_is_behind_gives_the_commit_that_it_holds(tmp_path, tiny_folder, monkeypatch):
+    with on_a_hub(tiny_folder, tmp_path, monkeypatch, newest="b" * 40):
+        pinned = pin_model("some/model")
+        assert pinned.revision == "a" * 40 and (pinned.folder() / "model.safetensors").exists()
+
+
+def test_the_space_for_a_download_is_known_before_it(tmp_path, tiny_folder, monkeypatch):
+    with on_a_hub(tiny_folder, tmp_path, monkeypatch):
         size = download_size(pin_model("some/model", weights=False))
         assert size == (tiny_folder / "model.safetensors").stat().st_size
         assert download_size(pin_model("some/model")) == 0
@@ -113,6 +127,14 @@ def test_the_space_for_a_download_is_known_before_it(tmp_path, tiny_folder, monk
     check_room(size - 1)
     with pytest.raises(pc.UserError, match=r"The models need .* GB free.*HF_HOME"):
         check_room(size)
+
+
+def test_a_callers_choice_of_precision_is_kept(tiny_folder, request):
+    products = torch.backends.mkldnn.matmul
+    request.addfinalizer(partial(setattr, products, "fp32_precision", products.fp32_precision))
+    products.fp32_precision = "bf16"
+    assert pc.attribute(tiny_folder, [PAIR], "secant")["score"].is_finite().all()
+    assert products.fp32_precision == "bf16"
 
 
 def test_a_model_that_the_engine_gets_wrong_is_refused_as_it_loads(tmp_path, monkeypatch):

@@ -96,10 +96,11 @@ class Network:
     @contextmanager
     def fast_float32(self) -> Iterator[None]:
         """Let a GPU use tensor cores for float32 products when the inputs are bfloat16 anyway."""
-        before = torch.get_float32_matmul_precision()
+        products = torch.backends.cuda.matmul
+        before = products.fp32_precision
         if self.device.type == "cuda" and self.dtype == torch.bfloat16:
-            torch.set_float32_matmul_precision("high")
+            products.fp32_precision = "tf32"
         try:
             yield
         finally:
-            torch.set_float32_matmul_precision(before)
+            products.fp32_precision = before

@@ -114,9 +114,11 @@ def pin_model(
         folder = Path(source)
         revision = folder_revision(folder)
     else:
+        # The commit that served the config, since a mirror may name a newer one than it holds.
+        config = _file(source, revision, "adapter_config.json" if under else "config.json")
+        revision = config.parent.name
         with _hub_errors(source, revision):
             folder = _snapshot(source, revision, weights=weights)
-        revision = folder.name
     if not under and (folder / "adapter_config.json").exists():
         raise UserError(
             f"{source} holds both a whole model and an adapter, and does not say whether the "
@@ -159,14 +161,17 @@ def base_of(source: str, revision: str | None, base: str | None) -> tuple[str, s
     return None
 
 
-def _read_json(source: str, revision: str | None, name: str) -> dict[str, Any]:
+def _file(source: str, revision: str | None, name: str) -> Path:
     if Path(source).is_dir():
-        path = Path(source, name)
-    elif re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", source):
-        with _hub_errors(source, revision):
-            path = Path(hub.hf_hub_download(source, name, revision=revision))
-    else:
+        return Path(source, name)
+    if not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", source):
         raise UserError(f"The model '{source}' is neither a folder nor a Hub name. Check the path.")
+    with _hub_errors(source, revision):
+        return Path(hub.hf_hub_download(source, name, revision=revision))
+
+
+def _read_json(source: str, revision: str | None, name: str) -> dict[str, Any]:
+    path = _file(source, revision, name)
     try:
         return dict(json.loads(path.read_text(encoding="utf-8")))
     except (OSError, ValueError, TypeError) as error:
