@@ -98,8 +98,7 @@ def main(
 ) -> None:
     prompter = Prompter.load(pin_model(MODEL))
     rows = chat_pairs(prompter, "use")
-    many = tokenize_pairs(prompter, read_pairs(rows[: 10 * count]), [])
-    pairs = many[:count]
+    pairs = tokenize_pairs(prompter, read_pairs(rows[:count]), [])
     lengths = np.mean([(len(p.clean), len(p.clean) - p.shared) for p in pairs], axis=0)
     print(f"{hardware()}; {count} pairs of {lengths[0]:.0f} tokens, {lengths[1]:.0f} unshared")
 
@@ -111,7 +110,7 @@ def main(
     report("its floor", peers.scoring_floor, MODEL, pairs, repeats, 1, against=ours)
     if eap_python:  # which needs prompts of equal lengths
         equal = [
-            row for row, p in zip(rows, many, strict=False) if len(p.clean) == len(p.corrupted)
+            row for row, p in zip(rows, pairs, strict=False) if len(p.clean) == len(p.corrupted)
         ]
         report(
             "the authors' library", peers.authors_eap_ig, eap_python, MODEL, equal[:1], against=ours

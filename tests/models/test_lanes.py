@@ -1,4 +1,5 @@
 import threading
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits.selection import select
 from privacy_circuits.circuits.variants import variants_of
+from privacy_circuits.models import batching
 from privacy_circuits.models.lanes import side_by_side
 from tests import tiny
 from tests.attribution.test_engine import PAIRS
@@ -43,3 +45,11 @@ def test_scores_and_circuit_runs_are_the_same_in_two_lanes(count):
     finally:
         torch.set_num_threads(before)
     assert np.vstack(in_two) == pytest.approx(np.vstack(runs), abs=1e-4)
+
+
+def test_lanes_share_the_free_memory(monkeypatch, request):
+    monkeypatch.setattr(batching, "free_bytes", lambda device: 100_000)
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    for threads, tokens in (1, 100), (2, 50):
+        torch.set_num_threads(threads)
+        assert batching.token_budget(torch.device("cpu"), 1000) == tokens

@@ -8,6 +8,7 @@ import psutil
 import torch
 
 from privacy_circuits.errors import UserError
+from privacy_circuits.models.lanes import lane_count
 from privacy_circuits.models.memory import GB
 
 Item = TypeVar("Item")
@@ -22,7 +23,8 @@ _MAX_TOKENS = {"cpu": 384, "accelerator": 2048}
 
 
 def token_budget(device: torch.device, bytes_per_token: int) -> int:
-    room, is_gpu = free_bytes(device), device.type == "cuda"
+    """Of one lane's batch."""
+    room, is_gpu = free_bytes(device) // lane_count(device), device.type == "cuda"
     tokens = (room if is_gpu else min(_CPU_BYTES, room)) // bytes_per_token
     return max(1, min(tokens, _MAX_TOKENS["accelerator" if is_gpu else "cpu"]))
 

@@ -17,18 +17,18 @@ _MOST = 2  # each lane holds a batch's activations
 
 def in_lanes(work: Callable[[slice], Result], items: int, device: torch.device) -> list[Result]:
     """Each lane works on one run of the items, since neighbours share the most."""
-    count = _lanes(device)
+    count = lane_count(device)
     ends = sorted({items * lane // count for lane in range(count + 1)})
     return side_by_side([partial(work, slice(*share)) for share in pairwise(ends)], device)
 
 
-def _lanes(device: torch.device) -> int:
+def lane_count(device: torch.device) -> int:
     return min(_MOST, torch.get_num_threads()) if device.type == "cpu" else 1
 
 
 def side_by_side(jobs: Sequence[Callable[[], Result]], device: torch.device) -> list[Result]:
     """The jobs must change nothing that they share."""
-    count, threads, with_grad = _lanes(device), torch.get_num_threads(), torch.is_grad_enabled()
+    count, threads, with_grad = lane_count(device), torch.get_num_threads(), torch.is_grad_enabled()
     if min(count, len(jobs)) < 2:
         return [job() for job in jobs]
 
