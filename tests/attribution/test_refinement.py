@@ -131,6 +131,21 @@ def test_training_resumes_after_its_last_whole_round(monkeypatch, tmp_path):
     assert steps == [4] and np.array_equal(whole, resumed)
 
 
+def test_validation_pairs_are_learned_from_only_in_the_last_round(monkeypatch):
+    monkeypatch.setattr("privacy_circuits.attribution.training.tokenize_pairs", lambda _, p, m: p)
+    network, found, checked = tiny.network(layers=4), PAIRS[:1], PAIRS[1:]
+    start = Scorer(network, found, EAP_IG).total(found)[0]
+
+    def trained(validation):
+        made = Training(network, [found, validation], "logit-diff", [20, 40], 0)
+        first, _ = made.run(start, 3, Shards())
+        return first, made.finish(first, 3, Shards())
+
+    (first, last), (other_first, other_last) = trained(checked), trained(checked[:1])
+    assert np.array_equal(first, other_first) and not np.array_equal(last, other_last)
+    assert np.array_equal(np.signbit(last), np.signbit(start))
+
+
 def test_a_wide_ranking_is_learned_at_its_top_and_as_scored_below():
     scores = np.array([9, -8, 7, 6, 5, -4, 3, 2, 1, -0.5])
     priority = np.array([0, 1, 0, 0, 2, 0, 0, 0, 3, 4.0])

@@ -2,16 +2,22 @@
 
 import html
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from privacy_circuits import Circuit, evaluate, read_table
+from privacy_circuits import Circuit, evaluate, load_network, read_table
 from privacy_circuits.bootstrap import Estimate
+from privacy_circuits.circuits.choice import EdgeChoice
+from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.config import Study
 from privacy_circuits.flows.tasks import Task
+from privacy_circuits.models.hub import pin_model
+from privacy_circuits.pipeline.stages.choice import Choose
 from privacy_circuits.report.choice import sentences
 from privacy_circuits.report.results import Results
+from privacy_circuits.resume import Shards
 
 TASK = "models/tiny/circuits/contrast-use"
 
@@ -36,6 +42,22 @@ def test_it_is_chosen_on_validation_pairs_and_tested_on_the_others(finished, tin
     assert validation != pytest.approx(held_out, abs=2e-4)
     page = html.unescape((finished.results / "report.html").read_text())
     assert f"On held-out pairs its NDF is {held_out:.2f}" in page
+
+
+def test_a_last_round_changes_the_circuit_and_not_the_choice(finished, tiny_folder):
+    def choose(final_steps):
+        written, network = {}, load_network(tiny_folder)
+        job = SimpleNamespace(model=pin_model(str(tiny_folder)), network=network, facts={})
+        job.read = lambda name: read_table(finished.results / TASK / f"{name}.parquet")
+        job.shards, job.write = Shards, written.update
+        rule = EdgeChoice(sizes=["20%"], holds=1, refinement_steps=60, final_steps=final_steps)
+        Choose(seed=0, variants=[Variant("eap-ig", "logit-diff")], rule=rule).run(job)
+        return written
+
+    without, after = choose(0), choose(20)
+    assert without["choice"].filter("chosen")["method"].item() == "refined"
+    assert after["choice"].equals(without["choice"])
+    assert not after["circuit"]["score"].equals(without["circuit"]["score"])
 
 
 def test_evaluate_reads_a_studys_scores_as_the_study_did(finished, tiny_folder):

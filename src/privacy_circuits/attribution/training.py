@@ -13,13 +13,14 @@ import polars as pl
 import torch.nn.functional as F
 from torch import Tensor
 
-from privacy_circuits.attribution.alignment import tokenize_pairs
+from privacy_circuits.attribution.alignment import Pairs, tokenize_pairs
 from privacy_circuits.attribution.metrics import simplest_equal
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.refinement import Objective, anneal, first_priority, mean_ndf
 from privacy_circuits.resume import Shards
 
 FIRST_ROUND = 150  # steps
+_LAST = 99  # the number of the last round, which seeds it
 _WORTH_ANOTHER = 0.01  # of NDF
 _TOGETHER = 2  # pairs a step; one alone leaves a CPU waiting for its weights
 _ANGLE_WEIGHT, _LEAST_CHANGE = 3, 1e-3
@@ -49,11 +50,11 @@ class Training:
     ) -> None:
         """`sides` are the discovery pairs and the validation pairs."""
         found, checked = (tokenize_pairs(network.prompter, side, [metric]) for side in sides)
-        self.network, self.seed = network, seed
+        self.network, self.seed, self.metric = network, seed, metric
+        self.pairs = [*found, *checked]
         self.shares = [max(1, n) / network.graph.n_edges for n in (min(counts), max(counts))]
         self.validated = partial(mean_ndf, network, checked, counts, metric)
-        mixed = [found[n] for n in np.random.default_rng(seed).permutation(len(found))]
-        self.objective = ByAngle(network, mixed, simplest_equal(metric, found), _TOGETHER)
+        self._learn_from(found)
 
     def run(self, start: np.ndarray, most_steps: int, shards: Shards) -> tuple[np.ndarray, list]:
         """The best ranking, as scores with the start's signs, and each round's steps and NDF."""
@@ -71,6 +72,19 @@ class Training:
                 break
             highest = ndf
         return np.copysign(np.exp(best), start), rounds
+
+    def finish(self, scores: np.ndarray, steps: int, shards: Shards) -> np.ndarray:
+        """A last round from `run`'s scores, on the validation pairs too, once nothing is to choose.
+
+        Part of a circuit serves particular words, and those pairs bring more of them.
+        """
+        self._learn_from(self.pairs)
+        ended = shards.get("last", partial(self._round, np.log(np.abs(scores)), steps, _LAST))
+        return np.copysign(np.exp(ended["priority"].to_numpy()), scores)
+
+    def _learn_from(self, pairs: Pairs) -> None:
+        mixed = [pairs[n] for n in np.random.default_rng(self.seed).permutation(len(pairs))]
+        self.objective = ByAngle(self.network, mixed, simplest_equal(self.metric, pairs), _TOGETHER)
 
     def _round(self, start: np.ndarray, steps: int, number: int) -> pl.DataFrame:
         priority, rng = (

@@ -70,7 +70,8 @@ def passes(plan: Plan, rule: str) -> int:
     held_out = max(s.max_evaluation for s in samplings) if study.pairs.held_out else discovery
     choice, tried = plan.choice, study.pairs.max_validation * len(plan.choice.rankings)
     if rule == "choose":
-        return _WITH_BACKWARD * (tried * variants * len(choice.sizes) + 3 * choice.refinement_steps)
+        steps = choice.refinement_steps + choice.final_steps
+        return _WITH_BACKWARD * (tried * variants * len(choice.sizes) + 3 * steps)
     if rule == "confirm":
         return _WITH_BACKWARD * held_out * (choice.random_circuits + 3)
     if rule == "read_circuit":

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from privacy_circuits.circuits import choice
-from privacy_circuits.circuits.choice import RANKINGS, EdgeChoice, ReadableChoice
+from privacy_circuits.circuits.choice import LEARNED, RANKINGS, EdgeChoice, ReadableChoice
 from privacy_circuits.circuits.faithfulness import Yardstick
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.runs import NO_RUNS
@@ -54,12 +54,14 @@ class Choose(Seeded):
             training = Training(job_network(job), sides, metric, counts, self.seed)
             trained, rounds = training.run(start, self.rule.refinement_steps, job.shards())
             job.facts["rounds"] = rounds
-            refined: dict[tuple[str, ...], np.ndarray] = {("refined", metric, "learned"): trained}
+            refined: dict[tuple[str, ...], np.ndarray] = {("refined", metric, LEARNED): trained}
             table, candidates = pl.concat([table, curves(refined)]), candidates | refined
         table = self.rule.marked(table, "requested_edges")
         circuit = graph.edge_table().with_columns(score=pl.lit(0, pl.Float32), in_circuit=False)
         for *name, count in table.filter("chosen").select(table.columns[:4]).rows():
             values = candidates[tuple(name)]
+            if name[-1] == LEARNED and self.rule.final_steps:
+                values = training.finish(values, self.rule.final_steps, job.shards())
             circuit = circuit.with_columns(
                 score=values, in_circuit=select(graph, values, [count])[0]
             )
