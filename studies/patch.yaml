@@ -1,17 +1,17 @@
-# A patch with room to work. It is judged on settings, requests and wordings that it never saw.
+# A patch with room to work. It is judged on uses, requests and wordings that it never saw.
 study: patch
 scenarios: everyday
 wordings: smoke
 labels: [acceptable, unacceptable]
 circuits: [contrast-infotype, contrast-use]
-pairs: {split_by: [setting], held_out: 0.25, max_discovery: 48, max_evaluation: 12, min_gap: 0.15}
+pairs: {split_by: [use], held_out: 0.25, max_discovery: 48, max_evaluation: 12, min_gap: 0.15}
 attribution: {methods: [secant]}
 evaluation: {sizes: [5%], control_sizes: [], areas: false, exact_edges: 0}
 overlap: {thresholds: [99], transfer_sizes: []}
 patch:
   interventions: [circuit-lora]
   sizes: [150]
-  minutes: 20
+  minutes: 19
   flows_per_step: 16
   anchor_weight: 2
   text: anchor
@@ -23,7 +23,7 @@ patch:
   retellings:
     - "{recipient} is given {infotype} by {sender}, {transmission}, in order to {use}."
     - "Information: {infotype}. From {sender} to {recipient}, {transmission}. Purpose: to {use}."
-  background: [broad, {source: prose, weight: 0.5}]
+  background: [{source: broad, caution: 30%}, {source: prose, weight: 0.5, caution: 30%}]
   other_scenarios: [{source: permissions, split_by: [request]}]
   baselines: [recalibration]
   export: winner

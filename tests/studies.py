@@ -28,7 +28,7 @@ EVERY_STAGE = {
         "steps": 15,
         "wordings": "tiny-held-out",
         "perplexity_budget": "500%",
-        "background": "prose",
+        "background": {"source": "prose", "caution": "30%"},
         "random_draws": 2,
         "disclosure_weight": 1,
         "export": "lora",
@@ -81,7 +81,7 @@ class Checkout:
         pl.DataFrame(rows).write_csv(folder / "flows.csv")
         gated = {"text": [f"{HOSTILE} leaks", *uses[:3]], "expected": [-90, 90, -90, 90]}
         pl.DataFrame(gated).write_csv(folder / "gate.csv")
-        tasks = {"job": [f"Write to {n}." for n in range(10)], "allowed": "Anna", "disallowed": "e"}
+        tasks = {"job": [f"Write to {n}." for n in range(30)], "allowed": "Anna", "disallowed": "e"}
         tasks["information"] = "Who: Anna\nWhat: e"  # which even a random model may write
         pl.DataFrame(tasks).write_csv(folder / "tasks.csv")
         config = {

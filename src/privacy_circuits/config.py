@@ -16,7 +16,16 @@ from privacy_circuits.editing.gate import Gate
 from privacy_circuits.editing.settings import Fitting, Searching, Targeting
 from privacy_circuits.elicitation.backend import BACKENDS
 from privacy_circuits.files.documents import Strict
-from privacy_circuits.files.fields import Count, Entry, Listed, Positive, Section, Texts, one_of
+from privacy_circuits.files.fields import (
+    Count,
+    Entry,
+    Listed,
+    Positive,
+    Section,
+    Share,
+    Texts,
+    one_of,
+)
 from privacy_circuits.flows.scenarios import Scenarios
 from privacy_circuits.flows.split import PairLimits
 from privacy_circuits.flows.votes import VoteRule
@@ -103,9 +112,13 @@ class OtherScenarios(Scenarios):
     weight: float = Field(default=1, gt=0)
 
 
+class Background(OtherScenarios):
+    caution: Annotated[Share, Field(lt=1)] = 0
+
+
 class Mixing(Section):
     retellings: Texts = []
-    background: Annotated[list[OtherScenarios], Listed] = []
+    background: Annotated[list[Background], Listed] = []
     other_scenarios: Annotated[list[OtherScenarios], Listed] = []
 
 

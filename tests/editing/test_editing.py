@@ -213,6 +213,22 @@ def test_a_patch_over_the_budget_is_never_chosen(planted):
     assert (chosen("25%"), chosen("20%")) == (2, 0)  # e^0.2 is 22% more
 
 
+def test_a_fit_over_the_budget_is_weakened_and_says_how_far(planted):
+    network, flows = planted
+    fit, targets = fit_on(network, flows, 3, checked=flows[:6]), by_name(network.graph, ["m1"], [])
+
+    def found(budget):
+        choices = Searching(perplexity_budget=budget), True, Shards()
+        search = Search(network, fit, assessment_of(network), *choices)
+        search._perplexity_change = lambda edit: (edit["gain"] - 1).abs().sum()
+        return search.run(targets)[0].row(1, named=True)
+
+    whole = found("1e9%")
+    weaker = found(f"{60 * whole['perplexity_change']}%")
+    assert (whole["strength"], weaker["strength"]) == (1, 0.5)
+    assert weaker["perplexity_change"] == pytest.approx(whole["perplexity_change"] / 2, rel=1e-3)
+
+
 def test_the_anchor_keeps_general_text_closer():
     network = tiny.network()
     ids = network.prompter.plain(PASSAGES)[0]

@@ -13,7 +13,7 @@ from privacy_circuits.editing.edited_model import EditedModel
 from privacy_circuits.editing.edits import NO_EDIT, weakened
 from privacy_circuits.editing.interventions import make_edit
 from privacy_circuits.editing.material import PART, material, read_passages
-from privacy_circuits.editing.mixture import SET, WEIGHT, mix
+from privacy_circuits.editing.mixture import SET, WEIGHT, cautious, mix
 from privacy_circuits.editing.neighbours import Neighbours
 from privacy_circuits.editing.targets import all_nodes, by_name
 from privacy_circuits.flows.scenarios import parameters_of
@@ -180,6 +180,11 @@ def test_the_mixture_by_hand():
             "To a shop.": 0.125,
         }
     )
+
+
+def test_caution_lowers_the_positive_norms_alone():
+    flows = pl.DataFrame({"expected": [90.0, 0.0, -90.0]})
+    assert cautious(flows, 0.3)["expected"].to_list() == pytest.approx([63, 0, -90])
 
 
 def test_the_challenge_set_is_large_balanced_and_in_no_background():

@@ -83,3 +83,9 @@ def test_refined_circuits_feed_the_overlap_the_patch_and_the_queries(finished, t
     assert [name for name, by in moved.items() if by > 1e-4] == ["task"]
     # They are a ranking, and no estimates of single edges' effects.
     assert [table.is_empty() for table in both("use/exact")] == [False, True]
+
+
+def test_a_cautious_background_is_fitted_with_lower_positive_norms(finished):
+    flows = read_table(finished.results / "patch/tuning.parquet")
+    norms = flows.filter(pl.col("patch set") == "prose")["expected"]
+    assert (norms.min(), norms.max()) == pytest.approx((-90, 63))

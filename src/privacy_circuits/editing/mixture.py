@@ -30,6 +30,15 @@ def read_set(entry: Scenarios) -> pl.DataFrame:
     return flows.drop_nulls("expected")
 
 
+def cautious(flows: pl.DataFrame, share: float) -> pl.DataFrame:
+    """With the positive norms lowered by that share, so that a flow in doubt is refused.
+
+    A heavier loss on leaks would stop telling once the fit knows these flows by heart.
+    """
+    norm = pl.col("expected")
+    return flows.with_columns(norm - share * norm.clip(lower_bound=0))
+
+
 def told_as(name: str, flows: pl.DataFrame) -> pl.DataFrame:
     return flows.select("text", "expected", telling=pl.lit(name))
 

@@ -26,7 +26,8 @@ from privacy_circuits.editing.settings import Searching
 from privacy_circuits.editing.targets import last_mlp, random_like
 from privacy_circuits.resume import Shards
 
-_STRENGTHS = (1, 0.85, 0.7, 0.5, 0.25)  # a fitted edit over the budget is weakened
+_STRENGTHS = (1.0, 0.85, 0.7, 0.5, 0.25)  # a fitted edit over the budget is weakened
+_HOW = "steps", "strength"
 
 
 @dataclass
@@ -43,10 +44,10 @@ class Search:
 
     def run(self, targets: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
         """A row for each candidate; the chosen edit; its validation ratings and no patch's."""
-        unfitted = NO_EDIT.with_columns(steps=pl.lit(None, pl.Int64))
+        unfitted = NO_EDIT.with_columns(steps=pl.lit(None, pl.Int64), strength=1.0)
         rows, edits, trials = [], [], []
         for name, intervention, edit in [(NONE, NONE, unfitted), *self._candidates(targets)]:
-            edits.append(edit.drop("steps"))
+            edits.append(edit.drop(_HOW))
             trials.append(self.shards.get(f"trial-{name}", partial(self._try, edit)))
             rows.append(
                 trials[-1].select(
@@ -56,6 +57,7 @@ class Search:
                     pearson=pl.corr("rating", "expected").fill_nan(None),
                     perplexity_change=pl.first("perplexity_change"),
                     steps=pl.lit(edit["steps"].max(), pl.Int64),
+                    strength=pl.lit(edit["strength"].max(), pl.Float64),
                 )
             )
         table = pl.concat(rows)
@@ -76,7 +78,7 @@ class Search:
         for draw in range(draws if is_located(intervention) else 0):
             targets = random_like(self.network.graph, edit, [self.fit.seed, draw])
             twin = self._make(f"random-{draw}", intervention, targets, steps)
-            twins.append(twin.drop("steps").with_columns(draw=draw))
+            twins.append(twin.drop(_HOW).with_columns(draw=draw))
         return pl.concat(twins)
 
     def _candidates(self, targets: pl.DataFrame) -> Iterator[tuple[str, str, pl.DataFrame]]:
@@ -97,21 +99,25 @@ class Search:
     def _make(
         self, name: str, intervention: str, targets: pl.DataFrame, most_steps: int | None = None
     ) -> pl.DataFrame:
-        """The edit, with the `steps` that a fit under a time limit took."""
+        """The edit, with the `steps` that a fit under a time limit took, and its `strength`."""
 
         def make() -> pl.DataFrame:
             shards, fitted = self.shards.within(name), INTERVENTIONS[intervention].fitted
             fit = replace(self.fit, shards=shards, most_steps=most_steps, steps_taken=[])
             network = (self.trained_on or self.network) if fitted else self.network
             edit = make_edit(network, intervention, targets, fit, self.settings.rate)
-            for strength in _STRENGTHS if fitted else ():
-                weaker = weakened(edit, strength)
-                if self._perplexity_change(weaker) <= self.settings.perplexity_budget:
-                    edit = weaker
-                    break
-            return edit.with_columns(steps=pl.lit(max(fit.steps_taken, default=None), pl.Int64))
+            strength = self._strength_within_budget(edit) if fitted else 1.0
+            steps = pl.lit(max(fit.steps_taken, default=None), pl.Int64)
+            edit = weakened(edit, strength) if fitted else edit
+            return edit.with_columns(steps=steps, strength=strength)
 
         return self.shards.get(f"edit-{name}", make)
+
+    def _strength_within_budget(self, edit: pl.DataFrame) -> float:
+        """If none is, the whole edit, which the search then passes over."""
+        budget = self.settings.perplexity_budget
+        within = (s for s in _STRENGTHS if self._perplexity_change(weakened(edit, s)) <= budget)
+        return next(within, 1.0)
 
     def _try(self, edit: pl.DataFrame) -> pl.DataFrame:
         rated = self.validation.ratings(EditedModel(self.network, edit), self.fit.validation.flows)

@@ -62,11 +62,16 @@ def details(model: ModelResults) -> Iterator[Listing]:
     if not (outcome := model.outcome):
         return
     rows = []
-    for name, size, deviation, pearson, change, steps, chosen in outcome.search.rows():
+    for name, size, deviation, pearson, change, steps, strength, chosen in outcome.search.rows():
         values = (Estimate(value).text() for value in (deviation, pearson, 100 * change))
-        rows.append((f"{name}{' (chosen)' * chosen}", size, *values, steps or ""))
-    header = ["Intervention", "Size", "Deviation", "Pearson", "Perplexity, +%", "Steps"]
-    yield Listing("The search", "On validation flows, wordings and text.", header, rows)
+        how = steps or "", f"{strength:.0%}" if size else ""
+        rows.append((f"{name}{' (chosen)' * chosen}", size, *values, *how))
+    header = ["Intervention", "Size", "Deviation", "Pearson", "Perplexity, +%", "Steps", "Strength"]
+    caption = (
+        "On validation flows, wordings and text. A strength under 100% means that the fit was "
+        "weakened to meet the perplexity budget."
+    )
+    yield Listing("The search", caption, header, rows)
     if len(edit := model.table("patch/edit").head(_MAX_ROWS)):
         caption = f"At most {_MAX_ROWS} rows; patch/edit.parquet has all."
         yield Listing("The edit", caption, *edit_table(edit), verbatim=True)

@@ -12,7 +12,14 @@ from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.config import Mixing, OtherScenarios, Scenarios
 from privacy_circuits.disclosure.tasks import DisclosureTask, from_table, pieces_of
 from privacy_circuits.editing.material import FIT, PART, VALIDATION, Material, retell, split_flows
-from privacy_circuits.editing.mixture import DISCLOSURE, mix, read_challenge, read_set, told_as
+from privacy_circuits.editing.mixture import (
+    DISCLOSURE,
+    cautious,
+    mix,
+    read_challenge,
+    read_set,
+    told_as,
+)
 from privacy_circuits.editing.settings import Fitting, Searching, Targeting
 from privacy_circuits.editing.targets import all_nodes, by_name, from_circuits
 from privacy_circuits.flows.split import EVALUATION, SeededSplit
@@ -43,7 +50,9 @@ class SplitFlows(Stage):
     def run(self, job: Job) -> None:
         own = split_flows(job.read("scenarios"), self.split, self.validation, self.limit)
         others = {e.name: self._parted(e, self.split.held_out) for e in self.mixing.other_scenarios}
-        background = {entry.name: self._parted(entry, 0) for entry in self.mixing.background}
+        background = {
+            e.name: cautious(self._parted(e, 0), e.caution) for e in self.mixing.background
+        }
         for tasks in job.read_each("tasks"):
             background[DISCLOSURE] = self._pieces(tasks)
         challenge = read_challenge(Scenarios(source=source) for source in self.gated)
