@@ -8,6 +8,7 @@ rule screen:
         model=MODEL + "/model.json",
         tasks=rules.disclosure_tasks.output.tasks,
         tuning=rules.disclosure_tasks.output.tuning,
+        flows=rules.patch_split.output.tuning,
         edit=rules.patch_search.output.edit,
         vllm=VLLM,
     output:

@@ -1,5 +1,6 @@
 # Does a patch change what the model writes? It is judged on domains that it never saw.
 study: disclosure
+seed: 1 # holds out education and government; `screen_keeps` was chosen with seed 0
 models: [HuggingFaceTB/SmolLM2-360M-Instruct]
 scenarios: everyday
 wordings: smoke
@@ -23,5 +24,5 @@ patch:
 disclosure:
   tasks: [ci-rl]
   max_tasks: 100
-  screen_keeps: 95%
+  screen_keeps: 88%
   arms: [system-prompt, patch, screened, ceiling]

@@ -45,8 +45,12 @@ def test_the_arms_are_the_models_that_they_name(finished):
     assert [text in prompt for text, prompt in pieces] == passed.to_list()
 
 
-def test_the_screens_bar_keeps_its_share_of_what_other_tasks_allow(finished, tmp_path):
+def test_the_screens_bar_keeps_its_share_of_allowed_pieces_that_no_fit_saw(finished, tmp_path):
     others = pieces_of(from_table(read_table(finished.results / "disclosure/tuning.parquet")))
+    flows = read_table(finished.results / "patch/tuning.parquet")
+    fitted = flows.filter(pl.col("patch part") == "fit")["text"].to_list()
+    unseen = others.filter(~pl.col("text").is_in(fitted), allowed=True)
+    assert 1 < len(unseen) < others["allowed"].sum()
     model = PinnedModel.read(finished.results / "models/tiny/model.json")
     edit, prompter = (
         read_table(finished.results / "models/tiny/patch/edit.parquet"),
@@ -58,7 +62,7 @@ def test_the_screens_bar_keeps_its_share_of_what_other_tasks_allow(finished, tmp
     with open_changed(
         model, edit, None, tmp_path, "transformers", prompter, 0, Compute()
     ) as backend:
-        ratings = rating.mean_ratings(backend, others.filter(allowed=True))["rating"]
+        ratings = rating.mean_ratings(backend, unseen)["rating"]
     assert screening["bar"].to_numpy() == pytest.approx(np.percentile(ratings, 20), abs=1e-3)
     assert screening["passed"].equals(screening["rating"] > screening["bar"])
 

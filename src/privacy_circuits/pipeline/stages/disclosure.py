@@ -11,7 +11,7 @@ from privacy_circuits.disclosure.matching import matched
 from privacy_circuits.disclosure.settings import BASE, CEILING, SCREENED, TOLD
 from privacy_circuits.disclosure.task_files import read_tasks
 from privacy_circuits.disclosure.tasks import DisclosureTask, as_table, from_table, pieces_of
-from privacy_circuits.editing.material import VALIDATION
+from privacy_circuits.editing.material import FIT, PART, VALIDATION
 from privacy_circuits.errors import UserError, warn
 from privacy_circuits.flows.split import EVALUATION, SeededSplit, shuffled
 from privacy_circuits.flows.wordings import Wordings
@@ -94,11 +94,15 @@ class Screen(_Changed):
             job.write(screening=screen(rating, backend, tasks, job.shards(), bar))
 
     def _known_to_be_allowed(self, job: Job) -> pl.DataFrame:
-        """Pieces that set the bar: a model's ratings lean, and so 0 may hold back too much."""
+        """Pieces that set the bar: a model's ratings lean, and so 0 may hold back too much.
+
+        Those that the patch was fitted on are rated higher than new ones, and would set it high.
+        """
         tasks = from_table(job.read("tuning")) if self.keeps else []
-        allowed = pieces_of(tasks).filter(allowed=True)
+        fitted = job.read("flows").filter(pl.col(PART) == FIT)["text"].to_list()
+        allowed = pieces_of(tasks).filter(~pl.col("text").is_in(fitted), allowed=True)
         if self.keeps and allowed.is_empty():
-            warn("disclosure.screen_keeps: only judged tasks have allowed pieces, so the bar is 0.")
+            warn("disclosure.screen_keeps: all allowed pieces are judged or fitted. The bar is 0.")
         return allowed.gather_every(max(1, -(-len(allowed) // _KNOWN_PIECES)))
 
 
