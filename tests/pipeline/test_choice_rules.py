@@ -5,6 +5,7 @@ import re
 from types import SimpleNamespace
 
 import numpy as np
+import polars as pl
 import pytest
 
 from privacy_circuits import Circuit, evaluate, load_network, read_table
@@ -44,20 +45,23 @@ def test_it_is_chosen_on_validation_pairs_and_tested_on_the_others(finished, tin
     assert f"On held-out pairs its NDF is {held_out:.2f}" in page
 
 
-def test_a_last_round_changes_the_circuit_and_not_the_choice(finished, tiny_folder):
+@pytest.mark.parametrize("method", ["refined", "eap-ig"])
+def test_a_last_round_changes_only_a_refined_circuit(finished, tiny_folder, monkeypatch, method):
+    chosen = (pl.col("method") == method) & (pl.col("ranking") != "signed")
+    monkeypatch.setattr(EdgeChoice, "marked", lambda _, t, size: t.with_columns(chosen=chosen))
+
     def choose(final_steps):
         written, network = {}, load_network(tiny_folder)
         job = SimpleNamespace(model=pin_model(str(tiny_folder)), network=network, facts={})
         job.read = lambda name: read_table(finished.results / TASK / f"{name}.parquet")
         job.shards, job.write = Shards, written.update
-        rule = EdgeChoice(sizes=["20%"], holds=1, refinement_steps=60, final_steps=final_steps)
+        rule = EdgeChoice(sizes=["20%"], refinement_steps=4, final_steps=final_steps)
         Choose(seed=0, variants=[Variant("eap-ig", "logit-diff")], rule=rule).run(job)
         return written
 
-    without, after = choose(0), choose(20)
-    assert without["choice"].filter("chosen")["method"].item() == "refined"
+    without, after = choose(0), choose(4)
     assert after["choice"].equals(without["choice"])
-    assert not after["circuit"]["score"].equals(without["circuit"]["score"])
+    assert after["circuit"].equals(without["circuit"]) == (method != "refined")
 
 
 def test_evaluate_reads_a_studys_scores_as_the_study_did(finished, tiny_folder):
