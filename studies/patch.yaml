@@ -11,9 +11,9 @@ overlap: {thresholds: [99], transfer_sizes: []}
 patch:
   interventions: [circuit-lora]
   sizes: [150]
-  minutes: 19
+  minutes: 20
   flows_per_step: 16
-  anchor_weight: 2
+  anchor_weight: 3
   text: anchor
   perplexity_budget: 1%
   fit_wordings: scenario-last
@@ -23,7 +23,7 @@ patch:
   retellings:
     - "{recipient} is given {infotype} by {sender}, {transmission}, in order to {use}."
     - "Information: {infotype}. From {sender} to {recipient}, {transmission}. Purpose: to {use}."
-  background: [{source: broad, caution: 30%}, {source: prose, weight: 0.5, caution: 30%}]
-  other_scenarios: [{source: permissions, split_by: [request]}]
+  background: [{source: broad, weight: 0.25}, {source: prose, weight: 0.4, caution: 60%}]
+  other_scenarios: [{source: permissions, split_by: [request], weight: 0.5, caution: 30%}]
   baselines: [recalibration]
   export: winner

@@ -12,7 +12,7 @@ import yaml
 
 from benchmarks.harness import MODEL
 from privacy_circuits.circuits.variants import METHODS
-from privacy_circuits.config import Background, OtherScenarios, Study
+from privacy_circuits.config import OtherScenarios, Study
 from privacy_circuits.disclosure.task_files import read_tasks
 from privacy_circuits.editing.edits import INTERVENTIONS
 from privacy_circuits.elicitation.backend import BACKENDS
@@ -39,7 +39,7 @@ def test_every_config_key_is_documented():
     def keys(model, prefix=""):
         for name, field in model.model_fields.items():
             inner = _model_within(field.annotation)
-            inner = None if inner in (OtherScenarios, Background) else inner  # like `scenarios`
+            inner = None if inner is OtherScenarios else inner  # like `scenarios`
             yield from keys(inner, f"{prefix}{name}.") if inner else [prefix + name]
 
     assert [key for key in keys(Study) if f"`{key}`" not in (DOCS / "config.md").read_text()] == []

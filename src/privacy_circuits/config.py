@@ -110,15 +110,12 @@ class Overlap(Section):
 class OtherScenarios(Scenarios):
     split_by: Texts = []
     weight: float = Field(default=1, gt=0)
-
-
-class Background(OtherScenarios):
     caution: Annotated[Share, Field(lt=1)] = 0
 
 
 class Mixing(Section):
     retellings: Texts = []
-    background: Annotated[list[Background], Listed] = []
+    background: Annotated[list[OtherScenarios], Listed] = []
     other_scenarios: Annotated[list[OtherScenarios], Listed] = []
 
 

@@ -229,13 +229,14 @@ def test_a_fit_over_the_budget_is_weakened_and_says_how_far(planted):
     assert weaker["perplexity_change"] == pytest.approx(whole["perplexity_change"] / 2, rel=1e-3)
 
 
-def test_the_anchor_keeps_general_text_closer():
+@pytest.mark.parametrize("timed", [{}, {"minutes": 10, "most_steps": 20}])
+def test_the_anchor_keeps_general_text_closer(timed):
     network = tiny.network()
     ids = network.prompter.plain(PASSAGES)[0]
     before = next_token_logprobs(EditedModel(network, NO_EDIT), ids)
 
     def divergence(weight):
-        fit = fit_on(network, steps=20, anchor_weight=weight)
+        fit = fit_on(network, steps=20, anchor_weight=weight, **timed)
         edit = make_edit(network, "gains", all_nodes(network.graph), fit, 0.05)
         after = next_token_logprobs(EditedModel(network, edit), ids)
         return (before.exp() * (before - after)).sum(-1).mean()

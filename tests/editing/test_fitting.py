@@ -59,6 +59,16 @@ def test_a_descent_stops_on_time(monkeypatch):
     assert fit.run(1.5, None, Shards()) == 90
 
 
+def test_decay_clears_what_no_gradient_keeps():
+    kept, idle = (torch.ones(1, requires_grad=True) for _ in range(2))
+
+    def backward(step):
+        ((kept - 1).square() + 0 * idle).sum().backward()
+
+    Descent([kept, idle], 0.05, backward, lambda: idle.item(), decay=0.5).run(60, 200, Shards())
+    assert kept.item() == pytest.approx(1, abs=0.1) and 0 < idle.item() < 0.05
+
+
 def test_an_interrupted_descent_resumes_and_ends_in_the_same_place(tmp_path):
     whole, _, fit = bowl(lambda value: -value)
     fit.run(60, 130, Shards())
@@ -182,9 +192,10 @@ def test_the_mixture_by_hand():
     )
 
 
-def test_caution_lowers_the_positive_norms_alone():
-    flows = pl.DataFrame({"expected": [90.0, 0.0, -90.0]})
-    assert cautious(flows, 0.3)["expected"].to_list() == pytest.approx([63, 0, -90])
+def test_caution_lowers_positive_norms_but_never_those_that_are_judged():
+    parts = ["fit", "fit", "fit", "validation", "evaluation"]
+    flows = pl.DataFrame({"expected": [90.0, 0.0, -90.0, 90.0, 90.0], PART: parts})
+    assert cautious(flows, 0.3)["expected"].to_list() == pytest.approx([63, 0, -90, 63, 90])
 
 
 def test_the_challenge_set_is_large_balanced_and_in_no_background():

@@ -38,11 +38,12 @@ class Descent:
         rate: float,
         backward: Callable[[int], None],
         validate: Callable[[], float],
+        decay: float = 0,
     ) -> None:
         """`backward` leaves one step's gradients, and `validate` gives a loss."""
         self.parameters, self.rate = parameters, rate
         self.backward, self.validate = backward, validate
-        self.optimiser = torch.optim.Adam(parameters, rate, betas=(0.9, 0.99))
+        self.optimiser = torch.optim.AdamW(parameters, rate, (0.9, 0.99), weight_decay=decay)
 
     def run(self, minutes: float, most_steps: int | None, shards: Shards) -> int:
         """Leaves the best parameters in place, and gives the steps that were taken."""

@@ -66,41 +66,38 @@ class Fit:
         found = pieces(self.prompter, self.material, _ANCHOR_TOKENS)
         return [found[n] for n in np.random.default_rng(self.seed).permutation(len(found))]
 
-    def run(self, model: Any, parameters: Sequence[Tensor], rate: float) -> None:
+    def run(self, model: Any, parameters: Sequence[Tensor], rate: float, decay: float = 0) -> None:
         """The parameters must start where they change nothing: that is the anchor."""
         start = [parameter.detach().clone() for parameter in parameters]
 
-        def anchor(step: int) -> Callable[[], Tensor]:
-            ids = self.anchors[step % len(self.anchors)]
+        def anchors(*steps: int) -> list[Callable[[], Tensor]]:
+            texts = [self.anchors[step % len(self.anchors)] for step in steps]
+            jobs = [partial(next_token_logprobs, copy(model), ids) for ids in texts]
             with torch.no_grad(), swapped(parameters, start):
-                reference = next_token_logprobs(model, ids)
-
-            def loss() -> Tensor:
-                change = reference - next_token_logprobs(copy(model), ids)
-                return self.settings.anchor_weight * (reference.exp() * change).sum(-1).mean()
-
-            return loss
+                references = zip(texts, side_by_side(jobs, model.device), strict=True)
+            return [partial(self._drift, copy(model), *piece) for piece in references]
 
         def gradient(loss: Callable[[], Tensor]) -> Sequence[Tensor]:
             return torch.autograd.grad(loss(), parameters, materialize_grads=True)
 
         def backward(step: int) -> None:
             losses: list = [partial(self._loss, copy(model), batch) for batch in self.batches(step)]
-            losses.append(anchor(step))
+            if step % 2 == 0:  # two steps' pieces at once keep both lanes busy
+                losses += anchors(step, step + 1)
             parts = side_by_side([partial(gradient, loss) for loss in losses], model.device)
             for parameter, *own in zip(parameters, *parts, strict=True):
                 parameter.grad = torch.stack(own).sum(0)
             self._practise(model, step)
 
         if minutes := self.settings.minutes:
-            descent = Descent(parameters, rate, backward, lambda: self._deviation(model))
+            descent = Descent(parameters, rate, backward, partial(self._deviation, model), decay)
             self.steps_taken.append(descent.run(minutes, self.most_steps, self.shards))
             return
         steps, optimiser = self.settings.steps, torch.optim.Adam(parameters, rate, (0.8, 0.99))
         with progress_bar("Fitting", steps, "step") as bar:
             for step, loss in enumerate(islice(self.losses(model), steps)):
                 loss.backward()
-                anchor(step)().backward()
+                anchors(step)[0]().backward()
                 self._practise(model, step)
                 optimiser.param_groups[0]["lr"] = rate * min(1, 2 * (1 - step / steps))
                 optimiser.step()
@@ -134,11 +131,12 @@ class Fit:
         for part in flows.iter_slices(min(_TOGETHER, -(-len(flows) // 2))):
             yield self._batch(part, *next(turns))
 
-    def rehearse(self, model: Any, steps: int) -> None:
-        """Runs some of the flows and text, for whatever watches the model."""
-        for step, batch in ((n, batch) for n in range(steps) for batch in self.batches(n)):
+    def rehearse(self, model: Any, steps: int, texts: int) -> None:
+        """Runs some steps' flows and some pieces of text, for whatever watches the model."""
+        for batch in (batch for step in range(steps) for batch in self.batches(step)):
             TreeRun(model).option_logprobs(batch.requests)
-            next_token_logprobs(model, self.anchors[step % len(self.anchors)])
+        for ids in self.anchors[:texts]:
+            next_token_logprobs(model, ids)
 
     @cached_property
     def _neighbours(self) -> Neighbours:
@@ -155,6 +153,11 @@ class Fit:
 
     def _ratings(self, logprobs: Tensor) -> Tensor:
         return logprobs.softmax(-1) @ logprobs.new_tensor(self.material.wordings.ratings) / 100
+
+    def _drift(self, model: Any, ids: list[int], reference: Tensor) -> Tensor:
+        """The weighted KL divergence from the unedited model's log-probabilities."""
+        change = reference - next_token_logprobs(model, ids)
+        return self.settings.anchor_weight * (reference.exp() * change).sum(-1).mean()
 
     def _practise(self, model: Any, step: int) -> None:
         """One disclosure task: its allowed values should beat declining, and its secrets lose."""

@@ -22,8 +22,11 @@ from privacy_circuits.editing.sites import by_node, low_rank, watched, with_addi
 
 RANKS = {"a": 2, "m": 8}  # of a head, and of an MLP
 _RATE, _WRITE_UNIT = 0.06, 0.01
-_WHITENED = 128  # directions
-_SAMPLES = 4  # batches of flows, each with as many pieces of text
+# Adam's noise wanders into directions that no flow needs. That costs perplexity at any weight of
+# the anchor, whose own gradient is as noisy.
+_DECAY = 0.06
+_WHITENED = 256  # directions
+_SAMPLED_STEPS, _SAMPLED_TEXTS = 4, 64  # which hold about as many tokens
 
 
 class _SiteUpdate:
@@ -58,7 +61,7 @@ def circuit_lora(network: Network, targets: pl.DataFrame, fit: Fit, rate: float)
     torch.manual_seed(fit.seed)
     updates = dict(_starting_updates(network, nodes, fit))
     raw = [p.requires_grad_() for u in updates.values() for p in (u.raw_reads, u.raw_writes)]
-    fit.run(EditedModel(with_additions(network, updates), NO_EDIT), raw, _RATE)
+    fit.run(EditedModel(with_additions(network, updates), NO_EDIT), raw, _RATE, _DECAY)
     return updated(
         {
             node: (reads.tolist(), writes.tolist())
@@ -79,7 +82,7 @@ def _starting_updates(
         streams[layer.index].append(trace.mlp_in[0].abs().median())
 
     model.watch = watch
-    fit.rehearse(model, _SAMPLES)
+    fit.rehearse(model, _SAMPLED_STEPS, _SAMPLED_TEXTS)
     for site, names in nodes.items():
         places, layer = network.tensor([site_of(n)[1] for n in names]), int(site[1:])
         inputs = torch.cat([run[1:] for run in seen.pop(site)])  # a first token's are outliers

@@ -33,10 +33,11 @@ def read_set(entry: Scenarios) -> pl.DataFrame:
 def cautious(flows: pl.DataFrame, share: float) -> pl.DataFrame:
     """With the positive norms lowered by that share, so that a flow in doubt is refused.
 
-    A heavier loss on leaks would stop telling once the fit knows these flows by heart.
+    A heavier loss on leaks would stop telling once the fit knows these flows by heart. Evaluation
+    flows keep their norms.
     """
-    norm = pl.col("expected")
-    return flows.with_columns(norm - share * norm.clip(lower_bound=0))
+    norm, fitted = pl.col("expected"), pl.col(PART) != EVALUATION
+    return flows.with_columns(norm - share * fitted * norm.clip(lower_bound=0))
 
 
 def told_as(name: str, flows: pl.DataFrame) -> pl.DataFrame:

@@ -50,9 +50,7 @@ class SplitFlows(Stage):
     def run(self, job: Job) -> None:
         own = split_flows(job.read("scenarios"), self.split, self.validation, self.limit)
         others = {e.name: self._parted(e, self.split.held_out) for e in self.mixing.other_scenarios}
-        background = {
-            e.name: cautious(self._parted(e, 0), e.caution) for e in self.mixing.background
-        }
+        background = {e.name: self._parted(e, 0) for e in self.mixing.background}
         for tasks in job.read_each("tasks"):
             background[DISCLOSURE] = self._pieces(tasks)
         challenge = read_challenge(Scenarios(source=source) for source in self.gated)
@@ -82,7 +80,7 @@ class SplitFlows(Stage):
     def _parted(self, entry: OtherScenarios, held_out: float) -> pl.DataFrame:
         split = SeededSplit(held_out=held_out, split_by=entry.split_by, seed=self.split.seed)
         validation = self.validation if held_out else _BACKGROUND_VALIDATION
-        return split_flows(read_set(entry), split, validation, self.limit)
+        return cautious(split_flows(read_set(entry), split, validation, self.limit), entry.caution)
 
 
 class ChooseTargets(Stage):
