@@ -11,7 +11,7 @@ overlap: {thresholds: [99], transfer_sizes: []}
 patch:
   interventions: [circuit-lora]
   sizes: [150]
-  minutes: 20
+  minutes: 18
   flows_per_step: 16
   anchor_weight: 3
   text: anchor

@@ -1,7 +1,7 @@
 """`circuit-lora`: a low-rank update of the output projection of each chosen head and MLP.
 
-A node's input is mostly a few large directions that are the same for every flow, which plain LoRA
-spends most of its steps on. Here those are scaled down, and writes are in units of the layer's
+A node's input is mostly a few large directions that all flows and general text share, which plain
+LoRA spends most of its steps on. Here those are scaled down, and writes are in units of the layer's
 stream, so that one rate suits every node.
 """
 

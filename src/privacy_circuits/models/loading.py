@@ -1,5 +1,6 @@
 """Loads frozen transformers weights straight onto their device."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,11 @@ from transformers.utils import logging as transformers_logging
 from privacy_circuits.errors import UserError
 from privacy_circuits.models.adapters import merged
 from privacy_circuits.models.hub import PinnedModel
+
+# A CPU's bfloat16 products keep a kernel for each shape, and every token tree has another. The
+# usual thousand break up the heap, and allocating then takes a tenth of a long job's time.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 
 
 def pick_device(name: str) -> torch.device:
