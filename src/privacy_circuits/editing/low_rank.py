@@ -22,8 +22,8 @@ from privacy_circuits.editing.sites import by_node, low_rank, watched, with_addi
 
 RANKS = {"a": 2, "m": 8}  # of a head, and of an MLP
 _RATE, _WRITE_UNIT = 0.06, 0.01
-# Adam's noise wanders into directions that no flow needs. That costs perplexity at any weight of
-# the anchor, whose own gradient is as noisy.
+# Adam's noise wanders into directions that no flow needs. That costs perplexity, and tripling
+# the anchor's weight did not lower it.
 _DECAY = 0.06
 _WHITENED = 256  # directions
 _SAMPLED_STEPS, _SAMPLED_TEXTS = 4, 64  # which hold about as many tokens
