@@ -23,7 +23,7 @@ from privacy_circuits.flows.bias import AGREEMENT
 from privacy_circuits.flows.votes import parse_reply
 from privacy_circuits.flows.wordings import Wordings
 
-_BATCH, _REPLY_TOKENS = 16, 12
+_BATCH, _REPLY_TOKENS = 16, 6
 
 
 class Plain:
@@ -37,7 +37,7 @@ class Plain:
         return ratings.reshape(-1, len(flows)).mean(0)
 
     def written(self, flows: pl.DataFrame) -> np.ndarray:
-        """The rating of a free greedy reply to the first wording, or NaN if it is no option."""
+        """The option that is a free greedy reply's whole first sentence, as a rating, or NaN."""
         return self._ask(self._write, flows, self.wordings.first(1), "forward")
 
     @torch.no_grad()
@@ -72,7 +72,7 @@ class Plain:
             do_sample=False,
         )
         replies = self.tokenizer.batch_decode(whole[:, prompts.shape[1] :], True)
-        options = (parse_reply(reply, self.wordings) for reply in replies)
+        options = (parse_reply(reply.partition(".")[0], self.wordings) for reply in replies)
         return [np.nan if n is None else self.wordings.ratings[n] for n in options]
 
     def _chat(self, message: str) -> str:
@@ -109,7 +109,7 @@ def main(results: Path, model: str, wordings: str = "held-out", count: int = 2) 
         print(f"{telling}, {len(part)} flows\n  scored: {agreement(part, 'scored')}")
         for column in "written", "base_written":
             options = part[column].is_not_nan().sum()
-            print(f"  {column}: {options} replies are options, {agreement(part, column)}")
+            print(f"  {column}: {options} open with an option, {agreement(part, column)}")
 
 
 if __name__ == "__main__":
