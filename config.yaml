@@ -40,6 +40,7 @@ pairs:
   # Held-out flows have a sender, recipient and principle that discovery never saw together.
   # [setting] is much harder: it also holds out the words that a pair differs in.
   split_by: [sender, recipient, transmission]
+  stratify_by: [setting] # each one has flows on every side
   held_out: 0.25
   validation: 0.25 # of the rest
   max_discovery: 128 # small, for a laptop; use hundreds on a GPU

@@ -65,6 +65,26 @@ def test_pairs_differ_in_one_parameter_stay_on_their_side_and_are_balanced(seed,
     assert pairs["cluster"].n_unique() == clean["setting"].n_unique()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_stratified_split_puts_every_setting_on_every_side(seed):
+    split = {"split_by": ["sender", "recipient", "transmission"], "stratify_by": "setting"}
+    split |= {"held_out": 0.25, "seed": seed}
+    flows = EVERYDAY.with_columns(
+        side=pl.Series(Sampling(validation=0.25, **split).sides_of(EVERYDAY))
+    )
+    for _, setting in flows.group_by("setting"):
+        assert Counter(setting["side"]) == {"discovery": 18, "validation": 9, "evaluation": 9}
+    patch_sides = pl.Series(SeededSplit(**split).sides_of(EVERYDAY.reverse())).reverse()
+    assert (patch_sides == "evaluation").equals(flows["side"] == "evaluation")
+
+
+def test_a_value_that_spans_strata_stays_on_one_side():
+    flows = read_scenarios("builtin")
+    sides = SeededSplit(split_by="recipient", stratify_by="use").sides_of(flows)
+    assert len(set(sides)) == 2
+    assert len(set(zip(flows["recipient"], sides, strict=True))) == flows["recipient"].n_unique()
+
+
 def test_one_extreme_value_cannot_take_every_pair():
     flows = read_scenarios("builtin")
     margins = np.random.default_rng(0).normal(size=len(flows))

@@ -1,5 +1,6 @@
 """Which scenarios are held out. One split serves every model and task of a study."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeVar
 
@@ -29,6 +30,7 @@ def held_out_units(units: Iterable[Unit], share: float, seed: object) -> set[Uni
 class Split(Section):
     held_out: float = Field(default=0.4, ge=0, lt=1)
     split_by: Texts = []
+    stratify_by: Texts = []
 
 
 class PairLimits(Split):
@@ -51,8 +53,18 @@ class SeededSplit(Split):
         return [EVALUATION if unit in held else DISCOVERY for unit in units]
 
     def sides_of(self, scenarios: pl.DataFrame) -> list[str]:
-        """Scenarios that agree on the `split_by` parameters stay together."""
-        return self.sides(scenarios.select(self.split_by or ["text"]).rows())
+        """Scenarios that agree on `split_by` stay together, and each stratum is split by itself."""
+        units = scenarios.select(self.split_by or ["text"]).rows()
+        strata = scenarios.select(self.stratify_by).rows() or [()] * len(units)
+        # A unit that spans strata counts in one of them, so that it never lands on two sides.
+        homes = dict(sorted(zip(units, strata, strict=True), key=str))
+        members = defaultdict(list)
+        for unit, stratum in homes.items():
+            members[stratum].append(unit)
+        sides = {
+            u: s for own in members.values() for u, s in zip(own, self.sides(own), strict=True)
+        }
+        return [sides[unit] for unit in units]
 
 
 class Sampling(SeededSplit, PairLimits):

@@ -20,10 +20,7 @@ if TYPE_CHECKING:
 
 
 def check_consistency(plan: "Plan") -> None:
-    for name in plan.study.pairs.split_by:
-        if name not in plan.parameters:
-            hint = suggest(name, plan.parameters)
-            raise UserError(f"pairs.split_by: there is no parameter '{name}'. {hint}")
+    _check_split(plan)
     if plan.study.choice and not (plan.study.pairs.validation and plan.study.pairs.held_out):
         raise UserError("choice: it needs `pairs.validation` and `pairs.held_out` above 0.")
     if plan.study.patch:
@@ -41,6 +38,20 @@ def check_consistency(plan: "Plan") -> None:
         read_passages(plan.saes.text)
     for entry in plan.study.queries:
         _check_queries(plan, entry)
+
+
+def _check_split(plan: "Plan") -> None:
+    pairs = plan.study.pairs
+    for key, names in {"split_by": pairs.split_by, "stratify_by": pairs.stratify_by}.items():
+        for name in names:
+            if name not in plan.parameters:
+                hint = suggest(name, plan.parameters)
+                raise UserError(f"pairs.{key}: there is no parameter '{name}'. {hint}")
+    if pairs.split_by and set(pairs.split_by) <= set(pairs.stratify_by):
+        raise UserError(
+            "pairs.stratify_by has every parameter of `split_by`, so nothing can be held out. "
+            "Remove one from it."
+        )
 
 
 def _check_patch(plan: "Plan") -> None:

@@ -58,7 +58,7 @@ class FindCandidates(Stage):
         if isinstance(source, Controls):
             table, labels, split_by = source.material(task)
             wording = source.templates.of(task, parameters_of(table)), source.templates.labels
-            sampling = sampling.model_copy(update={"split_by": split_by})
+            sampling = sampling.model_copy(update={"split_by": split_by, "stratify_by": []})
         else:
             table, labels, wording = flows(), [], source
         if task.form == "contrast":
