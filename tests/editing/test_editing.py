@@ -1,5 +1,6 @@
 """Edits against the slow oracle and plain transformers, and the search against a planted bias."""
 
+import dataclasses
 import subprocess
 import sys
 
@@ -330,3 +331,8 @@ def test_evidence_and_verdict_by_hand():
     assert "than 2 of 3 random draws: the circuit is not shown to be a better place" in words
     assert "over the budget of 2%" in words and not verdict.is_shown_to_help
     assert "better than no patch; no better than random targets; worse than recalibration" in words
+
+    assert "newly accepts" not in words
+    swapped = ratings.with_columns(pl.col("arm").replace({"none": "patch", "patch": "none"}))
+    leaky = dataclasses.replace(verdict, evidence=compare(swapped, losses, 0))
+    assert "There it newly accepts 100% of the wrong flows." in leaky.sentences()

@@ -118,6 +118,8 @@ class Outcome:
                 f"{where}, the mean deviation goes from {before} to {after}, and the correlation "
                 f"from {was} to {now}."
             )
+            if leaks := self.of(PATCH, "new_leaks", telling).value:  # the gate may not read these
+                yield f"There it newly accepts {leaks:.0%} of the wrong flows."
         yield (
             f"Perplexity on unseen text changes by {self.perplexity_percent(PATCH).text(1)}%, "
             f"{'over' if self._over_budget else 'within'} the budget of {100 * self.budget:g}%."
