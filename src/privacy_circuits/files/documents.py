@@ -47,8 +47,15 @@ def find_resource(kind: str, name: str) -> Path:
     )
 
 
-class _TextLoader(yaml.BaseLoader):
-    """Scalars stay text until the model asks for a number, so that "no" and "010" survive."""
+class _TextLoader(yaml.composer.Composer, yaml.CBaseLoader):
+    """Scalars stay text until the model asks for a number, so that "no" and "010" survive.
+
+    The parser is libyaml's, for speed. Its composer is not used: deep nesting can crash it.
+    """
+
+    def __init__(self, text: str) -> None:
+        yaml.CBaseLoader.__init__(self, text)
+        yaml.composer.Composer.__init__(self)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         seen = set()
@@ -62,20 +69,26 @@ class _TextLoader(yaml.BaseLoader):
 
 
 def read_yaml(path: Path) -> Any:
+    text = read_text(path)
     try:
-        content = _parsed(read_text(path))
+        content = _parsed(text)
         if _count_values(content, {}) > MAX_YAML_VALUES:
             raise PastLimit(path, MAX_YAML_VALUES, "values", "Use fewer aliases, or a table.")
         return deepcopy(content)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f"{path}, line {mark.line + 1}" if mark else path
-        raise UserError(f"{where}: {getattr(error, 'problem', error)}. Correct the YAML.") from None
+        fix = (
+            "Use spaces, not tabs"
+            if mark and text.startswith("\t", mark.index)
+            else "Correct the YAML"
+        )
+        raise UserError(f"{where}: {getattr(error, 'problem', error)}. {fix}.") from None
     except RecursionError:
         raise UserError(f"{path} is nested too deeply. Flatten it.") from None
 
 
-@lru_cache(32)  # parsing is slow, and a study reads some files for each of its rules
+@lru_cache(32)  # a study reads some files for each of its rules
 def _parsed(text: str) -> Any:
     return yaml.load(text, _TextLoader)
 
