@@ -8,6 +8,7 @@ import pytest
 import torch
 
 from privacy_circuits import attribute, evaluate
+from privacy_circuits.attribution import refinement
 from privacy_circuits.attribution import training as training_module
 from privacy_circuits.attribution.batches import prepare, run_opening
 from privacy_circuits.attribution.circuit_runs import run_circuits
@@ -139,11 +140,20 @@ def test_validation_pairs_are_learned_from_only_in_the_last_round(monkeypatch):
     def trained(validation):
         made = Training(network, [found, validation], "logit-diff", [20, 40], 0)
         first, _ = made.run(start, 3, Shards())
-        return first, made.finish(first, 3, Shards())
+        return first, made.finish(first, 20, 3, Shards())
 
     (first, last), (other_first, other_last) = trained(checked), trained(checked[:1])
     assert np.array_equal(first, other_first) and not np.array_equal(last, other_last)
     assert np.array_equal(np.signbit(last), np.signbit(start))
+
+
+def test_the_last_round_is_at_the_chosen_size_alone(monkeypatch):
+    monkeypatch.setattr("privacy_circuits.attribution.training.tokenize_pairs", lambda _, p, m: p)
+    network, sizes, move = tiny.network(layers=4), [], refinement._move
+    monkeypatch.setattr(refinement, "_move", lambda *a: sizes.append(a[3]) or move(*a))
+    made = Training(network, [PAIRS, PAIRS], "logit-diff", [20, 40, 80], 0)
+    made.finish(np.linspace(1, 2, network.graph.n_edges, dtype=np.float32), 40, 3, Shards())
+    assert sizes == [40, 40, 40]
 
 
 def test_a_wide_ranking_is_learned_at_its_top_and_as_scored_below():

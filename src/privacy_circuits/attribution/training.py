@@ -6,7 +6,7 @@ through. It runs in whole rounds instead, each twice as long as the one that it 
 
 from collections import deque
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import polars as pl
@@ -52,7 +52,7 @@ class Training:
         found, checked = (tokenize_pairs(network.prompter, side, [metric]) for side in sides)
         self.network, self.seed, self.metric = network, seed, metric
         self.pairs = [*found, *checked]
-        self.shares = [max(1, n) / network.graph.n_edges for n in (min(counts), max(counts))]
+        self.counts = min(counts), max(counts)
         self.validated = partial(mean_ndf, network, checked, counts, metric)
         self._learn_from(found)
 
@@ -73,23 +73,27 @@ class Training:
             highest = ndf
         return np.copysign(np.exp(best), start), rounds
 
-    def finish(self, scores: np.ndarray, steps: int, shards: Shards) -> np.ndarray:
-        """A last round from `run`'s scores, on the validation pairs too, once nothing is to choose.
+    def finish(self, scores: np.ndarray, count: int, steps: int, shards: Shards) -> np.ndarray:
+        """A last round from `run`'s scores, at the chosen size and on the validation pairs too.
 
         Part of a circuit serves particular words, and those pairs bring more of them.
         """
+        self.counts = count, count
         self._learn_from(self.pairs)
         ended = shards.get("last", partial(self._round, np.log(np.abs(scores)), steps, _LAST))
         return np.copysign(np.exp(ended["priority"].to_numpy()), scores)
 
     def _learn_from(self, pairs: Pairs) -> None:
         mixed = [pairs[n] for n in np.random.default_rng(self.seed).permutation(len(pairs))]
-        self.objective = ByAngle(self.network, mixed, simplest_equal(self.metric, pairs), _TOGETHER)
+        metric = simplest_equal(self.metric, pairs)
+        # It runs every pair, which a round that is already stored has no need of.
+        self._objective = cache(partial(ByAngle, self.network, mixed, metric, _TOGETHER))
 
     def _round(self, start: np.ndarray, steps: int, number: int) -> pl.DataFrame:
         priority, rng = (
             self.network.tensor(start.copy()),
             np.random.default_rng([self.seed, number]),
         )
-        deque(anneal(self.objective, priority, steps, self.shares, rng), maxlen=0)
+        shares = [max(1, count) / self.network.graph.n_edges for count in self.counts]
+        deque(anneal(self._objective(), priority, steps, shares, rng), maxlen=0)
         return pl.DataFrame({"priority": priority.cpu().numpy()})

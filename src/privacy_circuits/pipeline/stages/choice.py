@@ -61,7 +61,7 @@ class Choose(Seeded):
         for *name, count in table.filter("chosen").select(table.columns[:4]).rows():
             values = candidates[tuple(name)]
             if name[-1] == LEARNED and self.rule.final_steps:
-                values = training.finish(values, self.rule.final_steps, job.shards())
+                values = training.finish(values, count, self.rule.final_steps, job.shards())
             circuit = circuit.with_columns(
                 score=values, in_circuit=select(graph, values, [count])[0]
             )
