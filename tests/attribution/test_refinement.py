@@ -156,6 +156,16 @@ def test_the_last_round_is_at_the_chosen_size_alone(monkeypatch):
     assert sizes == [40, 40, 40]
 
 
+def test_training_is_the_same_in_one_lane_and_in_two(monkeypatch):
+    alone, _ = training(monkeypatch, [0.5, 0.7])(5, Shards())
+    torch.set_num_threads(2)
+    try:
+        beside, _ = training(monkeypatch, [0.5, 0.7])(5, Shards())
+    finally:
+        torch.set_num_threads(1)
+    assert beside == pytest.approx(alone, rel=1e-3)
+
+
 def test_a_wide_ranking_is_learned_at_its_top_and_as_scored_below():
     scores = np.array([9, -8, 7, 6, 5, -4, 3, 2, 1, -0.5])
     priority = np.array([0, 1, 0, 0, 2, 0, 0, 0, 3, 4.0])

@@ -14,7 +14,6 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 
 import numpy as np
 import torch
@@ -32,6 +31,7 @@ from privacy_circuits.circuits.faithfulness import ndf
 from privacy_circuits.circuits.selection import ranking, select
 from privacy_circuits.circuits.variants import METHODS, REFINEMENT_STEPS
 from privacy_circuits.flows.split import held_out_units
+from privacy_circuits.models.lanes import lane_count, side_by_side
 from privacy_circuits.models.memory import GB
 from privacy_circuits.progress import progress_bar
 
@@ -81,14 +81,15 @@ class Refinement:
 class Objective:
     """A circuit's distance from the clean run, as a share of the corrupted run's."""
 
+    steps_at_once = 1  # these start from the same priorities, and so can run side by side
+
     def __init__(self, network: Network, pairs: Pairs, metric: str, together: int = 1) -> None:
         """Each step takes one group of `together` pairs."""
         self.network, self.metric, self.opening = network, metric, run_opening(network, pairs)
         self.places = network.tensor(np.flatnonzero(network.graph.is_edge))
         self.groups = [pairs[start : start + together] for start in range(0, len(pairs), together)]
-        self._room = _KEPT_BYTES
         self._kept: dict[int, tuple[Batch, Tensor]] = {}
-        gaps = torch.cat([self._gaps(group) for group in range(len(self.groups))])
+        gaps = torch.cat([*self._gaps()])
         # A pair with almost no gap would drown out the others.
         least = max(gaps.quantile(0.5).item() / 2, network.memory.least_gap)
         self.gaps = gaps.clamp(min=least).split(together)
@@ -135,20 +136,24 @@ class Objective:
         return mask_gradient(self.network, batch, mask, loss).view(-1)[self.places]
 
     @torch.no_grad()
-    def _gaps(self, group: int) -> Tensor:
-        batch, clean = self._plain_runs(group)
-        ends = torch.stack([clean, batch.corrupted_final])
-        return measure(self.network, self.metric, ends, batch.labels, clean).diff(dim=0)[0].abs()
+    def _gaps(self) -> Iterator[Tensor]:
+        """Of each group, whose runs are kept while there is room."""
+        room, device, groups = _KEPT_BYTES, self.network.device, range(len(self.groups))
+        for first in groups[:: (lanes := lane_count(device))]:
+            jobs = [partial(self._plain_runs, group) for group in groups[first : first + lanes]]
+            for group, (batch, clean) in enumerate(side_by_side(jobs, device), first):
+                if (room := room - batch.nbytes) >= 0:
+                    self._kept[group] = batch, clean
+                ends = torch.stack([clean, batch.corrupted_final])
+                values = measure(self.network, self.metric, ends, batch.labels, clean)
+                yield values.diff(dim=0)[0].abs()
 
     def _plain_runs(self, group: int) -> tuple[Batch, Tensor]:
         if group in self._kept:
             return self._kept[group]
         forced = self.metric == "logprob-diff"
         batch = prepare(self.network, self.opening, self.groups[group], forced)
-        runs = batch, clean_stream(self.network, batch)
-        if batch.nbytes <= self._room:
-            self._kept[group], self._room = runs, self._room - batch.nbytes
-        return runs
+        return batch, clean_stream(self.network, batch)
 
 
 def first_priority(network: Network, scores: np.ndarray) -> Tensor:
@@ -172,21 +177,28 @@ def anneal(
     objective: Objective, priority: Tensor, steps: int, shares: Sequence[float], rng: Generator
 ) -> Iterator[int]:
     """Moves `priority` in place, at sizes between two shares of the edges, and yields each step."""
+    groups = _shuffles(len(objective.groups), rng)
+
+    def drawn(step: int) -> Callable[[], Tensor]:
+        group, blur = next(groups), _LAST_BLUR + (1 - _LAST_BLUR) * (1 - step / steps)
+        size = max(1, round(len(priority) * np.exp(rng.uniform(*np.log(shares)))))
+        noise = objective.network.tensor(rng.standard_normal(len(priority), np.float32))
+        return partial(_move, objective, group, priority, size, blur, noise)
+
     with progress_bar("Refining", steps, "step") as bar:
-        for step, group in enumerate(islice(_shuffles(len(objective.groups), rng), steps)):
-            left = 1 - step / steps
-            blur = _LAST_BLUR + (1 - _LAST_BLUR) * left
-            size = max(1, round(len(priority) * np.exp(rng.uniform(*np.log(shares)))))
-            priority += min(1, 2 * left) * _move(objective, group, priority, size, blur, rng)
-            bar.update()
-            yield step
+        for first in range(0, steps, objective.steps_at_once):
+            together = range(steps)[first : first + objective.steps_at_once]
+            moves = side_by_side([*map(drawn, together)], priority.device)
+            for step, move in zip(together, moves, strict=True):
+                priority += min(1, 2 * (1 - step / steps)) * move
+                bar.update()
+                yield step
 
 
 def _move(
-    objective: Objective, group: int, priority: Tensor, size: int, blur: float, rng: Generator
+    objective: Objective, group: int, priority: Tensor, size: int, blur: float, noise: Tensor
 ) -> Tensor:
     """Edges keep their gradients' proportions: Adam would raise edges that hardly matter."""
-    noise = objective.network.tensor(rng.standard_normal(len(priority), np.float32))
     noisy = priority + blur * _NOISE * noise
     cut = noisy.topk(size).values[-1]
     weights = (0.5 + (noisy - cut) / (blur * _RAMP)).clamp(0, 1)

@@ -33,6 +33,8 @@ class ByAngle(Objective):
     trained on the distance fall short of the gap.
     """
 
+    steps_at_once = 2
+
     @staticmethod
     def stream_loss(own: Tensor, clean: Tensor, corrupted: Tensor) -> Tensor:
         made, wanted = (F.normalize(x - corrupted, dim=-1, eps=_LEAST_CHANGE) for x in (own, clean))
