@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -18,6 +18,7 @@ from privacy_circuits.attribution.spans import BEFORE, SpannedPair, spanned_pair
 from privacy_circuits.circuits.runs import Runs
 from privacy_circuits.circuits.selection import among_nodes
 from privacy_circuits.flows.split import DISCOVERY, on_side
+from privacy_circuits.models.lanes import side_by_side
 from privacy_circuits.progress import progress_bar
 
 _TOP_HEADS, _WORDS = 10, 5
@@ -61,9 +62,7 @@ class Reader:
             return run_circuits(self.network, tokenized, masks, self.metric, "Node circuits")
         inside = np.stack([np.isin(np.arange(self.span_scores.size), units) for units in circuits])
         inside = inside.reshape(len(circuits), graph.layers, -1, *self.span_scores.shape[1:])
-        values = np.stack(
-            [*self._each(spanned, "Span circuits", lambda run: run.values(inside))], 1
-        )
+        values = np.stack(self._each(spanned, "Span circuits", lambda run: run.values(inside)), 1)
         return Runs(values[0], values[1], values[2:])
 
     def top_heads(self) -> Iterator[tuple]:
@@ -120,15 +119,19 @@ class Reader:
 
     @cached_property
     def _sightings(self) -> list[Sighting]:
-        return list(self._each(self._discovery, "Scoring spans", SpanRun.sighting))
+        return self._each(self._discovery, "Scoring spans", SpanRun.sighting)
 
     def _spanned(self, pairs: pl.DataFrame) -> tuple[list[str], list[SpannedPair]]:
         return spanned_pairs(self.network.prompter, pairs, self.flows, self.metric)
 
-    def _each(self, spanned: list[SpannedPair], title: str, of: Callable) -> Iterator:
+    def _each(self, spanned: list[SpannedPair], title: str, of: Callable) -> list:
         pairs = [one.pair for one in spanned]
         opening, metric = run_opening(self.network, pairs), simplest_equal(self.metric, pairs)
+
+        def run(one: SpannedPair) -> object:
+            result = of(SpanRun(self.network, opening, one, len(self.spans), metric))
+            bar.update()
+            return result
+
         with progress_bar(title, len(spanned), "pair") as bar:
-            for one in spanned:
-                yield of(SpanRun(self.network, opening, one, len(self.spans), metric))
-                bar.update()
+            return side_by_side([partial(run, one) for one in spanned], self.network.device)
