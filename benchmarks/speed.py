@@ -8,19 +8,22 @@ an earlier commit. Loading a model is never timed.
 
 import subprocess
 import sys
+from dataclasses import replace
+from functools import partial
 from itertools import permutations
 from pathlib import Path
 
 import numpy as np
 import typer
+from scipy.special import softmax
 
 from benchmarks import peers
 from benchmarks.attribution import scoring
-from benchmarks.harness import MODEL, best_seconds, hardware, peak_bytes, report
+from benchmarks.harness import MODEL, best_seconds, hardware, in_fresh_process, peak_bytes, report
 from privacy_circuits import explain, load_network, read_pairs, read_scenarios
 from privacy_circuits.attribution.alignment import TokenPair, tokenize_pairs
 from privacy_circuits.attribution.circuit_runs import run_circuits
-from privacy_circuits.attribution.refinement import Refinement
+from privacy_circuits.attribution.refinement import Refinement, mean_ndf
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits.selection import AREA_SIZES, edge_count, select
 from privacy_circuits.circuits.variants import variants_of
@@ -30,7 +33,7 @@ from privacy_circuits.elicitation.transformers_backend import TransformersBacken
 from privacy_circuits.flows.templates import Templates
 from privacy_circuits.flows.wordings import Wordings
 from privacy_circuits.models.hub import pin_model
-from privacy_circuits.models.memory import Memory
+from privacy_circuits.models.loading import load_weights
 from privacy_circuits.models.prompter import Prompter
 
 GPT2 = "openai-community/gpt2"
@@ -80,11 +83,37 @@ def refinement(pairs: list[TokenPair]) -> tuple[float, int]:
     return seconds / short.steps, peak_bytes(network.device)
 
 
-def elicitation(requests: list[Request]) -> tuple[float, int]:
-    plain = peers.plain_model(MODEL)
-    backend = TransformersBackend(plain, Memory(pin_model(MODEL).shape, "float32"), [])
+def held_out_ndf(found_on: list[TokenPair], held_out: list[TokenPair]) -> str:
+    """So that a quicker method is not a worse one. The flows overlap, and the pairs do not."""
+    network, methods = load_network(MODEL), ["eap-ig", "secant"]
+    scores = Scorer(network, found_on, variants_of(methods, ["logit-diff"])).total(found_on)
+    lines = []
+    for size in "1%", "2%", "10%":
+        counts = [edge_count(size, network.graph)]
+        found = (mean_ndf(network, held_out, counts, "logit-diff", own) for own in scores)
+        lines.append(
+            f"  held-out NDF at {size}: " + ", ".join(map("{} {:.2f}".format, methods, found))
+        )
+    return "\n".join(lines)
+
+
+def rater(dtype: str) -> TransformersBackend:
+    pinned = replace(pin_model(MODEL), dtype=dtype)
+    return TransformersBackend(load_weights(pinned, "auto"), pinned.memory, [])
+
+
+def elicitation(requests: list[Request], dtype: str = "float32") -> tuple[float, int]:
+    backend = rater(dtype)
     seconds = best_seconds(lambda: backend.score(requests), 2)
-    return seconds / len(requests), peak_bytes(plain.device)
+    return seconds / len(requests), peak_bytes(backend.model.device)
+
+
+def rounding(requests: list[Request], scale: list[float]) -> str:
+    exact, rounded = (
+        softmax(rater(d).score(requests), -1) @ scale for d in ("float32", "bfloat16")
+    )
+    error = np.abs(rounded - exact).mean()
+    return f"  which moves a rating by {error:.1f}, where flows differ by {exact.std():.1f} (sd)"
 
 
 def query() -> tuple[float, int]:
@@ -108,6 +137,8 @@ def main(
     report("a step of refined", refinement, pairs[:4], against=ours)
     ours = report("secant, a pair", scoring, MODEL, pairs, ["secant"], repeats + 1)
     report("its floor", peers.scoring_floor, MODEL, pairs, repeats, 1, against=ours)
+    others = tokenize_pairs(prompter, read_pairs(rows[count : 2 * count]), [])
+    print(in_fresh_process(held_out_ndf, pairs, others))
     if eap_python:  # which needs prompts of equal lengths
         equal = [
             row for row, p in zip(rows, pairs, strict=False) if len(p.clean) == len(p.corrupted)
@@ -115,6 +146,8 @@ def main(
         report(
             "the authors' library", peers.authors_eap_ig, eap_python, MODEL, equal[:1], against=ours
         )
+        one = tokenize_pairs(prompter, read_pairs(equal[:1]), [])
+        report("secant on that pair alone", scoring, MODEL, one, ["secant"], 2, against=ours)
 
     plain = report("a plain pass over unshared tokens", peers.unshared_forward, MODEL, pairs, 2)
     ours = report("a ten-size curve, a size and pair", curve, pairs, AREA_SIZES, against=plain)
@@ -128,6 +161,8 @@ def main(
     ours = report("elicitation by score, a prompt", elicitation, requests)
     if release:
         report("the release's", peers.in_release, release, "elicitation", requests, against=ours)
+    report("in bfloat16", elicitation, requests, "bfloat16", against=ours)
+    print(in_fresh_process(rounding, requests, wordings.ratings))
     report(
         "a batched pass per option", peers.pass_per_option, MODEL, requests[:16], 8, against=ours
     )
@@ -146,8 +181,10 @@ def main(
     )
     report("a GPT-2 query: ten candidates, five sizes", query)
 
-    command = [Path(sys.executable).with_name("privacy-circuits"), "--help"]
-    print(f"--help takes {best_seconds(lambda: subprocess.check_output(command), 3):.2f} s")
+    for line in "--help", "scenarios everyday", "run -n":
+        command = [Path(sys.executable).with_name("privacy-circuits"), *line.split()]
+        call = partial(subprocess.run, command, capture_output=True, check=True)
+        print(f"{line} takes {best_seconds(call, 3):.2f} s")
 
 
 if __name__ == "__main__":
