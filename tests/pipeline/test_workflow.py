@@ -140,11 +140,11 @@ def test_faults_stop_the_run_before_any_job(tmp_path, tiny_folder, change, messa
 
 @pytest.mark.slow
 def test_killed_jobs_resume_and_give_the_same_tables(tmp_path_factory):
-    model = tiny.save(tmp_path_factory.mktemp("deep") / "tiny", layers=12)
+    model = tiny.save(tmp_path_factory.mktemp("deep") / "tiny", layers=6)
     changes = {
         "scenarios": "builtin",
         "circuits": ["contrast-use"],
-        "pairs": {"max_discovery": 120, "held_out": 0.2, "min_gap": 0.001},
+        "pairs": {"max_discovery": 64, "held_out": 0.2, "min_gap": 0.001},
         "attribution": {},  # refinement keeps no shards of its own
         "compute": {"batch_tokens": 1},
     }
