@@ -9,6 +9,8 @@ from hypothesis import settings
 from tests import tiny
 from tests.studies import EVERY_STAGE, Checkout
 
+LONGEST = {"test_rehearsal.py", "test_docs.py", "test_audit.py", "test_workflow.py"}
+
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 # Tests run side by side, where threads that spin while they wait would starve each other.
@@ -21,8 +23,8 @@ def pytest_collection_modifyitems(items):
     for item in items:  # so that one worker waits for the study, and the others go on
         if "finished" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("study"))
-    # The longest goes first, or one worker would end long after the other.
-    items.sort(key=lambda item: item.path.name != "test_rehearsal.py")
+    # The longest go first, or one worker would end long after the other.
+    items.sort(key=lambda item: item.path.name not in LONGEST)
 
 
 @pytest.fixture(scope="session")

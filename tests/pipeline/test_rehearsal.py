@@ -1,7 +1,7 @@
 """studies/paper.yaml from download to report, on narrow stand-ins for its two models.
 
-They have the true families, heads, vocabulary sizes and chat formats. Only the numbers of pairs and
-edges are scaled down.
+They have the true families, heads, vocabulary sizes and chat formats. Only the numbers of wordings,
+pairs and edges are scaled down.
 """
 
 import os
@@ -105,6 +105,10 @@ def test_the_paper_study_runs_from_download_to_report(tmp_path):
         for name, model in zip(CHATS, PAPER["models"], strict=True)
     }
     checkout, sizes = Checkout.create(tmp_path, "none"), {"sizes": ["2%"], "control_sizes": ["2%"]}
+    wordings = yaml.safe_load((file := tmp_path / "resources/wordings/paper.yaml").read_text())
+    file.write_text(
+        yaml.safe_dump(wordings | {"wordings": wordings["wordings"][:3]}, sort_keys=False)
+    )
     smaller = {
         "study": "tiny",
         "pairs": PAPER["pairs"] | {"max_discovery": 2},
