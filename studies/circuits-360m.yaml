@@ -1,4 +1,4 @@
-# The heads and words of a larger model, on the default study's flows, question and split.
+# The heads and words of a larger model, on the default study's flows and question.
 study: circuits-360m
 models: [HuggingFaceTB/SmolLM2-360M-Instruct]
 scenarios: everyday
