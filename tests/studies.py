@@ -122,10 +122,8 @@ class Checkout:
     def start(self, *arguments, **environment):
         path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
         ours = {"PYTHONPATH": str(self.folder / "src"), "PATH": path, "HF_HUB_OFFLINE": "1"}
-        # A second thread only slows a tiny model. A test of the threads asks with these options.
-        threads = [] if {"--profile", "--cores"} & set(arguments) else ["--max-threads=1"]
         return subprocess.Popen(
-            [sys.executable, "-m", "snakemake", *threads, *arguments],
+            [sys.executable, "-m", "snakemake", *arguments],
             cwd=self.folder,
             env=os.environ | ours | environment,
             stdout=subprocess.PIPE,
