@@ -223,13 +223,8 @@ def test_a_config_is_read_as_it_is_written(tmp_path):
 @pytest.mark.parametrize(
     "name, content, reader, message",
     [
-        (
-            "config.yaml",
-            "a: " + "[" * 5000 + "]" * 5000,
-            read_config,
-            "nested too deeply|nesting depth",
-        ),
-        ("config.yaml", "a: " + "{a: " * 50_000, read_config, "nested too deeply|nesting depth"),
+        ("config.yaml", "a: " + "[" * 5000 + "]" * 5000, read_config, "nested too deeply"),
+        ("config.yaml", "a: " + "{a: " * 50_000, read_config, "nested too deeply"),
         ("config.yaml", "é:\n\t- b", read_config, "line 2: .*Use spaces, not tabs"),
         ("flows.json", "[" * 50_000, read_scenarios, "nested too deeply"),
         ("model.json", "", PinnedModel.read, "model.json is empty or damaged"),

@@ -75,7 +75,9 @@ def read_yaml(path: Path) -> Any:
         if _count_values(content, {}) > MAX_YAML_VALUES:
             raise PastLimit(path, MAX_YAML_VALUES, "values", "Use fewer aliases, or a table.")
         return deepcopy(content)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, RecursionError) as error:
+        if isinstance(error, RecursionError) or "nesting depth" in str(error):  # libyaml's limit
+            raise UserError(f"{path} is nested too deeply. Flatten it.") from None
         mark = getattr(error, "problem_mark", None)
         where = f"{path}, line {mark.line + 1}" if mark else path
         fix = (
@@ -84,8 +86,6 @@ def read_yaml(path: Path) -> Any:
             else "Correct the YAML"
         )
         raise UserError(f"{where}: {getattr(error, 'problem', error)}. {fix}.") from None
-    except RecursionError:
-        raise UserError(f"{path} is nested too deeply. Flatten it.") from None
 
 
 @lru_cache(32)  # a study reads some files for each of its rules
