@@ -8,7 +8,6 @@ an earlier commit. Loading a model is never timed.
 
 import subprocess
 import sys
-from dataclasses import replace
 from functools import partial
 from itertools import permutations
 from pathlib import Path
@@ -32,7 +31,7 @@ from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.elicitation.transformers_backend import TransformersBackend
 from privacy_circuits.flows.templates import Templates
 from privacy_circuits.flows.wordings import Wordings
-from privacy_circuits.models.hub import pin_model
+from privacy_circuits.models.hub import as_pinned, pin_model
 from privacy_circuits.models.loading import load_weights
 from privacy_circuits.models.prompter import Prompter
 
@@ -98,7 +97,7 @@ def held_out_ndf(found_on: list[TokenPair], held_out: list[TokenPair]) -> str:
 
 
 def rater(dtype: str) -> TransformersBackend:
-    pinned = replace(pin_model(MODEL), dtype=dtype)
+    pinned = as_pinned(MODEL, dtype)
     return TransformersBackend(load_weights(pinned, "auto"), pinned.memory, [])
 
 

@@ -54,7 +54,7 @@ class Training:
         found, checked = (tokenize_pairs(network.prompter, side, [metric]) for side in sides)
         self.network, self.seed, self.metric = network, seed, metric
         self.pairs = [*found, *checked]
-        self.counts = min(counts), max(counts)
+        self.counts = counts
         self.validated = partial(mean_ndf, network, checked, counts, metric)
         self._learn_from(found)
 
@@ -65,7 +65,7 @@ class Training:
         while left := most_steps - sum(steps for steps, _ in rounds):
             steps = min(left, FIRST_ROUND * 2 ** len(rounds))
             ended = shards.get(
-                f"round-{len(rounds)}", partial(self._round, best, steps, len(rounds))
+                f"round-{len(rounds)}", partial(self._round, best, self.counts, steps, len(rounds))
             )
             priority = ended["priority"].to_numpy()
             rounds.append((steps, ndf := self.validated(np.exp(priority))))
@@ -80,9 +80,10 @@ class Training:
 
         Part of a circuit serves particular words, and those pairs bring more of them.
         """
-        self.counts = count, count
         self._learn_from(self.pairs)
-        ended = shards.get("last", partial(self._round, np.log(np.abs(scores)), steps, _LAST))
+        ended = shards.get(
+            "last", partial(self._round, np.log(np.abs(scores)), [count], steps, _LAST)
+        )
         return np.copysign(np.exp(ended["priority"].to_numpy()), scores)
 
     def _learn_from(self, pairs: Pairs) -> None:
@@ -91,11 +92,13 @@ class Training:
         # It runs every pair, which a round that is already stored has no need of.
         self._objective = cache(partial(ByAngle, self.network, mixed, metric, _TOGETHER))
 
-    def _round(self, start: np.ndarray, steps: int, number: int) -> pl.DataFrame:
+    def _round(
+        self, start: np.ndarray, counts: Sequence[int], steps: int, number: int
+    ) -> pl.DataFrame:
         priority, rng = (
             self.network.tensor(start.copy()),
             np.random.default_rng([self.seed, number]),
         )
-        shares = [max(1, count) / self.network.graph.n_edges for count in self.counts]
+        shares = [max(1, n) / self.network.graph.n_edges for n in (min(counts), max(counts))]
         deque(anneal(self._objective(), priority, steps, shares, rng), maxlen=0)
         return pl.DataFrame({"priority": priority.cpu().numpy()})
