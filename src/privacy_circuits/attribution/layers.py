@@ -7,7 +7,7 @@ Shapes are written with B for a batch of runs and T for packed tokens.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -93,6 +93,26 @@ class Mlp:
         return self.out_norm(written) if self.out_norm else written
 
 
+class _RmsProjection(torch.autograd.Function):
+    """[B, heads, T, d_model] → [B, heads, T, d_head], with an RMS norm first. Weights are fixed.
+
+    The streams are a patched run's largest tensors, and autograd would make five more of them.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, streams: Tensor, weight: Tensor, norm: Norm) -> Tensor:
+        scale = norm.inverse_rms(streams)
+        projected = torch.einsum("bhtd,hed->bhte", streams, weight) * scale
+        ctx.save_for_backward(streams, weight, scale, projected)
+        return projected
+
+    @staticmethod
+    def backward(ctx: Any, arriving: Tensor) -> tuple[Tensor, None, None]:
+        streams, weight, scale, projected = ctx.saved_tensors
+        along = (arriving * projected).sum(-1, keepdim=True) * scale.square() / streams.shape[-1]
+        return ((arriving * scale) @ weight).addcmul_(streams, along, value=-1), None, None
+
+
 @dataclass(frozen=True)
 class Projection:
     """The q, k or v projection. Grouped key/value heads stay grouped: no weight is stored twice."""
@@ -112,12 +132,10 @@ class Projection:
         weight = self.weight if every else self.weight[heads]
         grouped = streams.unflatten(1, (len(weight), -1))
         if norm.bias is None and norm.dtype == streams.dtype:
-            # The streams are the largest tensors of a patched run, so scale the small ones instead.
-            projected = torch.einsum("bhgtd,hed->bhgte", grouped, weight * norm.gain).flatten(1, 2)
-            projected = projected * norm.inverse_rms(streams)
+            projected = _RmsProjection.apply(grouped.flatten(2, 3), weight * norm.gain, norm)
         else:
-            projected = torch.einsum("bhgtd,hed->bhgte", norm(grouped), weight).flatten(1, 2)
-        projected = projected.float()
+            projected = torch.einsum("bhgtd,hed->bhgte", norm(grouped), weight)
+        projected = projected.reshape(*streams.shape[:3], -1).float()
         return projected if self.bias is None else projected + self.bias[heads, None]
 
 
