@@ -128,6 +128,18 @@ def test_every_edge_is_the_clean_run_and_none_the_corrupted_run(family):
         assert getattr(runs, prompt) == pytest.approx(expected, abs=1e-4)
 
 
+def test_nearly_full_circuits_that_run_together_equal_the_oracle(case):
+    network, oracle, edges = case
+    missing = [[("m0", "a1.h1", "k")], [("input", "m0", ""), ("a0.h0", "logits", "")], []]
+    circuits = [np.array([edge not in gone for edge in edges]) for gone in missing]
+    runs = run_circuits(tiny.batched(network, 999), PAIRS[:2], circuits, "logit-diff")
+    for gone, values in zip(missing, runs.circuit, strict=True):
+        expected = [
+            oracle.patched(pair, set(edges) - set(gone), "logit-diff") for pair in PAIRS[:2]
+        ]
+        assert values == pytest.approx(expected, abs=1e-4)
+
+
 @pytest.mark.parametrize("metric", METRICS)
 @pytest.mark.parametrize("batch_tokens", [1, 999])
 def test_patched_runs_equal_the_oracle(case, metric, batch_tokens):

@@ -18,7 +18,7 @@ from privacy_circuits.attribution.forward import Attended, Hooks, Plain, Reading
 from privacy_circuits.attribution.layers import Layer
 from privacy_circuits.attribution.metrics import measure, simplest_equal
 from privacy_circuits.attribution.network import Network
-from privacy_circuits.attribution.wiring import Wiring
+from privacy_circuits.attribution.wiring import Wiring, Written
 from privacy_circuits.circuits.runs import Runs
 from privacy_circuits.models.lanes import in_lanes
 from privacy_circuits.progress import progress_bar
@@ -112,26 +112,24 @@ class Changes(Hooks):
 class CircuitRun(Changes):
     def __init__(self, batch: Batch, wiring: Wiring) -> None:
         self.batch, self.wiring = batch, wiring
-        start = batch.clean_input - batch.corrupted_input
-        # Of the live sources, in the order that they ran.
-        self.changes = start.new_empty(wiring.circuits, wiring.sources, *start.shape)
-        self.changes[:, 0], self.kept = start, 1
+        self.written = Written(wiring, batch.clean_input - batch.corrupted_input)
 
     def keep(self, site: str, made: Tensor) -> None:
-        self.changes[:, self.kept : self.kept + made.shape[1]] = made
-        self.kept += made.shape[1]
+        self.written.add(made)
 
     def read_heads(self, layer: Layer) -> Reading | None:
         heads, edges, _ = self.wiring.layers[layer.index]
         corrupted = self.batch.corrupted[layer.index].attention_in
-        return Reading(edges.gather(self.changes).add_(corrupted), heads) if edges else None
+        if edges and edges.complete and len(heads) == layer.heads:  # all read the same stream
+            return Reading(corrupted + self.written.total()[:, 0], heads)
+        return Reading(edges.gather(self.written).add_(corrupted), heads) if edges else None
 
     def read_mlp(self, layer: Layer) -> Tensor | None:
         edges, corrupted = self.wiring.layers[layer.index].into_mlp, self.batch.corrupted
-        return corrupted[layer.index].mlp_in + edges.gather(self.changes)[:, 0] if edges else None
+        return corrupted[layer.index].mlp_in + edges.gather(self.written)[:, 0] if edges else None
 
     def read_logits(self) -> Tensor:
-        return self.batch.corrupted_final + self.wiring.into_logits.gather(self.changes)[:, 0]
+        return self.batch.corrupted_final + self.wiring.into_logits.gather(self.written)[:, 0]
 
 
 def _distinct(circuits: Sequence[np.ndarray]) -> tuple[list[np.ndarray], list[int]]:

@@ -15,30 +15,53 @@ from privacy_circuits.circuits.selection import reaching_logits
 SPARSE_BELOW = 0.2
 
 
+class Written:
+    """Of each live source that has run: its current output minus its corrupted one."""
+
+    def __init__(self, wiring: "Wiring", first: Tensor) -> None:
+        self.changes = first.new_empty(wiring.circuits, wiring.sources, *first.shape)
+        self.changes[:, 0], self._count = first, 1
+        self._total, self._summed = first[None, None], 1
+
+    def add(self, made: Tensor) -> None:
+        self.changes[:, self._count : self._count + made.shape[1]] = made
+        self._count += made.shape[1]
+
+    def total(self) -> Tensor:
+        """[circuits, 1, T, d_model]. Small circuits never ask for it."""
+        self._total = self._total + self.changes[:, self._summed : self._count].sum(1, keepdim=True)
+        self._summed = self._count
+        return self._total
+
+
 class Inputs:
     """The edges into some targets."""
 
     def __init__(self, network: Network, edges: np.ndarray, live_sources: int) -> None:
         """`edges` is [circuits, targets, the live sources that have run by then], boolean."""
-        self._shape = edges.shape
-        self._sparse = network.device.type == "cpu" and edges.mean() < SPARSE_BELOW
+        self._shape, on_cpu = edges.shape, network.device.type == "cpu"
+        self.complete = bool(edges.all())
+        self._by_missing = on_cpu and (~edges).mean() < SPARSE_BELOW
+        listed = ~edges if self._by_missing else edges
+        self._sparse = on_cpu and listed.mean() < SPARSE_BELOW
         if self._sparse:
-            circuit, _, source = np.nonzero(edges)
-            counts = edges.sum(-1).ravel()
+            circuit, _, source = np.nonzero(listed)
+            counts = listed.sum(-1).ravel()
             self._rows = network.tensor(circuit * live_sources + source)
             self._starts = network.tensor(counts.cumsum() - counts)
         else:
             self._edges = network.tensor(np.ascontiguousarray(edges))
 
-    def gather(self, changes: Tensor) -> Tensor:
-        """[circuits, live sources, T, d_model] → [circuits, targets, T, d_model]"""
+    def gather(self, written: Written) -> Tensor:
+        """[circuits, targets, T, d_model]"""
         circuits, targets, reach = self._shape
-        flat = changes.flatten(2)
+        flat = written.changes.flatten(2)
         if self._sparse:
             summed = F.embedding_bag(self._rows, flat.flatten(0, 1), self._starts, mode="sum")
         else:
             summed = self._edges.float() @ flat[:, :reach]
-        return summed.view(circuits, targets, *changes.shape[2:])
+        summed = summed.view(circuits, targets, *written.changes.shape[2:])
+        return written.total() - summed if self._by_missing else summed
 
 
 class LayerWiring(NamedTuple):
