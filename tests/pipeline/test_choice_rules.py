@@ -28,6 +28,11 @@ def ndf_of(runs):
     return np.mean(1 - np.minimum(np.abs((b - c) / (b - corrupted)), 1))
 
 
+def reported(finished):
+    study = Study(models="tiny", scenarios=None, pairs={"validation": 0.3}, choice={})
+    return Results(finished.results, study, {"contrast-use": Task("contrast", "use")}, []).models[0]
+
+
 def test_it_is_chosen_on_validation_pairs_and_tested_on_the_others(finished, tiny_folder):
     folder = finished.results / TASK
     pairs = read_table(folder / "pairs.parquet").filter("kept")
@@ -64,6 +69,16 @@ def test_a_last_round_changes_only_a_refined_circuit(finished, tiny_folder, monk
     assert after["circuit"].equals(without["circuit"]) == (method != "refined")
 
 
+def test_the_report_counts_the_edges_of_the_circuit_that_was_tested(finished):
+    model, task = reported(finished), "contrast-use"
+    stored = {name: model.table(name, task) for name in ("choice", "circuit", "held_out_runs")}
+    stored["choice"] = stored["choice"].with_columns(edges=0)  # as before a last round
+    plain = model.table
+    model.table = lambda name, *of: stored[name] if name in stored else plain(name, *of)
+    tested = stored["held_out_runs"].filter(kind="circuit")["edges"][0]
+    assert tested and f"({tested} after pruning)" in " ".join(sentences(model, task))
+
+
 def test_evaluate_reads_a_studys_scores_as_the_study_did(finished, tiny_folder):
     folder = finished.results / TASK
     pairs = read_table(folder / "pairs.parquet").filter("kept", split="evaluation")
@@ -79,9 +94,7 @@ def test_evaluate_reads_a_studys_scores_as_the_study_did(finished, tiny_folder):
     [(0.1, 0.1, []), (0.1, -0.01, ["the control's circuit"]), (None, 0.1, ["random circuits"])],
 )
 def test_the_report_says_when_a_circuit_is_not_specific(finished, random, control, unbeaten):
-    study = Study(models="tiny", scenarios=None, pairs={"validation": 0.3}, choice={})
-    task = {"contrast-use": Task("contrast", "use")}
-    (model,) = Results(finished.results, study, task, []).models
+    model = reported(finished)
     lows = {"lead_over_random": random, "lead_over_control": control}
     found = model.statistics("contrast-use", "held_out")
     model.statistics = lambda *_: found | {k: Estimate(0.3, low, 0.5) for k, low in lows.items()}

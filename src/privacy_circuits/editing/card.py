@@ -52,7 +52,10 @@ def model_card(
 
 def _about(edit: pl.DataFrame) -> Iterator[str]:
     yield "## The edit"
-    yield "`m3` is layer 3's MLP, and `a3.h1` its head 1. Each output is multiplied by its gain."
+    yield (
+        "`m3` is layer 3's MLP, and `a3.h1` its head 1. Each output is multiplied by its gain, and "
+        "where a rank is given, its projection has an update of that rank."
+    )
     yield _table(*edit_table(edit))
 
 

@@ -22,12 +22,13 @@ def sentences(model: ModelResults, task: str) -> Iterator[str]:
         yield "No circuit could be chosen and tested: a side of the split has no usable pair."
         return
     row = model.table("choice", task).filter("chosen").row(0, named=True)
+    edges = model.table("circuit", task)["in_circuit"].sum()  # a last round may change it
     holds = (
         "is the smallest that reaches" if (row["ndf"] or 0) >= choice.holds else "comes nearest to"
     )
     yield (
         f"Of the circuits tried, {row['method']}'s with {_percent(model, row)} of the edges "
-        f"({row['edges']:,} after pruning) {holds} an NDF of {choice.holds:g} on validation pairs. "
+        f"({edges:,} after pruning) {holds} an NDF of {choice.holds:g} on validation pairs. "
         + "It was then refined on those pairs too. "
         * _learned_from_validation(model, task)
         + f"On held-out pairs its NDF is {found['ndf'].text()}, its effect correlates with the "
