@@ -1,4 +1,5 @@
 # vLLM pins its own torch and transformers, so it has an environment to itself.
+# `--sdm conda` builds it, and needs conda itself.
 channels: [conda-forge]
 dependencies:
   - python=3.11

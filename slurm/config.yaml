@@ -1,6 +1,8 @@
 # snakemake --profile slurm
 # Model rules ask for GPUs, memory and time from the model's size. Set what is special to your
-# cluster here, and nowhere else.
+# cluster here, and nowhere else. Ask for a kind of GPU with `gpu_model`, and never with `gres`,
+# which would conflict with the rules' own count. The SLURM plugin drops SLURM_CONF, so SLURM's
+# config must be in its usual place.
 executor: slurm
 jobs: 50
 cores: 64

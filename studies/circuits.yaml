@@ -1,4 +1,5 @@
 # Circuits from thousands of flows, tested on recipients that discovery never saw.
+# The held-out recipients are few, and so are the clusters behind the intervals.
 study: circuits
 scenarios: one-sentence
 wordings: smoke

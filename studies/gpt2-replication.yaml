@@ -1,5 +1,7 @@
 # Hanna, Pezzelle and Belinkov (2024) on GPT-2: greedy circuits, found and evaluated on all rows.
-# Their pairs state no licence, so they are not shipped; docs/findings.md says how to supply them.
+# Their pairs, in `hannamw/eap-ig-faithfulness`, state no licence, so they are not shipped. Convert
+# its GPT-2 IOI and gender-bias tables to pairs files, with <|endoftext|> before each prompt and the
+# answers as text, and save them at the paths below.
 study: gpt2-replication
 models: [openai-community/gpt2]
 scenarios: null

@@ -42,7 +42,18 @@ def test_every_config_key_is_documented():
             inner = None if inner is OtherScenarios else inner  # like `scenarios`
             yield from keys(inner, f"{prefix}{name}.") if inner else [prefix + name]
 
-    assert [key for key in keys(Study) if f"`{key}`" not in (DOCS / "config.md").read_text()] == []
+    always, optional = blocks("config.md", "yaml")
+    sections = re.split(r"\n(?=\w+:)", f"\n{always}\n{optional}")
+    said = {part.split(":")[0]: part for part in sections}
+    paths = [key.split(".") for key in keys(Study)]
+    assert [p for p in paths if not re.search(rf"\b{p[-1]}[:`]", said.get(p[0], ""))] == []
+
+
+def test_the_documented_defaults_are_the_real_ones():
+    always, optional = map(yaml.safe_load, blocks("config.md", "yaml"))
+    assert Study(**always).model_dump() == Study().model_dump()
+    empty = {name: {} for name in optional} | {"queries": {"name": "mine"}}
+    assert Study(**optional).model_dump() == Study(**empty).model_dump()
 
 
 @pytest.mark.parametrize(
@@ -66,10 +77,9 @@ def test_links_lead_somewhere(page):
             assert re.search(f"^#+ {anchor.replace('-', '.')}", target.read_text(), re.I | re.M)
 
 
-@pytest.mark.parametrize("page", ["patching.md", "disclosure.md", "clusters.md"])
-def test_config_examples_are_valid(page):
-    (example,) = blocks(page, "yaml")
-    assert Plan(yaml.safe_load(example)).arms
+def test_the_vllm_example_is_valid():
+    (example,) = blocks("clusters.md", "yaml")
+    assert Plan(yaml.safe_load(example)).study.compute.vllm.tensor_parallel == 2
 
 
 def test_the_example_task_is_read(tmp_path):

@@ -7,7 +7,9 @@ Each edge has a priority, at first the logarithm of its |score|. One step:
 2. Measures its miss of the clean run, in the metric and in the final stream.
 3. Moves the priorities near the cut, inside the circuit or not, down that loss's gradient.
 
-The ranking that does best on pairs kept aside for validation is returned, as scores.
+The ranking that does best on pairs kept aside for validation is returned, as scores. Rounding
+steers the search, so another machine's run is like another seed. Re-scoring inside the current
+circuit, a sign-stability filter and integrated gradients over activations all did worse.
 """
 
 from collections import deque
