@@ -6,9 +6,9 @@ PYTHON is an interpreter that has the EAP-IG authors' library (hannamw/EAP-IG at
 TransformerLens 2.18, pyarrow<20 and, on a CPU, its `cuda` literals changed. CLONE is a clone of
 this project at an earlier commit. Loading is never timed, and memory is the whole process's peak.
 
-16 of a prompt's 62 tokens come after the shared prefix. A floor is frozen transformers: a corrupted
-forward pass, then a forward and a backward pass over the unshared tokens for each step. The engine
-goes below it by batching pairs, and by running their common opening once.
+16 of a prompt's 62 tokens come after the shared prefix. A floor is frozen transformers with our
+matrix products: a corrupted forward pass, then a forward and a backward pass over the unshared
+tokens for each step. The engine goes below it by batching pairs and sharing their opening.
 """
 
 import subprocess

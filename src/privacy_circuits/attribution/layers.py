@@ -13,6 +13,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from privacy_circuits.models.products import linear
 from privacy_circuits.models.windows import windowed
 
 
@@ -66,7 +67,7 @@ class Linear(NamedTuple):
     bias: Tensor | None
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        return F.linear(inputs, *self)
+        return linear(inputs, *self)
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ class Mlp:
 
     def widen(self, normed: Tensor) -> list[Tensor]:
         """What the activation gets, and in a gated MLP what its result is multiplied by."""
-        return [linear(normed) for linear in (self.gate, self.up) if linear]
+        return [each(normed) for each in (self.gate, self.up) if each]
 
     def hidden(self, wide: list[Tensor]) -> Tensor:
         return self.activation(wide[0]) * wide[1] if self.gate else self.activation(wide[0])
@@ -122,7 +123,7 @@ class Projection:
 
     def __call__(self, normed: Tensor) -> Tensor:
         """[B, T, d_model] → [B, heads, T, d_head]"""
-        projected = F.linear(normed, self.weight.flatten(0, 1)).float()
+        projected = linear(normed, self.weight.flatten(0, 1)).float()
         projected = projected if self.bias is None else projected + self.bias.flatten()
         return projected.unflatten(-1, self.weight.shape[:2]).transpose(1, 2)
 

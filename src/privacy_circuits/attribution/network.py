@@ -22,6 +22,7 @@ from privacy_circuits.models.batching import Batcher, token_budget
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.precision import Precision
+from privacy_circuits.models.products import linear
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.models.shape import Shape
 from privacy_circuits.models.tree import TokenTree
@@ -88,7 +89,7 @@ class Network:
         return self.unembed(self.final_norm(stream))
 
     def unembed(self, normed: Tensor) -> Tensor:
-        return self.capped((normed.to(self.dtype) @ self.unembedding.T).float())
+        return self.capped(linear(normed.to(self.dtype), self.unembedding).float())
 
     def capped(self, logits: Tensor) -> Tensor:
         return self._logit_cap * torch.tanh(logits / self._logit_cap) if self._logit_cap else logits

@@ -12,6 +12,7 @@ from transformers.utils import logging as transformers_logging
 from privacy_circuits.errors import UserError
 from privacy_circuits.models.adapters import merged
 from privacy_circuits.models.hub import PinnedModel
+from privacy_circuits.models.products import use_quick_products
 
 # A CPU's bfloat16 products keep a kernel for each shape, and every token tree has another. The
 # usual thousand break up the heap, and allocating then takes a tenth of a long job's time.
@@ -64,4 +65,5 @@ def load_weights(pinned: PinnedModel, device: str, adapter: str | Path | None = 
         model = merged(model, pinned.own_folder())
     if adapter:
         model = merged(model, Path(adapter))
+    use_quick_products(model)
     return model.eval().requires_grad_(False)
