@@ -28,6 +28,16 @@ def test_products_and_their_gradients_match_float64(rows, learned):
         torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=0)
 
 
+def test_only_weights_without_gaps_go_to_onednn():
+    def goes(weight):
+        inputs = torch.ones(16, weight.shape[1], requires_grad=True)
+        return "FixedWeight" in products.linear(inputs, weight).grad_fn.name()
+
+    fused = torch.randn(12, 36)
+    assert goes(fused) and goes(fused.T) and goes(fused[:4])
+    assert not goes(fused[:, :12]) and not goes(fused[:, :12].T)
+
+
 def test_a_quickened_layer_keeps_its_hooks_and_follows_its_weights():
     model, inputs = torch.nn.Sequential(torch.nn.Linear(8, 5)), torch.ones(16, 8)
     model.requires_grad_(False)[0].register_forward_hook(lambda *call: -call[-1])

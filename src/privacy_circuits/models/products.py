@@ -29,6 +29,8 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
         and inputs.is_cpu
         and inputs.dtype == weight.dtype == torch.float32
         and inputs.shape[:-1].numel() >= _LEAST_ROWS
+        # With gaps, as in a slice of a fused projection, oneDNN is a thousand times slower.
+        and (weight.is_contiguous() or weight.T.is_contiguous())
         and not (weight.requires_grad or torch.is_autocast_enabled("cpu"))
     ):
         return F.linear(inputs, weight, bias)
