@@ -12,7 +12,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-_LEAST_ROWS = 8  # fewer wait on the weights either way
+_LEAST_ROWS, _LEAST_WEIGHTS = 8, 2**16  # smaller products do not repay the making of a kernel
 
 
 @cache
@@ -29,6 +29,7 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
         and inputs.is_cpu
         and inputs.dtype == weight.dtype == torch.float32
         and inputs.shape[:-1].numel() >= _LEAST_ROWS
+        and weight.numel() >= _LEAST_WEIGHTS
         # With gaps, as in a slice of a fused projection, oneDNN is a thousand times slower.
         and (weight.is_contiguous() or weight.T.is_contiguous())
         and not (weight.requires_grad or torch.is_autocast_enabled("cpu"))
