@@ -1,6 +1,5 @@
 """The worker's life and death, with a stand-in for vLLM."""
 
-import os
 import sys
 
 import psutil
@@ -32,7 +31,7 @@ def test_a_killed_worker_is_reported_and_leaves_no_engine(tmp_path, monkeypatch)
     number, arguments, sampler = backend.description["version"]
     assert (arguments["enable_prefix_caching"], sampler) == (False, "0")
     engine = psutil.Process(number)
-    os.kill(engine.ppid(), 9)
+    backend._process.kill()
     with pytest.raises(UserError, match="killed by signal 9"):
         backend.score([Request([1], [[2]])])
     psutil.wait_procs([engine], timeout=2)
