@@ -6,7 +6,6 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from privacy_circuits.collector import collect_rarely
 from tests import tiny
 from tests.studies import EVERY_STAGE, Checkout
 
@@ -17,7 +16,6 @@ settings.load_profile("seeded")
 # Tests run side by side, where threads that spin while they wait would starve each other.
 os.environ["OMP_WAIT_POLICY"] = "passive"
 tiny.torch.set_num_threads(1)
-collect_rarely()
 
 
 @pytest.hookimpl(tryfirst=True)

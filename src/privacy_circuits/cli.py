@@ -5,7 +5,6 @@ import sys
 
 import typer
 
-from privacy_circuits.collector import collect_rarely
 from privacy_circuits.commands import circuits, disclosure, flows, studies
 from privacy_circuits.errors import exit_on_user_error
 
@@ -30,7 +29,6 @@ def spread_edges(arguments: list[str]) -> list[str]:
 
 
 def main() -> None:
-    collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):  # users' text, whatever a cluster's locale is
         sys.stdout.reconfigure(encoding="utf-8")
     arguments = sys.argv[1:]

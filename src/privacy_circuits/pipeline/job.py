@@ -17,7 +17,6 @@ import polars as pl
 from pydantic import Field
 
 from privacy_circuits.circuits.variants import Variant
-from privacy_circuits.collector import collect_rarely
 from privacy_circuits.errors import UserError, exit_on_user_error
 from privacy_circuits.files.documents import Strict
 from privacy_circuits.models.compute import Compute
@@ -136,8 +135,8 @@ def check_precision(job: Job, pairs: pl.DataFrame, variant: Variant, steps: int)
 
 
 def run_stage(snakemake: Any) -> None:
-    gc.freeze()  # or a collection would walk, and so copy, all that has been imported
-    collect_rarely()
+    gc.freeze()  # or each collection, and the exit, would walk all that has been imported
+    gc.set_threshold(100_000)
     RULE.set(snakemake.rule)
     with _output_copied_to(snakemake.log[0]), exit_on_user_error():
         job = Job(snakemake)

@@ -10,7 +10,6 @@ from multiprocessing.connection import wait
 from threading import Lock
 from typing import Any
 
-from privacy_circuits.collector import collect_rarely
 from privacy_circuits.pipeline.gpus import visible_gpus
 from privacy_circuits.pipeline.job import run_stage
 
@@ -23,8 +22,6 @@ FOR_MODELS = [
 ]
 _CONTEXT = multiprocessing.get_context("forkserver")
 _STATUSES = Lock()  # starting a process reads the others' statuses, and each can be read only once
-
-collect_rarely()  # the server that forks the jobs runs nothing of ours but imports, and this first
 
 
 def import_ahead(jobs: Sequence[Any]) -> None:
