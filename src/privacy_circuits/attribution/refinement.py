@@ -132,6 +132,28 @@ class Objective:
             total += of(*self._plain_runs(group))
         return total.cpu().numpy()
 
+    @torch.no_grad()
+    def linearized(self, circuit: np.ndarray, edges: np.ndarray) -> tuple[Tensor, Tensor]:
+        """[groups], [groups, edges]: a circuit's miss as a share of the gap, and its gradient."""
+        network = self.network
+        weights, wanted = network.tensor(circuit).float(), network.tensor(edges)
+        misses = weights.new_empty(len(self.groups))
+        effects = weights.new_empty(len(self.groups), len(edges))
+
+        def fill(group: int) -> None:
+            batch, clean = self._plain_runs(group)
+            value = partial(measure, network, self.metric)
+
+            def miss(final: Tensor) -> Tensor:
+                off = value(final, batch.labels, clean) - value(clean[None], batch.labels, clean)
+                misses[group] = (share := (off / self.gaps[group]).sum()).item()
+                return share
+
+            effects[group] = self._by_edge(batch, weights, miss)[wanted]
+
+        side_by_side([partial(fill, group) for group in range(len(misses))], network.device)
+        return misses, effects
+
     def _by_edge(self, batch: Batch, weights: Tensor, loss: Callable[[Tensor], Tensor]) -> Tensor:
         mask = weights.new_zeros(self.network.graph.is_edge.shape)
         mask.view(-1)[self.places] = weights
