@@ -21,7 +21,12 @@ MODEL_RULES = {"elicit", "margins", "score", "run_circuits", "run_transfer", "ch
 MODEL_RULES |= {"read_circuit", "explain", "train_saes", "features"}
 MODEL_RULES |= {"patch_search", "patch_lora", "patch_judge", "screen", "disclose"}
 EVERY_STAGE = {
-    "choice": {"sizes": ["20%", "50%"], "refinement_steps": 4, "random_circuits": 2},
+    "choice": {
+        "sizes": ["20%", "50%"],
+        "refinement_steps": 4,
+        "swap_rounds": 1,
+        "random_circuits": 2,
+    },
     "patch": {
         "interventions": ["gains", "mean"],
         "sizes": [3, 8],

@@ -50,9 +50,9 @@ def test_it_is_chosen_on_validation_pairs_and_tested_on_the_others(finished, tin
     assert f"On held-out pairs its NDF is {held_out:.2f}" in page
 
 
-@pytest.mark.parametrize("method", ["refined", "eap-ig"])
-def test_a_last_round_changes_only_a_refined_circuit(finished, tiny_folder, monkeypatch, method):
-    chosen = (pl.col("method") == method) & (pl.col("ranking") != "signed")
+@pytest.mark.parametrize("ranking", ["absolute", "learned", "swapped"])
+def test_a_last_round_changes_only_a_refined_circuit(finished, tiny_folder, monkeypatch, ranking):
+    chosen = pl.col("ranking") == ranking
     monkeypatch.setattr(EdgeChoice, "marked", lambda _, t, size: t.with_columns(chosen=chosen))
 
     def choose(final_steps):
@@ -60,13 +60,17 @@ def test_a_last_round_changes_only_a_refined_circuit(finished, tiny_folder, monk
         job = SimpleNamespace(model=pin_model(str(tiny_folder)), network=network, facts={})
         job.read = lambda name: read_table(finished.results / TASK / f"{name}.parquet")
         job.shards, job.write = Shards, written.update
-        rule = EdgeChoice(sizes=["20%"], refinement_steps=4, final_steps=final_steps)
+        rule = EdgeChoice(sizes=["20%"], refinement_steps=4, swap_rounds=1, final_steps=final_steps)
         Choose(seed=0, variants=[Variant("eap-ig", "logit-diff")], rule=rule).run(job)
         return written
 
     without, after = choose(0), choose(4)
     assert after["choice"].equals(without["choice"])
-    assert after["circuit"].equals(without["circuit"]) == (method != "refined")
+    assert after["circuit"].equals(without["circuit"]) == (ranking == "absolute")
+    (row,) = without["choice"].filter("chosen").to_dicts()
+    pairs = read_table(finished.results / TASK / "pairs.parquet").filter("kept", split="validation")
+    runs = evaluate(tiny_folder, pairs, without["circuit"], ["20%"])
+    assert row["ndf"] == pytest.approx(ndf_of(runs), abs=1e-4)
 
 
 def test_the_report_counts_the_edges_of_the_circuit_that_was_tested(finished):

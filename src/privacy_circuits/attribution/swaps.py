@@ -34,7 +34,7 @@ def best_swaps(misses: Tensor, effects: Tensor, count: int, swaps: int) -> Tenso
     It adds the edge that lowers the squared misses most, drops one likewise, and repeats.
     """
     inside = torch.arange(effects.shape[1], device=effects.device) < count
-    risk = _CAUTION / 2 * effects.square().sum(0)
+    risk = _CAUTION / 2 * effects.norm(dim=0).square()
     free = risk > 0  # an edge with no effect is cut off, and may be one link of a chain
     for _ in range(min(swaps, int((free & inside).sum()), int((free & ~inside).sum()))):
         for sign, side in (1, ~inside), (-1, inside):

@@ -17,6 +17,7 @@ from privacy_circuits.attribution.alignment import Pairs, tokenize_pairs
 from privacy_circuits.attribution.metrics import simplest_equal
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.refinement import Objective, anneal, first_priority, mean_ndf
+from privacy_circuits.attribution.swaps import swap_round
 from privacy_circuits.resume import Shards
 
 FIRST_ROUND = 150  # steps
@@ -75,6 +76,18 @@ class Training:
             highest = ndf
         return np.copysign(np.exp(best), start), rounds
 
+    def swap(self, scores: np.ndarray, count: int, rounds: int, shards: Shards) -> np.ndarray:
+        """`scores` with other edges among the top `count`, which is the one size that they suit."""
+
+        def swapped(start: np.ndarray) -> pl.DataFrame:
+            return pl.DataFrame({"score": swap_round(self._by_pair(), start, count)})
+
+        self._objective.cache_clear()  # its kept runs make room
+        for number in range(rounds):
+            ended = shards.get(f"swap-{count}-{number}", partial(swapped, scores))
+            scores = ended["score"].to_numpy()
+        return scores
+
     def finish(self, scores: np.ndarray, count: int, steps: int, shards: Shards) -> np.ndarray:
         """A last round from `run`'s scores, at the chosen size and on the validation pairs too.
 
@@ -91,6 +104,7 @@ class Training:
         metric = simplest_equal(self.metric, pairs)
         # It runs every pair, which a round that is already stored has no need of.
         self._objective = cache(partial(ByAngle, self.network, mixed, metric, _TOGETHER))
+        self._by_pair = cache(partial(Objective, self.network, mixed, metric))
 
     def _round(
         self, start: np.ndarray, counts: Sequence[int], steps: int, number: int

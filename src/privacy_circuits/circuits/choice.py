@@ -16,7 +16,7 @@ from privacy_circuits.files.fields import Count, Listed, Positive, Section
 
 # From scores, those whose sizes give the ranking. A signed one puts what opposes the answer last.
 RANKINGS = {"absolute": lambda scores: scores, "signed": lambda scores: np.maximum(scores, 0)}
-LEARNED = "learned"  # the ranking of a refined circuit
+LEARNED, SWAPPED = "learned", "swapped"  # the rankings of a refined circuit
 CHOICE_LABELS = pl.Schema(
     {"method": str, "metric": str, "ranking": str, "requested_edges": int, "edges": int}
 )
@@ -41,6 +41,7 @@ class Holding(Section):
 class EdgeChoice(Holding):
     sizes: Sizes = Field(default=["0.5%", "1%", "2%", "5%"], min_length=1)
     refinement_steps: Count = 2250
+    swap_rounds: Count = 0
     final_steps: Count = 0
 
 

@@ -71,7 +71,8 @@ def passes(plan: Plan, rule: str) -> int:
     choice, tried = plan.choice, study.pairs.max_validation * len(plan.choice.rankings)
     if rule == "choose":
         steps = choice.refinement_steps + choice.final_steps
-        return _WITH_BACKWARD * (tried * variants * len(choice.sizes) + 3 * steps)
+        swapping = choice.swap_rounds * (len(choice.sizes) + 1) * discovery
+        return _WITH_BACKWARD * (tried * variants * len(choice.sizes) + 3 * steps + 2 * swapping)
     if rule == "confirm":
         return _WITH_BACKWARD * held_out * (choice.random_circuits + 3)
     if rule == "read_circuit":

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from privacy_circuits.bootstrap import Estimate, interval
-from privacy_circuits.circuits.choice import LEARNED
+from privacy_circuits.circuits.choice import LEARNED, SWAPPED
 from privacy_circuits.flows.split import DISCOVERY, EVALUATION, VALIDATION, on_side
 from privacy_circuits.report.blocks import Listing
 from privacy_circuits.report.drawing import Plot, distinct, series_style, size_panels
@@ -53,11 +53,8 @@ def sentences(model: ModelResults, task: str) -> Iterator[str]:
 
 
 def _learned_from_validation(model: ModelResults, task: str) -> bool:
-    refined, choice = (
-        model.table("choice", task).filter("chosen", ranking=LEARNED),
-        model.study.config.choice,
-    )
-    return bool(choice and choice.final_steps and len(refined))
+    chosen, choice = model.table("choice", task).filter("chosen"), model.study.config.choice
+    return bool(choice and choice.final_steps and {LEARNED, SWAPPED} & set(chosen["ranking"]))
 
 
 def _novelty(model: ModelResults, task: str) -> Iterator[str]:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from privacy_circuits.circuits import choice
-from privacy_circuits.circuits.choice import LEARNED, RANKINGS, EdgeChoice, ReadableChoice
+from privacy_circuits.circuits.choice import LEARNED, RANKINGS, SWAPPED, EdgeChoice, ReadableChoice
 from privacy_circuits.circuits.faithfulness import Yardstick
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.runs import NO_RUNS
@@ -16,6 +16,8 @@ from privacy_circuits.circuits.selection import edge_count, ranking, select, uni
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.flows.split import DISCOVERY, EVALUATION, VALIDATION, on_side
 from privacy_circuits.pipeline.job import Job, Seeded, job_network, setting
+
+_Candidates = dict[tuple[str, str, str, int], np.ndarray]  # by method, metric, ranking and size
 
 
 class Choose(Seeded):
@@ -32,36 +34,40 @@ class Choose(Seeded):
         validation, metric = on_side(pairs, VALIDATION), self.variants[0].metric
         counts = sorted({edge_count(size, graph) for size in self.rule.sizes})
 
-        def curves(candidates: dict[tuple[str, ...], np.ndarray]) -> pl.DataFrame:
+        def curves(candidates: _Candidates) -> pl.DataFrame:
             circuits = (
-                ((*name, count, int(mask.sum())), mask)
+                ((*name, int(mask.sum())), mask)
                 for name, values in candidates.items()
-                for count, mask in zip(counts, select(graph, values, counts), strict=True)
+                for mask in select(graph, values, [name[-1]])
             )
             labels, network = choice.CHOICE_LABELS, partial(job_network, job)
             runs = run_labelled(network, circuits, labels, validation, metric)
             return Yardstick(job.model.memory.least_gap, self.seed).curves(runs, labels.names()[:4])
 
-        candidates: dict[tuple[str, ...], np.ndarray] = {
-            (*variant, name): RANKINGS[name](scores[variant.column()].to_numpy())
-            for variant in (self.variants if len(scores) else [])
-            for name in self.rule.rankings
-        }
-        table = job.shards().get("given", partial(curves, candidates))
+        candidates: _Candidates = {}
+        for variant, order in product(self.variants if len(scores) else [], self.rule.rankings):
+            values = RANKINGS[order](scores[variant.column()].to_numpy())
+            candidates |= {(*variant, order, count): values for count in counts}
+        shards, swaps = job.shards(), self.rule.swap_rounds
+        table = shards.get("given", partial(curves, candidates))
         if self.rule.refinement_steps and table["ndf"].count():
-            start = candidates[table.top_k(1, by="ndf").row(0)[:3]]
+            start = candidates[table.top_k(1, by="ndf").row(0)[:4]]
             sides = on_side(pairs, DISCOVERY), validation
             training = Training(job_network(job), sides, metric, counts, self.seed)
-            trained, rounds = training.run(start, self.rule.refinement_steps, job.shards())
+            trained, rounds = training.run(start, self.rule.refinement_steps, shards)
             job.facts["rounds"] = rounds
-            refined: dict[tuple[str, ...], np.ndarray] = {("refined", metric, LEARNED): trained}
+            refined: _Candidates = {("refined", metric, LEARNED, n): trained for n in counts}
+            for n in counts if swaps else []:
+                refined["refined", metric, SWAPPED, n] = training.swap(trained, n, swaps, shards)
             table, candidates = pl.concat([table, curves(refined)]), candidates | refined
         table = self.rule.marked(table, "requested_edges")
         circuit = graph.edge_table().with_columns(score=pl.lit(0, pl.Float32), in_circuit=False)
-        for *name, count in table.filter("chosen").select(table.columns[:4]).rows():
-            values = candidates[tuple(name)]
-            if name[-1] == LEARNED and self.rule.final_steps:
-                values = training.finish(values, count, self.rule.final_steps, job.shards())
+        for name in table.filter("chosen").select(table.columns[:4]).rows():
+            values, (order, count) = candidates[name], name[2:]
+            if order in (LEARNED, SWAPPED) and self.rule.final_steps:
+                values = training.finish(trained, count, self.rule.final_steps, shards)
+                if order == SWAPPED:
+                    values = training.swap(values, count, swaps, shards.within("final"))
             circuit = circuit.with_columns(
                 score=values, in_circuit=select(graph, values, [count])[0]
             )
