@@ -21,7 +21,7 @@ tiny.torch.set_num_threads(1)
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:  # so that one worker waits for the study, and the others go on
-        if "finished" in item.fixturenames:
+        if "finished" in item.fixturenames and not item.get_closest_marker("slow"):
             item.add_marker(pytest.mark.xdist_group("study"))
     # The longest go first, or one worker would end long after the other.
     items.sort(key=lambda item: item.path.name not in LONGEST)
