@@ -56,7 +56,7 @@ choice:
   sizes: [1%, 2%]
   holds: 0.9 # the smallest circuit with this NDF is taken, or else the best
   refinement_steps: 150 # at most, before the choice; give it thousands on a GPU
-  final_steps: 450 # after it, at the chosen size and on the validation pairs too
+  swap_rounds: 2 # which then trade edges at each size, so that the pairs' misses cancel
 
 # The first method's whole curve, which has no part in the choice.
 evaluation:
