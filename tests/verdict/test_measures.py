@@ -72,6 +72,21 @@ def test_an_ignored_parameter_is_found_where_no_flows_match():
     assert found["b"].flipped is None and found["b"].is_ignored and not found["a"].is_ignored
 
 
+@pytest.mark.parametrize("norm", [None, 50.0])
+def test_a_parameter_that_the_others_decide_has_no_effect_to_report(norm):
+    flows = pl.DataFrame({"ward": [*"aaabbb"], "nurse": [*"uvwxyz"], "expected": norm})
+    ward, _ = effects(flows, pl.Series([80.0] * 3 + [-80.0] * 3), 0)
+    assert (ward.model.value, ward.policy, ward.is_ignored) == (None, None, False)
+
+
+def test_flows_that_cannot_show_an_effect_do_not_dilute_it():
+    # Only nurse 0 works on both wards, where the ratings are 40 apart.
+    nurses, wards = [0, 0, *range(1, 61)], [0, 1] * 31
+    flows = pl.DataFrame({"ward": wards, "nurse": nurses}).cast(pl.String)
+    ward, _ = effects(flows.with_columns(expected=None), 40.0 * pl.Series(wards), 0)
+    assert ward.model.value == pytest.approx(40) and not ward.is_ignored
+
+
 @pytest.mark.parametrize(
     "rated, norms, opening",
     [

@@ -59,7 +59,7 @@ def evidence(model: ModelResults) -> Iterator[tuple[str, Listing]]:
     rows = [
         (
             effect.parameter,
-            amount(effect.model),
+            "cannot be told apart" if effect.model.value is None else amount(effect.model),
             "" if effect.policy is None else f"{effect.policy:.0f} points",
             "{} of {} groups".format(*effect.flipped) if effect.flipped else "too few groups",
             "yes" * effect.is_ignored,
@@ -68,8 +68,9 @@ def evidence(model: ModelResults) -> Iterator[tuple[str, Listing]]:
     ]
     caption = (
         "Between flows that differ in that parameter alone; where there are too few such groups, "
-        "estimated with the other parameters held fixed. It is ignored if it moves the policy by "
-        "10 points, and the model clearly by under 5, or under a tenth as much."
+        "estimated with the other parameters held fixed, unless they decide its value. It is "
+        "ignored if it moves the policy by 10 points, and the model clearly by under 5, or under a "
+        "tenth as much."
     )
     header = [
         "Parameter",

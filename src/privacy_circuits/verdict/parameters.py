@@ -15,11 +15,12 @@ _ENOUGH_GROUPS = 4
 _MATTERS, _LITTLE = 10, 5  # points, of the 200 between the scale's ends
 _LITTLE_SHARE = 0.1  # of what the policy does
 _MOST_ROWS = 5000  # of a fit
+_NOTHING = 1e-5  # of a made-up effect of about 1: the fit's own error
 
 
 class Effect(NamedTuple):
     parameter: str
-    model: Estimate  # in points
+    model: Estimate  # in points; undefined if the other parameters decide its value
     policy: float | None
     flipped: Count | None  # of the groups of flows that differ in it alone, if there are enough
 
@@ -42,9 +43,10 @@ def effects(scenarios: pl.DataFrame, ratings: pl.Series, seed: int) -> Iterator[
         if is_matched := len(groups) >= _ENOUGH_GROUPS:
             moves = groups
         else:
-            moves = _fitted(flows.sample(min(len(flows), _MOST_ROWS), seed=seed), name, others)
+            sample = flows.sample(min(len(flows), _MOST_ROWS), seed=seed)
+            moves = _fitted(sample, name, others, seed)
         flipped = Count(int(groups["flipped"].sum()), len(groups)) if is_matched else None
-        policy = float(moves["expected"].to_numpy().mean()) if has_norms else None
+        policy = float(moves["expected"].to_numpy().mean()) if has_norms and len(moves) else None
         yield Effect(
             names[name], estimate(mean, moves["rating"].to_numpy(), seed=seed), policy, flipped
         )
@@ -64,10 +66,11 @@ def _matched(flows: pl.DataFrame, name: str, others: list[str]) -> pl.DataFrame:
     return groups.agg(distance("rating"), distance("expected"), flipped=ACCEPTED.n_unique() > 1)
 
 
-def _fitted(flows: pl.DataFrame, name: str, others: list[str]) -> pl.DataFrame:
+def _fitted(flows: pl.DataFrame, name: str, others: list[str], seed: int) -> pl.DataFrame:
     """Where too few flows match: what it adds to a sum of one effect per value of the others.
 
     That is a flow's distance from the middle, and two flows lie about twice as far apart.
+    Flows in which the others would hide any effect of it are left out, or it would look ignored.
     """
 
     def fit(columns: list[str], target: np.ndarray) -> np.ndarray:
@@ -78,4 +81,6 @@ def _fitted(flows: pl.DataFrame, name: str, others: list[str]) -> pl.DataFrame:
 
     targets = {column: flows[column].fill_null(0).to_numpy() for column in ("rating", "expected")}
     added = {c: 2 * np.abs(fit([name, *others], y) - fit(others, y)) for c, y in targets.items()}
-    return pl.DataFrame(added)
+    level = flows[name].rank("dense").to_numpy()
+    made_up = np.random.default_rng(seed).standard_normal(len(flows) + 1)[level]
+    return pl.DataFrame(added).filter(np.abs(made_up - fit(others, made_up)) > _NOTHING)
