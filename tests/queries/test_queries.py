@@ -22,6 +22,7 @@ from privacy_circuits.queries.saes import load_saes
 from privacy_circuits.queries.strategies import interpolated, tiered
 from privacy_circuits.queries.summary import bias_reductions, signed_rank_test
 from privacy_circuits.queries.train_saes import Training
+from privacy_circuits.report.query_page import write_query_page
 from tests import tiny
 
 PAIRS = [
@@ -96,6 +97,13 @@ def test_strategies_equal_their_circuits_run_one_by_one(network, found):
     )
     best = found.runs.filter(strategy="best-of-n")
     assert [len(found.best(size)) for size in SIZES] == best["edges"].to_list()
+
+
+@pytest.mark.parametrize("reached, doubted", [(0.0, True), (0.79, True), (0.8, False)])
+def test_a_page_says_when_its_circuit_does_not_hold(network, found, tmp_path, reached, doubted):
+    page, runs = tmp_path / "query.html", found.runs.with_columns(ndf=reached)
+    write_query_page(page, network.graph, PAIRS[0], runs, found.best(85), 85, None)
+    assert ("no full explanation" in page.read_text()) == doubted
 
 
 def test_interpolated_and_tiered_by_hand():

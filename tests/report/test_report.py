@@ -32,6 +32,14 @@ def test_findings_quote_the_tables(finished):
     assert "No circuit: no two scenarios differ" in page and "too thin to rely on" in page
 
 
+def test_a_querys_finding_claims_no_more_than_its_tables(finished):
+    page, folder = (finished.results / "report.html").read_text(), "models/tiny/queries/worst"
+    ablations = read_table(finished.results / folder / "ablations.parquet")
+    best = ablations.filter(circuit="best-of-n")["best_ndf"]
+    assert ("is no full explanation" in page) == (best.mean() < 0.8)
+    assert ("Not tested, since no query" in page) == (best.max() <= 0.8)
+
+
 def test_each_figure_is_saved_beside_its_data(finished):
     folder = finished.results / "figures"
     assert {path.stem.removeprefix("tiny.") for path in folder.glob("*.svg")} >= FIGURES

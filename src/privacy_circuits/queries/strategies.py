@@ -11,6 +11,7 @@ from privacy_circuits.circuits.selection import mask_of, prune, random_circuit, 
 BEST, WORST = "best-of-n", "worst"
 _BASELINES = ("single", "averaged", "task", "noise", "random")
 STRATEGIES = (BEST, "interpolated", "tiered", *_BASELINES, WORST)
+EXPLAINS = 0.8  # the NDF from which a circuit is called an explanation
 _NOISE = 0.5  # the standard deviation of the factor on each score
 
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from privacy_circuits.bootstrap import Estimate, interval
 from privacy_circuits.circuits.selection import edge_count
-from privacy_circuits.queries.strategies import BEST
+from privacy_circuits.queries.strategies import BEST, EXPLAINS
 from privacy_circuits.report.blocks import Link, Listing
 from privacy_circuits.report.drawing import Plot, shorten
 from privacy_circuits.report.figures import strategies
@@ -76,8 +76,11 @@ def findings(model: ModelResults) -> Iterator[Finding]:
             f"query alone {single}. That lead of {lead} is {other} under a corruption that was not "
             f"used for picking.{passed_over}"
         )
-        thin = count < ENOUGH_PAIRS
-        yield Finding(one.name, text + " So few queries support no general claim." * thin, thin)
+        if weak := rows[BEST]["ndf"] < EXPLAINS:
+            text += f" An NDF under {EXPLAINS} is no full explanation."
+        if thin := count < ENOUGH_PAIRS:
+            text += " So few queries support no general claim."
+        yield Finding(one.name, text, weak or thin)
 
 
 def overview(model: ModelResults) -> Iterator[Plot | Listing]:
@@ -121,5 +124,7 @@ def _experiment(one: _Set) -> Listing:
         "in answer − foil when the concept's features are switched off, as mean ± standard "
         "deviation. p is from a one-sided Wilcoxon test that the best circuit's drop is larger."
     )
+    if not rows:
+        caption = f"Not tested, since no query's best NDF exceeds {one.min_ndf:g}."
     header = ["Drop", "Best circuit", "Against", "Its drop", "W", "p", "Rosenthal's r"]
     return Listing(f"{one.name}: switching off the concept", caption, header if rows else [], rows)

@@ -9,7 +9,7 @@ import polars as pl
 from privacy_circuits.bootstrap import Estimate
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.flows.pair_files import OTHER
-from privacy_circuits.queries.strategies import BEST
+from privacy_circuits.queries.strategies import BEST, EXPLAINS
 from privacy_circuits.report.blocks import Listing, render, write_page
 from privacy_circuits.report.drawing import Plot, panels
 from privacy_circuits.report.figures import strategies
@@ -39,6 +39,8 @@ def write_query_page(
         f"an NDF of {best['ndf']:.2f}, where 1 is a perfect match. Under another corruption, its "
         f"NDF is {Estimate(best['other_ndf']).text()}."
     )
+    if best["ndf"] < EXPLAINS:
+        summary = f"This circuit is no full explanation: its NDF is under {EXPLAINS}. {summary}"
     if features is None:
         summary += " Listing features needs SAEs, the `sae` extra and, in a study, a `concept`."
 

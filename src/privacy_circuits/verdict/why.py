@@ -25,10 +25,10 @@ from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
 from privacy_circuits.flows.wordings import RatingProtocol, Wordings
 from privacy_circuits.queries.explainer import SCORED_BY, Explainer, Explanation, NoGapError
 from privacy_circuits.queries.pick import from_flows
-from privacy_circuits.queries.strategies import BEST
+from privacy_circuits.queries.strategies import BEST, EXPLAINS
 
 _MOST_WORDS, _SHOWN = 200, 5
-_CANDIDATES, _STEPS, _HOLDS = 3, 5, 0.8
+_CANDIDATES, _STEPS = 3, 5
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Reasons:
         """The run of the smallest circuit that holds, or else of the best."""
         assert self.circuit
         runs = self.circuit.runs.filter(strategy=BEST)
-        holding = runs.filter(pl.col("ndf") >= _HOLDS)
+        holding = runs.filter(pl.col("ndf") >= EXPLAINS)
         return (holding if len(holding) else runs.top_k(1, by="ndf")).row(0, named=True)
 
     def lines(self) -> Iterator[str]:
@@ -78,7 +78,7 @@ class Reasons:
                 "reproduces the difference. Try a --versus that the model rates further away."
             )
             return
-        doubt = ", so it is no full explanation" * (best["ndf"] < _HOLDS)
+        doubt = ", so it is no full explanation" * (best["ndf"] < EXPLAINS)
         yield (
             f"  {best['edges']:,} edges reproduce the difference with an NDF of {best['ndf']:.2f}, "
             f"where 1 is exact{doubt}. They were picked on this pair."
