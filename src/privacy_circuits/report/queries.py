@@ -109,13 +109,17 @@ def overview(model: ModelResults) -> Iterator[Plot | Listing]:
 
 
 def _experiment(one: _Set) -> Listing:
-    tests = one.table("feature_tests")
+    title = f"{one.name}: switching off the concept"
+    tests = one.table("feature_tests").filter(pl.col("queries") > 0)
+    if tests.is_empty():
+        caption = f"Not tested, since no query's best NDF exceeds {one.min_ndf:g}."
+        return Listing(title, caption, [], [])
 
     def number(value: float | None, form: str = ".3f") -> str:
         return "n/a" if value is None else format(value, form)
 
     rows = []
-    for measure, scale, against, _, *moments, w, p, r in tests.filter(pl.col("queries") > 0).rows():
+    for measure, scale, against, _, *moments, w, p, r in tests.rows():
         best, other = (" ± ".join(map(number, two)) for two in (moments[:2], moments[2:]))
         test = number(w, "g"), number(p, ".2g"), number(r)
         rows.append((f"{measure}, {scale}", best, against, other, *test))
@@ -124,7 +128,5 @@ def _experiment(one: _Set) -> Listing:
         "in answer − foil when the concept's features are switched off, as mean ± standard "
         "deviation. p is from a one-sided Wilcoxon test that the best circuit's drop is larger."
     )
-    if not rows:
-        caption = f"Not tested, since no query's best NDF exceeds {one.min_ndf:g}."
     header = ["Drop", "Best circuit", "Against", "Its drop", "W", "p", "Rosenthal's r"]
-    return Listing(f"{one.name}: switching off the concept", caption, header if rows else [], rows)
+    return Listing(title, caption, header, rows)
