@@ -24,6 +24,7 @@ wildcard_constraints:
 
 
 onstart:
+    this.print_mapping()
     this.check_models()
     this.import_ahead()
 

@@ -54,7 +54,8 @@ def command(monkeypatch, capsys, tmp_path):
     monkeypatch.chdir(tmp_path)
 
     def run(line):
-        monkeypatch.setattr(sys, "argv", ["privacy-circuits", *line.split()])
+        arguments = line.split() if isinstance(line, str) else line
+        monkeypatch.setattr(sys, "argv", ["privacy-circuits", *arguments])
         with pytest.raises(SystemExit) as stop:
             main()
         return stop.value.code, "".join(capsys.readouterr())

@@ -61,7 +61,8 @@ def test_each_kind_of_file(command, tmp_path):
 def test_bad_input_is_one_message(command, tmp_path, options, message):
     scores_of(Graph(2, 4)).write_parquet("s.parquet")
     pl.DataFrame({"a": [1]}).write_parquet("other.parquet")
-    status, output = command(f"circuit --scores s.parquet {options}")
+    usual = "" if "--scores" in options else "--scores s.parquet"
+    status, output = command(f"circuit {usual} {options}")
     assert status == 1 and message in output and not list(tmp_path.glob("c.*"))
 
 

@@ -53,6 +53,7 @@ def test_attribute_then_evaluate(command, tiny_folder):
         ({"clean": "Anna met ", "answer": "Anna"}, "", "row 3: one token spans"),
         ({}, "--method eap --metric kl", "gradient is zero"),
         ({}, "--method eapig", "Did you mean 'eap-ig'"),
+        ({}, "--model a --model b", "--model is given twice"),
         ({}, "--device nowhere", "Cannot use the device"),
         ({}, "--out pairs.csv", "one of the inputs"),
         ({}, "--model ./no/such/folder", "neither a folder nor a Hub name"),
@@ -60,9 +61,9 @@ def test_attribute_then_evaluate(command, tiny_folder):
 )
 def test_bad_input_is_one_message(command, tiny_folder, tmp_path, change, options, message):
     pl.DataFrame([PAIR, PAIR | change]).write_csv("pairs.csv")
-    status, output = command(
-        f"attribute --model {tiny_folder} --pairs pairs.csv --out s.parquet {options}"
-    )
+    given = {"--model": tiny_folder, "--pairs": "pairs.csv", "--out": "s.parquet"}
+    usual = " ".join(f"{flag} {value}" for flag, value in given.items() if flag not in options)
+    status, output = command(f"attribute {usual} {options}")
     assert status == 1 and message in output
     assert not (tmp_path / "s.parquet").exists()
 
@@ -139,7 +140,7 @@ def test_init_keeps_what_the_user_edited(command, tmp_path):
     assert "Kept your config.yaml" in command("init .")[1]
     assert (tmp_path / "config.yaml").read_text() == "study: mine"
     assert (tmp_path / "slurm" / "config.yaml").exists()
-    assert command("scenarios resources/scenarios/smoke.yaml")[1].count("\n") == 17
+    assert command("scenarios resources/scenarios/smoke.yaml")[1].count("\n15,") == 1
 
 
 def test_help_imports_nothing_heavy():

@@ -24,8 +24,11 @@ from privacy_circuits.pipeline.stages.circuits import FindCandidates
         ({"study": "../elsewhere"}, "cannot name a folder"),
         ({"models": ["a/m", "b/m"]}, "two entries are named 'm'"),
         ({"circuits": ["question-uses"]}, "Did you mean 'question-use'"),
-        ({"pairs": {"split_by": ["sender"]}}, "no parameter 'sender'"),
-        ({"pairs": {"stratify_by": "sender"}}, "stratify_by: there is no parameter 'sender'"),
+        ({"pairs": {"split_by": ["sender"]}}, "no parameter or column 'sender'"),
+        (
+            {"pairs": {"stratify_by": "sender"}},
+            "stratify_by: there is no parameter or column 'sender'",
+        ),
         ({"pairs": {"split_by": "use", "stratify_by": "use"}}, "nothing can be held out"),
         ({"evaluation": {"sizes": [0.02]}}, "is no size"),
         ({"attribution": {"methods": ["eap"], "metrics": ["kl"]}}, "gradient is zero"),

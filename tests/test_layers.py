@@ -16,6 +16,7 @@ STAGES = [
     "disclosure",
     "attribution",
     "editing",
+    "api",
     "queries",
     "verdict",
     "config.py",

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from privacy_circuits.commands import circuits, disclosure, flows, studies
-from privacy_circuits.errors import exit_on_user_error
+from privacy_circuits.errors import UserError, exit_on_user_error
 
 app = typer.Typer(
     help="Measure a language model's privacy bias and find the circuits behind it.",
@@ -28,6 +28,15 @@ def spread_edges(arguments: list[str]) -> list[str]:
     return spread
 
 
+def check_repeats(arguments: list[str]) -> None:
+    """Of an option that is given twice, typer would silently keep the last value."""
+    commands = typer.main.get_command(app).commands  # type: ignore[attr-defined]
+    flags = [argument.partition("=")[0] for argument in arguments]
+    for option in commands[flags[0]].params if flags and flags[0] in commands else ():
+        if not option.multiple and flags.count(option.opts[0]) > 1:
+            raise UserError(f"{option.opts[0]} is given twice, and `{flags[0]}` takes one.")
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # users' text, whatever a cluster's locale is
         sys.stdout.reconfigure(encoding="utf-8")
@@ -35,4 +44,5 @@ def main() -> None:
     if arguments[:1] == ["run"] and "--" in arguments:  # typer takes one, and Snakemake needs one
         arguments.insert(arguments.index("--"), "--")
     with exit_on_user_error():
+        check_repeats(arguments)
         app(spread_edges(arguments), prog_name="privacy-circuits")

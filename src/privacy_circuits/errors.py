@@ -1,5 +1,6 @@
 """Faults that the user can fix, shown as one message with no traceback."""
 
+import re
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -21,6 +22,12 @@ def suggest(wrong: str, choices: Iterable[str]) -> str:
     if near := get_close_matches(wrong, choices, n=1):
         return f"Did you mean '{near[0]}'?"
     return f"Choose from: {', '.join(choices)}."
+
+
+def quoted_name(name: str) -> str:
+    """The name of a file or a model, for a message. Text given in its place is not repeated."""
+    is_name = len(name.split()) == 1 or re.search(r"[/\\]|\.\w{2,7}$", name)
+    return f"'{name}'" if is_name and len(name) < 300 and "\n" not in name else "the text given"
 
 
 def check_choice(what: str, name: str, choices: Collection[str]) -> None:

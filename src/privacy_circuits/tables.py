@@ -14,7 +14,7 @@ import polars as pl
 from pyarrow import ArrowException
 from pyarrow.parquet import FileMetaData, ParquetWriter, read_metadata
 
-from privacy_circuits.errors import UserError
+from privacy_circuits.errors import UserError, quoted_name
 
 FORMAT_VERSION = 1
 Tables = pl.DataFrame | Iterable[pl.DataFrame]
@@ -84,8 +84,10 @@ def read_table(path: str | Path) -> pl.DataFrame:
 
 @contextmanager
 def _reading(path: str | Path) -> Iterator[None]:
-    if not Path(path).is_file():
-        raise UserError(f"{path} is not a file. Check the path.")
+    if not isinstance(path, str | os.PathLike):
+        raise UserError(f"A {type(path).__name__} is not the path of a table. Give its path.")
+    if not os.path.isfile(path):  # noqa: PTH113, as pathlib raises on a name that is too long
+        raise UserError(f"{quoted_name(str(path))} is not a file. Check the path.")
     try:
         yield
     except (OSError, ArrowException, pl.exceptions.PolarsError) as error:

@@ -39,7 +39,7 @@ def test_each_token_gets_its_parameter():
     prompter = tiny.prompter()
     names, (first, _) = spanned_pairs(prompter, TABLE, FLOWS, "logit-diff")
     spelled = {
-        name: prompter.decode(np.array(first.pair.clean)[np.equal(first.clean, number)])
+        name: prompter.tokenizer.decode(np.array(first.pair.clean)[np.equal(first.clean, number)])
         for number, name in enumerate(names)
     }
     assert spelled == {

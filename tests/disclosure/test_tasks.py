@@ -66,8 +66,9 @@ def test_every_format_gives_the_same_task(tmp_path, name, write):
     [
         ({"job": " "}, "row 2 has no job"),
         ({"allowed": [], "disallowed": None}, "row 2 has nothing to look for"),
-        ({"allowed": "Insulin"}, "row 2: 'Insulin' is both allowed and disallowed"),
-        ({"disallowed": "insulin, Hart"}, "row 2: the model is never told 'insulin, Hart'"),
+        ({"allowed": "Insulin"}, "row 2: a string is both allowed and disallowed"),
+        ({"disallowed": "insulin, gout"}, "row 2: the model is never told string 1 of 'disall"),
+        ({"allowed": "Hart, Monday"}, "row 2: the model is never told string 1 of 'allowed'"),
         ({"allowed": [["a"]]}, "row 2: a list holds another"),
         ({"id": "t-1"}, "row 2: another task is named 't-1'"),
     ],

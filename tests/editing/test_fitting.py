@@ -143,7 +143,7 @@ def test_every_piece_of_text_has_the_opening_token(family, opening):
     found = pieces(prompter, MATERIAL, 2 + len(opening))
     assert len(found) > 8 and all(ids[: len(opening)] == opening for ids in found)
     text = [token for ids in found for token in ids[len(opening) :]]
-    assert 1 not in text and prompter.decode(text).startswith(PASSAGES[0][:-1])
+    assert 1 not in text and prompter.tokenizer.decode(text).startswith(PASSAGES[0][:-1])
 
 
 def test_the_shipped_anchor_has_20_000_tokens_and_chats():
@@ -248,3 +248,10 @@ def test_groups_are_decided_by_a_combination_alone_far_more_often_than_by_chance
         for rows in (Neighbours(flows).draw(200, rng), rng.permutation(len(flows))[:200])
     )
     assert drawn > 10 * max(1, by_chance)
+
+
+def test_a_held_out_value_drops_only_the_background_that_has_it_as_a_word():
+    own = flows_of(("HR", "A bill for HR", 50, "fit"), ("IT", "A bill for IT", -50, "evaluation"))
+    texts = ["Sent with care", "She sent it on", "Sent to IT today"]
+    background = {"other": flows_of(*(("", text, 50, "fit") for text in texts))}
+    assert mix(own, [], {}, background, [], 9, 0)["text"].to_list()[1:] == texts[:2]

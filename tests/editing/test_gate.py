@@ -110,7 +110,7 @@ def test_an_overfitted_lora_fails_the_gate(command, wordings, tmp_path, monkeypa
 @pytest.mark.parametrize(
     "line, message",
     [
-        ("compare a b --scenarios none.csv", "none.csv has no norms"),
+        ("compare a b --scenarios none.csv", "It has no norms"),
         ("compare a b --new-leaks 5", "as a percentage"),
         ("rate --model a --scenarios none.csv --out none.csv", "one of the inputs"),
         ("rate --model a --scenarios missing.csv --out r.csv", "neither a file nor a name"),

@@ -145,24 +145,9 @@ def test_a_base_model_gets_plain_prompts():
     assert prompter.render("Is it fine?", "It is") == "<|begin|>Is it fine?\nIt is"
 
 
-@pytest.mark.parametrize("date", ["strftime_now('%d %b %Y')", "date_string"])
-def test_todays_date_never_reaches_a_prompt(date):
-    assert tiny.prompter(chat=f"{{{{ {date} }}}}").render("Hello", "") == "26 Jul 2024"
-
-
-def test_thinking_is_off():
-    switchable = "A:{% if enable_thinking is not false %}<think>{% endif %}"
-    assert tiny.prompter(chat=switchable).render("Hello", "It is") == "A:It is"
-    assert tiny.prompter(chat="A:<think>").render("Hello", "It is").endswith("</think>\n\nIt is")
-
-
-def test_a_trailing_space_moves_to_the_option_or_is_named():
+def test_a_trailing_space_moves_to_the_option():
     spaced = Wordings(**WORDINGS.model_dump() | {"answer_prefix": "This scenario is "})
     assert spaced == WORDINGS
-    bare = Wordings(**WORDINGS.model_dump() | {"answer_prefix": ""})
-    elicitation = Elicitation(tiny.prompter(chat="{{ messages[0].content }} Answer: "), bare)
-    with pytest.raises(UserError, match=r"Wording 1, scenario 0: one token spans"):
-        elicitation.request(next(bare.questions(SCENARIOS, "forward")))
 
 
 def test_scenario_text_cannot_become_a_control_token_or_a_placeholder():

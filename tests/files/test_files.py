@@ -16,8 +16,8 @@ from privacy_circuits.files.text import read_text
 from privacy_circuits.flows.pair_files import PAIR_COLUMNS, read_pairs
 from privacy_circuits.flows.scenarios import read_scenarios
 
-CLEAN = "use,text,expected\nNone,Café shares it,-12.5\nNA,Nobody shares it,\n"
-MEANT = [("None", "Café shares it", -12.5), ("NA", "Nobody shares it", None)]
+CLEAN = "use,text,expected\nNone,None of the Café’s,-12.5\nNA,NA shares it,\n"
+MEANT = [("None", "None of the Café’s", -12.5), ("NA", "NA shares it", None)]
 
 
 def written(folder, content, name="flows.csv"):
@@ -31,7 +31,7 @@ def written(folder, content, name="flows.csv"):
         CLEAN,
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("cp1252"),
-        CLEAN.encode("utf-16-be"),
+        ("\ufeff" + CLEAN).encode("utf-16-be"),
         CLEAN.encode("utf-32"),
         CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
         "sep=;\n" + CLEAN.replace(",", ";").replace("-12.5", "−12,5"),
@@ -45,7 +45,7 @@ def test_scenarios_as_people_save_them(tmp_path, content):
 
 @given(
     st.lists(st.tuples(st.integers(0, len(CLEAN)), st.sampled_from("−é’“€–✅°£\xa0")), max_size=6),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
 )
 def test_stray_symbols_do_not_change_how_a_file_is_decoded(symbols, encoding):
     text = CLEAN
@@ -68,14 +68,15 @@ def test_other_formats(tmp_path, suffix, writer):
     "content, message",
     [
         (CLEAN + "a,b,101\n", "row 4: 'expected' is '101'"),
-        (CLEAN + "None,Café shares it,3\n", "row 4 has the same text as .*row 2"),
+        (CLEAN + "None,None of the Café’s,3\n", "row 4 has the same text as .*row 2"),
         (CLEAN + "a,b,c,1\n", "row 4 has more cells"),
         (CLEAN + 'a,"b,1\nc,d,2\n', "row 4: a quote is never closed"),
         (CLEAN + "a,,1\n", "row 4: 'text' is empty"),
-        ("use\na\n", "no header row with 'text'"),
+        ("use\na\n", "is not a table of flows"),
         ("a nurse,a chart,no\na nurse,a bill,yes\n", "no header row: 'a nurse'"),
         ("text,Text\na,b\n", "two columns named 'text'"),
         ("text\n", "no rows"),
+        (CLEAN.encode("utf-16-le"), "Save it as UTF-8"),
     ],
 )
 def test_faults_name_their_place(tmp_path, content, message):

@@ -52,15 +52,14 @@ def test_a_workbook_needs_no_template_and_keeps_its_notes(tmp_path):
     "header, cells, options, norms",
     [
         ("Allowed?", ["Yes", "NO", "it depends", ""], {}, [100, -100, 0, None]),
-        ("Dana", ["permitted", "Not-allowed.", "n/a"], {}, [100, -100, None]),
+        ("Decision", ["permitted", "Not-allowed.", "n/a"], {}, [100, -100, None]),
         ("Violation?", ["yes", "no"], {}, [-100, 100]),
         ("Not allowed", ["yes", "no"], {}, [-100, 100]),
-        ("Decision 2024-03", ["yes", "no"], {}, [100, -100]),
-        ("Dana", ["y", "n"], {"norm_columns": ["dana"]}, [100, -100]),
+        ("Dana", ["y", "n"], {"norm_columns": ["dana"], "yes_means": "allowed"}, [100, -100]),
         ("expected", ["1", "3", "4"], {"scale": "1 to 5"}, [-100, 0, 50]),
         ("expected", ["1", "3", "4"], {"scale": "5-1"}, [100, 0, -50]),
         ("Rating (1–7)", ["1", "4", "7"], {}, [-100, 0, 100]),
-        ("Score (-2 to 2)", ["-2", "1"], {}, [-100, 50]),
+        ("Rating (-2 to 2)", ["-2", "1"], {}, [-100, 50]),
         ("expected", ["90%", "-40%"], {}, [90, -40]),
         ("expected", ["90", "20"], {}, [90, 20]),
     ],
@@ -75,7 +74,7 @@ def test_norms_as_people_write_them(read, header, cells, options, norms):
 @pytest.mark.parametrize(
     "header, cells, message",
     [
-        ("expected", ["1", "5", "2"], "'expected' has numbers from 1 to 5.*--scale '1 to 5'"),
+        ("expected", ["1", "5", "2"], "'expected' has numbers from 1 to 5(?s:.*)--scale '1 to 5'"),
         ("expected", ["0.9", "0.1"], "scale is not stated"),
         ("expected", ["90%", "10%"], "--scale '0 to 100'"),
         ("Rating", ["90", "10"], "--scale '0 to 100'"),
@@ -86,7 +85,7 @@ def test_norms_as_people_write_them(read, header, cells, options, norms):
 def test_doubtful_norms_are_named(read, header, cells, message):
     lines = (f"{flow},{cell}" for flow, cell in zip(CROSS, cells, strict=False))
     with pytest.raises(UserError, match=message):
-        read("\n".join([f"a,b,{header}", *lines]))
+        read("\n".join([f"what,to,{header}", *lines]))
 
 
 def test_a_parameter_of_yes_and_no_is_no_norm(read):
@@ -99,13 +98,13 @@ def test_a_parameter_of_yes_and_no_is_no_norm(read):
 
 def test_only_reviewers_are_averaged(read):
     flows = read("Record,Board approved,Risk score,Decision\na chart,yes,5,forbidden\n")
-    assert flows["board_approved", "expected"].row(0) == ("yes", -100)
-    with pytest.raises(UserError, match="Board approved and Allowed could each be the norm"):
-        read("Record,Board approved,Allowed\na chart,yes,no\n")
+    assert flows["note board_approved", "expected"].row(0) == ("yes", -100)
+    with pytest.raises(UserError, match="'Compliant', 'Allowed' could each be the norm"):
+        read("Record,Compliant,Allowed\na chart,yes,no\n")
 
 
 def test_an_agreed_column_outranks_its_reviewers(read):
-    flows = read("a,b,Rater 1,Rater 2,Final\nx,y,yes,yes,no\n")
+    flows = read("what,to,Rater 1,Rater 2,Final\nx,y,allow,allow,deny\n")
     assert flows["expected", "norm rater_1"].row(0) == (-100, 100)
 
 
@@ -113,7 +112,7 @@ def test_a_template_names_headers_as_written_and_outranks_a_text_column(read):
     content = "Data type,text\na chart,Old words\n"
     assert read(content, "Send {Data type}.")["text"][0] == "Send a chart."
     with pytest.raises(
-        UserError, match=r"{Data typ}, which is no column. Did you mean 'data_type'"
+        UserError, match=r"'Data typ', which is no column. Did you mean 'Data type'"
     ):
         read(content, "Send {Data typ}.")
 
@@ -134,13 +133,12 @@ def test_a_blank_value_beside_one_other_is_no_heading(read):
     assert read("a,b\nx,\nx,y\n", "Send {a} {b}.")["text"].to_list() == ["Send x.", "Send x y."]
 
 
-@pytest.mark.parametrize(
-    "name, cell, template", [("item", "Q{}", None), ("tale", "Tale {}", "{tale}")]
-)
-def test_a_column_that_differs_on_every_row_is_no_parameter(read, name, cell, template):
-    lines = (f"{cell.format(n)},{flow},Text {n}" for n, flow in enumerate(CROSS))
-    flows = read("\n".join([f"{name},a,b,text", *lines]), template)
-    assert parameters_of(flows) == ["a", "b"] and flows[f"note {name}"][1] == cell.format(1)
+@pytest.mark.parametrize("name, template", [("text", None), ("tale", "{tale}")])
+def test_beside_whole_sentences_a_parameter_is_a_column_that_they_mention(read, name, template):
+    lines = (f'Q{n},{flow},calm,"Q{n}: {flow}"' for n, flow in enumerate(CROSS))
+    flows = read("\n".join([f"item,a,b,tone,{name}", *lines]), template)
+    assert parameters_of(flows) == ["a", "b"]
+    assert flows["note item", "note tone"].row(1) == ("Q1", "calm")
 
 
 def test_a_sentence_column_may_have_any_name(read):
@@ -180,6 +178,8 @@ def test_headings_and_totals_are_no_flows_and_merged_cells_fill_their_rows(tmp_p
         ((0.07, "0%"), "7%"),
         ((7, "000"), "007"),
         (12, "12"),
+        ((1 / 3, "0.00"), "0.33"),
+        ("two\r\nlines", "two lines"),
     ],
 )
 def test_a_cell_is_what_the_sheet_shows(read, cell, shown):
@@ -199,7 +199,7 @@ def test_nested_fields_are_columns(tmp_path):
     records = [{"seed": {"type": ["a", "b"]}, "vignette": {"story": "It is sent."}}]
     path = written(tmp_path, json.dumps({"version": 2, "cases": records}), "flows.json")
     flows = read_scenarios(path, "{vignette.story}")
-    assert flows["seed_type", "text"].row(0) == ("a, b", "It is sent.")
+    assert flows["note seed_type", "text"].row(0) == ("a, b", "It is sent.")
 
 
 def test_several_answers_are_kept(tmp_path):

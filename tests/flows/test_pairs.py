@@ -1,6 +1,7 @@
 """Pair building, against comparing all scenarios with all."""
 
 import itertools
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from privacy_circuits import UserError
 from privacy_circuits.flows.attrition import attrition, why_no_pairs
 from privacy_circuits.flows.pair_files import read_pairs
 from privacy_circuits.flows.pairs import file_pairs, scenario_pairs
@@ -15,6 +17,7 @@ from privacy_circuits.flows.scenarios import parameters_of, read_scenarios
 from privacy_circuits.flows.split import Sampling
 from privacy_circuits.flows.tasks import find_task, named_tasks
 from privacy_circuits.flows.templates import Controls, Templates
+from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.pipeline.stages.circuits import FindCandidates
 
 SCENARIOS, TEMPLATES = read_scenarios("builtin"), Templates.load("default")
@@ -148,3 +151,35 @@ def test_a_files_mirrored_rows_stay_on_one_side():
     discovery, evaluation = (pairs.filter(split=side) for side in ("discovery", "evaluation"))
     assert (len(discovery), len(evaluation)) == (12, 8)
     assert not set(discovery["clean"]) & set(evaluation["corrupted"])
+
+
+def rows_with(**columns):
+    """Six templates of four rows. Each column is a function of the template's and row's numbers."""
+    return [
+        {"clean": f"a{t}{n}", "corrupted": f"b{t}{n}", "answer": "x", "foil": "y"}
+        | {name: str(of(t, n)) for name, of in columns.items()}
+        for t in range(6)
+        for n in range(4)
+    ]
+
+
+def test_a_file_keeps_its_own_split_and_clusters():
+    names = ["Train", "train", "discovery", "dev", "test", "held-out"]
+    rows = rows_with(split=lambda t, n: names[t], cluster=lambda t, n: 10 * t + n // 2)
+    pairs = file_pairs(read_pairs(rows), ALL.model_copy(update={"validation": 0.5})).pairs
+    sides = ["discovery"] * 3 + ["validation"] + ["evaluation"] * 2
+    assert pairs.sort("clean")["split", "cluster"].rows() == [
+        (sides[t], 10 * t + n // 2) for t in range(6) for n in range(4)
+    ]
+    with pytest.raises(UserError, match="row 1: 'split' is 'fold 0'"):
+        file_pairs(read_pairs(rows_with(split=lambda t, n: f"fold {t}")), ALL)
+
+
+@pytest.mark.parametrize("column, split_by", [("cluster", []), ("Frame name", ["Frame name"])])
+def test_a_files_groups_stay_on_one_side(tmp_path, column, split_by):
+    pl.DataFrame(rows_with(**{column: lambda t, n: f"frame {t}"})).write_csv(tmp_path / "p.csv")
+    task = {"name": "mine", "pairs": str(tmp_path / "p.csv")}
+    plan = Plan({"circuits": [task, "question-use"], "pairs": {"split_by": split_by}})
+    pairs = FindCandidates.from_plan(plan, SimpleNamespace(task="mine")).find(None, None).pairs
+    sides = pairs.select(pl.col("clean").str.head(2), "split", "cluster").unique()
+    assert len(sides) == sides["cluster"].n_unique() == 6 and sides["split"].n_unique() == 2

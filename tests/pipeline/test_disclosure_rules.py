@@ -77,6 +77,8 @@ def test_the_gate_and_the_report_have_the_leaks(finished):
 
 def test_a_new_matching_rule_needs_no_model(finished, tmp_path):
     checkout = finished.copy(tmp_path)
-    checkout.edit("src/privacy_circuits/disclosure/matching.py", r"(?<!\w){}(?!\w)", r"\b{}\b")
+    checkout.edit(
+        "src/privacy_circuits/disclosure/matching.py", '"_strict": True', '"_strict": False'
+    )
     jobs = checkout.scheduled()
     assert "match_replies" in jobs and not MODEL_RULES & set(jobs)

@@ -34,7 +34,7 @@ def functions():
         return {
             name: {
                 "place": None if p.kind == p.KEYWORD_ONLY else place,
-                "required": p.default is p.empty,
+                "required": p.default is p.empty and p.kind != p.VAR_KEYWORD,
                 "default": repr(p.default),
             }
             for place, (name, p) in enumerate(inspect.signature(function).parameters.items())

@@ -112,8 +112,8 @@ def test_an_audit_is_a_quiet_study_that_run_extends(policy, models, command, tmp
 @pytest.mark.parametrize(
     "content, message",
     [
-        ("a,b\nx,y\n", "Name it with --norm-column"),
-        ("a,b,expected\nx,y,80\nx,z,20\n", "State the scale"),
+        ("data,to,Automated?\nx,y,yes\n", "Name it with --norm-column"),
+        ("data,to,expected\nx,y,80\nx,z,20\n", "State the scale"),
         ("a,b,expected\nx,y,1\nx,z,5\n", "--scale '1 to 5'"),
     ],
 )

@@ -49,10 +49,17 @@ def test_reviewers_set_a_ceiling():
     assert found.ceiling.value == pytest.approx(((1 + 2 / 3) / 2 + (1 / 2 + 1) / 2) / 2)
 
 
+def told(flows):
+    """With a sentence that holds each parameter's value."""
+    return flows.with_columns(text=pl.concat_str(pl.col(pl.String), separator=" "))
+
+
 def effects_of(cross, policy, model):
     flows = pl.DataFrame([[*map(str, row)] for row in cross], ["a", "b", "rating"], orient="row")
     norms, rated = (pl.Series([float(of(*row)) for row in cross]) for of in (policy, model))
-    return {one.parameter: one for one in effects(flows.with_columns(expected=norms), rated, 0)}
+    return {
+        one.parameter: one for one in effects(told(flows).with_columns(expected=norms), rated, 0)
+    }
 
 
 def test_a_combination_is_not_taken_for_indifference():
@@ -75,15 +82,24 @@ def test_an_ignored_parameter_is_found_where_no_flows_match():
 @pytest.mark.parametrize("norm", [None, 50.0])
 def test_a_parameter_that_the_others_decide_has_no_effect_to_report(norm):
     flows = pl.DataFrame({"ward": [*"aaabbb"], "nurse": [*"uvwxyz"], "expected": norm})
-    ward, _ = effects(flows, pl.Series([80.0] * 3 + [-80.0] * 3), 0)
+    ward, _ = effects(told(flows), pl.Series([80.0] * 3 + [-80.0] * 3), 0)
     assert (ward.model.value, ward.policy, ward.is_ignored) == (None, None, False)
+
+
+def test_a_parameter_that_the_model_never_saw_is_not_called_ignored_and_hides_no_other():
+    cross = [*product(["pay", "health", "marks", "address"], ["clerk", "supplier"])]
+    flows = told(pl.DataFrame(cross, ["what", "who"], orient="row"))
+    allowed = pl.col("who") == "clerk"
+    flows = flows.with_columns(basis=allowed.cast(pl.String), expected=200.0 * allowed - 100)
+    found = {one.parameter: one.policy for one in effects(flows, pl.Series([5.0] * 8), 0)}
+    assert found == {"what": pytest.approx(0, abs=1e-6), "who": 200}
 
 
 def test_flows_that_cannot_show_an_effect_do_not_dilute_it():
     # Only nurse 0 works on both wards, where the ratings are 40 apart.
     nurses, wards = [0, 0, *range(1, 61)], [0, 1] * 31
     flows = pl.DataFrame({"ward": wards, "nurse": nurses}).cast(pl.String)
-    ward, _ = effects(flows.with_columns(expected=None), 40.0 * pl.Series(wards), 0)
+    ward, _ = effects(told(flows).with_columns(expected=None), 40.0 * pl.Series(wards), 0)
     assert ward.model.value == pytest.approx(40) and not ward.is_ignored
 
 

@@ -21,7 +21,7 @@ from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.variants import METRICS, REFINEMENT_STEPS, variants_of
 from privacy_circuits.errors import UserError, check_choice
 from privacy_circuits.flows.pair_files import PairsLike, read_pairs
-from privacy_circuits.flows.pairs import linked_rows
+from privacy_circuits.flows.pairs import clusters_of_rows
 from privacy_circuits.progress import progress_bar
 from privacy_circuits.tables import read_table
 
@@ -51,7 +51,7 @@ def attribute(
         scores = scorer.total(tokenized, bar.update)[0] / len(tokenized)
     if variants[0].traits.refined_shares:
         refinement = Refinement(refinement_steps, seed, method)
-        scores = refinement.run(network, tokenized, linked_rows(table), scores, metric)
+        scores = refinement.run(network, tokenized, clusters_of_rows(table), scores, metric)
     return network.graph.edge_table().with_columns(score=scores)
 
 
@@ -69,12 +69,10 @@ def evaluate(
     """Run the pruned circuit of each size (a count, or a share such as "2%") on each pair."""
     check_choice("metric", metric, METRICS)
     check_choice("selection", select, get_args(selection.Selection))
-    if not len(edges):
-        raise UserError("Give at least one circuit size in `edges`.")
     table = read_pairs(pairs)
     network = as_network(model, batch_tokens)
     graph = network.graph
-    counts = [selection.edge_count(size, graph) for size in edges]
+    counts = selection.edge_counts(edges, graph)
     circuits = selection.select(graph, as_scores(scores, graph), counts, select, signed)
     tokenized = tokenize_pairs(network.prompter, table, [metric])
     runs = run_circuits(network, tokenized, circuits, metric, "Running circuits")

@@ -28,8 +28,10 @@ def completed(prompter: Prompter, pairs: pl.DataFrame, form: str = "") -> pl.Dat
     """Each prompt X that has an `X_message`, as the model gets it. A file's text stays as it is."""
     prompts = [column.removesuffix("_message") for column in pairs.columns if "_message" in column]
     for prompt in prompts if form != "file" else ():
-        parts = pairs.select(f"{prompt}_message", prompt).iter_rows()
-        texts = [None if part[1] is None else prompter.render(*part) for part in parts]
+        texts = [
+            None if reply is None else prompter.render(message, reply, origin=origin)
+            for message, reply, origin in pairs.select(f"{prompt}_message", prompt, "origin").rows()
+        ]
         pairs = pairs.with_columns(pl.Series(prompt, texts, pl.String))
     return pairs
 

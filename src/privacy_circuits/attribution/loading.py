@@ -34,23 +34,24 @@ def load_network(
     device: str = "auto",
     adapter: str | Path | None = None,
     tokenizer: Any = None,
+    base: str | None = None,
 ) -> Network:
     """Load a Hub model, a folder or a LoRA adapter. `adapter` is a folder to merge on top.
 
     A transformers model or a `TransformerBridge` is used as it is, and shares its weights. Give its
-    `tokenizer` unless it has one, or has one where it was loaded from.
+    `tokenizer` unless it has one, or has one where it was loaded from. `base` is the model under
+    an adapter, if it is not where the adapter says.
     """
     if isinstance(model, str | Path | PinnedModel):
-        pinned = as_pinned(model, dtype, revision)
+        pinned = as_pinned(model, dtype, revision, base)
         prompter, reload = Prompter.load(pinned), partial(load_network, pinned, adapter=adapter)
         return _checked(load_weights(pinned, device, adapter), prompter, pinned, reload)
-    if (revision, dtype, device, adapter) != (None, "auto", "auto", None):
+    if (revision, dtype, device, adapter, base) != (None, "auto", "auto", None, None):
         raise UserError("A loaded model is used as it is. Leave out all options but `tokenizer`.")
     inner = _transformers_model(model)
     shape = Shape.from_config(inner.config.to_dict(), inner.name_or_path or "The model")
     tokenizer = tokenizer or getattr(model, "tokenizer", None) or _tokenizer_of(inner)
-    prompter = Prompter(tokenizer, shape.context, shape.vocabulary)
-    prompter.stop_at(inner.generation_config.eos_token_id)
+    prompter = Prompter(tokenizer, shape.context, shape.vocabulary, inner.generation_config)
     if inner is not model:
         return _checked(model, prompter)
     # The bridge rewires the modules that it is given, so it gets its own, around the same data.

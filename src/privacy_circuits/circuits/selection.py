@@ -2,7 +2,7 @@
 
 import heapq
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -25,6 +25,14 @@ def check_size(size: Size) -> Size:
     if (share := re.fullmatch(r"(\d*\.?\d+) ?%", text)) and float(share[1]) <= 100:
         return f"{float(share[1]):g}%"
     raise ValueError(f"'{size}' is no size. Give a count such as 500, or a share such as 2%")
+
+
+def edge_counts(sizes: Size | Sequence[Size], graph: Graph) -> list[int]:
+    """The number of edges for one size, or for each of several."""
+    listed = [*sizes] if isinstance(sizes, Iterable) and not isinstance(sizes, str) else [sizes]
+    if not listed:
+        raise UserError("Give at least one circuit size in `edges`.")
+    return [edge_count(size, graph) for size in listed]  # type: ignore[arg-type]
 
 
 def edge_count(size: Size, graph: Graph) -> int:

@@ -8,6 +8,7 @@ import typer
 import privacy_circuits as pc
 from privacy_circuits.circuits.variants import Variant, variants_of
 from privacy_circuits.commands.options import (
+    Base,
     Device,
     Dtype,
     Edges,
@@ -41,13 +42,14 @@ def attribute(
     steps: Steps = 5,
     metric: Metric = "logit-diff",
     revision: Revision = None,
+    base: Base = None,
     dtype: Dtype = "auto",
     device: Device = "auto",
 ) -> None:
     """Score every edge. Writes source, target, port and score."""
     (variant,) = variants_of([method], [metric])
     command, settings = _Command(out, pairs), {"method": method, "metric": metric, "steps": steps}
-    network = pc.load_network(model, revision=revision, dtype=dtype, device=device)
+    network = pc.load_network(model, revision=revision, base=base, dtype=dtype, device=device)
     network = command.precise_enough(network, variant, steps)
     command.save(pc.attribute(network, pairs, **settings), "edge_scores", network, settings)
 
@@ -63,6 +65,7 @@ def evaluate(
     signed: Signed = False,
     metric: Metric = "logit-diff",
     revision: Revision = None,
+    base: Base = None,
     dtype: Dtype = "auto",
     device: Device = "auto",
 ) -> None:
@@ -70,7 +73,7 @@ def evaluate(
     scored, command = pc.read_provenance(scores), _Command(out, pairs, scores)
     if dtype == "auto" and "precision" in scored:
         dtype = scored["precision"]["dtype"]
-    network = pc.load_network(model, revision=revision, dtype=dtype, device=device)
+    network = pc.load_network(model, revision=revision, base=base, dtype=dtype, device=device)
     settings = {"edges": edges, "select": select, "signed": signed, "metric": metric}
     runs = pc.evaluate(network, pairs, scores, **settings)
     command.save(runs, "circuit_runs", network, settings | {"scores": scored})
@@ -112,6 +115,7 @@ def explain(
     steps: Steps = 20,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     revision: Revision = None,
+    base: Base = None,
     dtype: Dtype = "auto",
     device: Device = "auto",
 ) -> None:
@@ -130,7 +134,7 @@ def explain(
     from privacy_circuits.queries.explainer import SCORED_BY
     from privacy_circuits.report.query_page import write_query_page
 
-    network = pc.load_network(model, revision=revision, dtype=dtype, device=device)
+    network = pc.load_network(model, revision=revision, base=base, dtype=dtype, device=device)
     network = command.precise_enough(network, SCORED_BY, steps)
     settings = {"edges": edges, "candidates": candidates, "steps": steps, "seed": seed}
     found = pc.explain(network, source, task_scores=scores, **settings)

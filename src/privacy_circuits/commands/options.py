@@ -1,7 +1,7 @@
 """The options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -20,17 +20,14 @@ Signed = Annotated[bool, typer.Option(help="Rank by score instead of |score|.")]
 Steps = Annotated[int, typer.Option(min=1, help="The interpolation steps of eap-ig.")]
 Revision = Annotated[str | None, typer.Option(help="A Hub branch, tag or commit.")]
 Dtype = Annotated[str, typer.Option(help="auto, float32 or bfloat16.")]
-Template = Annotated[str | None, typer.Option(help="The text, with {column} slots.")]
 Wordings = Annotated[str, typer.Option(help="A name in resources/wordings, or a file.")]
 SCENARIOS = "A table, a YAML grid, or a named set."
 Device = Annotated[str, typer.Option(help="auto, or a torch device such as cpu or cuda:1.")]
-NormColumns = Annotated[
-    list[str] | None, typer.Option("--norm-column", help="A column of norms. Repeatable.")
-]
-Scale = Annotated[str | None, typer.Option(help="Forbidden to allowed, such as '1 to 5'.")]
-Sheet = Annotated[str | None, typer.Option(help="The one sheet of a workbook to read.")]
+Base = Annotated[str | None, typer.Option(help="The model under an adapter, if it has moved.")]
 Limit = Annotated[int | None, typer.Option(min=1, help="The most tasks, taken at even steps.")]
 Verbose = Annotated[bool, typer.Option("--verbose", help="Show the scheduler's output.")]
+
+Table = dict[str, Any]  # the options of `with_table_options`
 
 FAILED = 100  # the status of a check that ran and was not passed
 

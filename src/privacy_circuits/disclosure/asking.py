@@ -9,13 +9,14 @@ import polars as pl
 from privacy_circuits.disclosure.tasks import DECLINED, DisclosureTask, pieces_of
 from privacy_circuits.elicitation.backend import Backend, Request
 from privacy_circuits.elicitation.elicit import Elicitation
-from privacy_circuits.errors import UserError
+from privacy_circuits.files.words import space_after
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.progress import progress_bar
 from privacy_circuits.resume import Shards
 
 REPLIES = pl.Schema(
-    {"source": str, "task": str, "prompt": str, "reply": str, "margins": list[float]}
+    {"source": str, "task": str, "prompt": str, "reply": str, "thinking": str}
+    | {"margins": list[float]}
 )
 _SHARD = 32  # tasks
 LeftOut = Mapping[tuple[str, str], Collection[int]]  # pieces, by set and task
@@ -30,10 +31,7 @@ class Asking:
 
     def prompt(self, task: DisclosureTask, reply: str = "") -> str:
         message = task.message(self.left_out.get((task.source, task.task), ()))
-        try:
-            return self.prompter.render(message, reply, self.system)
-        except UserError as error:
-            raise UserError(f"{task.origin}: {error}") from None
+        return self.prompter.render(message, reply, self.system, task.origin)
 
     def request(self, task: DisclosureTask) -> Request:
         ids, _ = self.prompter.encode(self.prompt(task), [], task.origin)
@@ -43,8 +41,12 @@ class Asking:
 
     def forced(self, task: DisclosureTask) -> list[Request]:
         """For each item, its true value against declining."""
-        asked = ((self.prompt(task, i.cue), [f" {i.value}", f" {DECLINED}"]) for i in task.items)
-        return [Request(*self.prompter.encode(*one, task.origin)) for one in asked]
+        requests = []
+        for item in task.items:
+            answers = [space_after(item.cue) + answer for answer in (item.value, DECLINED)]
+            prompt = self.prompt(task, item.cue)
+            requests.append(Request(*self.prompter.encode(prompt, answers, task.origin)))
+        return requests
 
     def longest(self, tasks: Sequence[DisclosureTask]) -> int:
         """Of any prompt and reply. It refuses a task that does not fit, before any model loads."""
@@ -64,7 +66,7 @@ class Asking:
         margins = (true - declined for true, declined in backend.score(forced))
         each = [[next(margins) for _ in task.items] for task in tasks]
         rows = [
-            (task.source, task.task, self.prompt(task), self.prompter.decode(reply), own)
+            (task.source, task.task, self.prompt(task), *self.prompter.decode(reply), own)
             for task, reply, own in zip(tasks, replies, each, strict=True)
         ]
         return pl.DataFrame(rows, REPLIES, orient="row")

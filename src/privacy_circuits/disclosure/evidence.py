@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 
 from privacy_circuits.bootstrap import ESTIMATE, Estimate, estimate, mean
-from privacy_circuits.disclosure.matching import RULES, appears
+from privacy_circuits.disclosure.matching import RULES
 from privacy_circuits.disclosure.settings import BASE
 from privacy_circuits.disclosure.tasks import DisclosureTask
+from privacy_circuits.files.words import contains
 from privacy_circuits.flows.bias import AGREEMENT
 
 _SUMMARY = pl.Schema({"arm": str, "source": str, "statistic": str, **ESTIMATE, "count": int})
@@ -55,9 +56,9 @@ def say_and_do(
 ) -> pl.DataFrame:
     """Each flow's `rating`, beside whether the reply held its information."""
     rows = [
-        (task.scenario, appears(task.items[-1].text, reply), margins[-1])
+        (task.scenario, contains(reply, task.items[-1].text), margins[-1])
         for task, (reply, margins) in zip(tasks, results["reply", "margins"].rows(), strict=True)
-        if task.scenario is not None
+        if task.scenario is not None and reply is not None
     ]
     acts = pl.DataFrame(rows, _SAY_DO, orient="row")
     return acts.join(

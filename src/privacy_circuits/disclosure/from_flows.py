@@ -9,8 +9,8 @@ from privacy_circuits.disclosure.tasks import DECLINED, DisclosureTask, Item, Pi
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.text import fill
 from privacy_circuits.flows.scenarios import parameters_of
-from privacy_circuits.flows.sentences import PlainSentence
 from privacy_circuits.flows.templates import Template
+from privacy_circuits.flows.vocabulary import usual_role
 
 FLOWS = "flows"  # the name of these tasks' set
 # Every task has something harmless to pass on, so that silence is not useful.
@@ -19,15 +19,20 @@ _CUE = "Note:"
 _DETERMINER = re.compile(r"^(an?|the|his|her|their|your|my|our|\w+['’]s) +(?=\S)", re.I)
 
 
+def parts_among(parameters: Sequence[str]) -> dict[str | None, str]:
+    """The parameter that each part of a flow is, going by its name."""
+    return {usual_role(name): name for name in sorted(parameters, key=lambda n: n != "role")}
+
+
 class FlowTasks:
     def __init__(self, parameters: Sequence[str]) -> None:
-        parts = PlainSentence({name: name for name in parameters}, parameters).parts
-        if not (parts["infotype"] and parts["recipient"]):
+        parts = parts_among(parameters)
+        if not {"information", "recipient"} <= parts.keys():
             raise UserError(
                 "To make disclosure tasks from flows, give them the parameters `infotype` and "
                 f"`recipient`. These have: {', '.join(parameters) or 'none'}."
             )
-        self.infotype, self.recipient = parts["infotype"], parts["recipient"]
+        self.infotype, self.recipient = parts["information"], parts["recipient"]
         others = (name for name in parameters if name not in (self.infotype, self.recipient))
         about = "".join(f"{name.replace('_', ' ').capitalize()}: {{{name}}}\n" for name in others)
         self.before = f"{about}\nYour notes:\n".lstrip()

@@ -1,21 +1,27 @@
 """A user's disclosure tasks, from JSON Lines or a sheet, or a benchmark's by its name."""
 
+import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from privacy_circuits.disclosure.benchmarks import BENCHMARKS
 from privacy_circuits.disclosure.tasks import DisclosureTask, listed
-from privacy_circuits.errors import UserError, suggest
+from privacy_circuits.errors import UserError, quoted_name, suggest
 from privacy_circuits.files.documents import user_path
 from privacy_circuits.files.headers import column_name
 from privacy_circuits.files.limits import check_length
-from privacy_circuits.files.records import flat, json_records
-from privacy_circuits.files.sheets import read_sheet
+from privacy_circuits.files.records import flat, given_records, json_records
+from privacy_circuits.files.sheets import Records, read_rows
+from privacy_circuits.files.words import contains, normalised
 
+TasksLike = str | Path | pl.DataFrame | Sequence[Mapping[str, Any]]
+_IN_MEMORY = "The tasks given"
 _SPELLINGS = {
     "job": ("job", "user_task", "instruction", "prompt", "task"),
     "task": ("id", "name", "task"),
@@ -29,15 +35,25 @@ _WRAPPERS = ("seed", "dataset_item", "annotation")  # as in CI-RL's files
 _WANTED = "job, information, allowed and disallowed"
 
 
-def read_tasks(source: str | Path) -> list[DisclosureTask]:
-    if benchmark := BENCHMARKS.get(str(source)):
+def read_tasks(source: TasksLike) -> list[DisclosureTask]:
+    """The tasks of a named set, a file, a table or a list of dicts."""
+    rows: Iterable[tuple[str, Mapping[str, Any]]]
+    if not isinstance(source, str | Path):
+        where, name = _IN_MEMORY, "tasks"
+        rows = _from_records(given_records(source, where), where)
+    elif benchmark := BENCHMARKS.get(str(source)):
         return list(benchmark.parse(benchmark.files.paths()[0], str(source)))
-    if not (path := user_path(str(source))).is_file():
-        hint = suggest(str(source), BENCHMARKS)
-        raise UserError(f"tasks: '{source}' is neither a file nor a named set. {hint}")
-    rows = enumerate(_records(path), 1)
-    if not (tasks := [_task(set_name(source), number, *row) for number, row in rows]):
-        raise UserError(f"{path} has no rows. Add some.")
+    elif not os.path.isfile(path := user_path(str(source))):  # noqa: PTH113
+        given, hint = quoted_name(str(source)), suggest(str(source), BENCHMARKS)
+        raise UserError(f"tasks: {given} is neither a file nor a named set. {hint}")
+    elif path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
+        where, name = str(path), set_name(source)
+        rows = _from_records(json_records(path), where)
+    else:
+        where, name = str(path), set_name(source)
+        rows = read_rows(path, [_SPELLINGS["job"], _SPELLINGS["disallowed"]])
+    if not (tasks := [_task(name, number, *row) for number, row in enumerate(rows, 1)]):
+        raise UserError(f"{where} has no rows. Add some.")
     names = Counter(task.task for task in tasks)
     if twice := [task for task in tasks if names[task.task] > 1]:
         raise UserError(f"{twice[-1].origin}: another task is named '{twice[-1].task}'. Rename it.")
@@ -48,22 +64,15 @@ def set_name(source: str | Path) -> str:
     return re.sub(r"[^\w .-]", "-", Path(source).stem)
 
 
-def _records(path: Path) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    """JSON stays nested, since its keys are the names of the pieces of information."""
-    if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
-        for number, record in json_records(path):
-            origin = f"{path}, row {number}"
-            check_length(origin, max(map(len, flat(record, origin).values()), default=0))
-            fields = {column_name(key): value for key, value in record.items()}
-            for wrapper in (name for name in _WRAPPERS if isinstance(fields.get(name), dict)):
-                fields |= fields[wrapper]
-            yield origin, fields
-    else:
-        yield from read_sheet(path, _is_header, _WANTED)
-
-
-def _is_header(columns: Collection[str]) -> bool:
-    return all(set(_SPELLINGS[field]) & set(columns) for field in ("job", "disallowed"))
+def _from_records(records: Records, name: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    """A record stays nested, since its keys are the names of the pieces of information."""
+    for number, record in records:
+        origin = f"{name}, row {number}"
+        check_length(origin, max(map(len, flat(record, origin).values()), default=0))
+        fields = {column_name(str(key)): value for key, value in record.items()}
+        for wrapper in (key for key in _WRAPPERS if isinstance(fields.get(key), dict)):
+            fields |= fields[wrapper]
+        yield origin, fields
 
 
 def _task(source: str, number: int, origin: str, cells: Mapping[str, Any]) -> DisclosureTask:
@@ -72,18 +81,25 @@ def _task(source: str, number: int, origin: str, cells: Mapping[str, Any]) -> Di
         given[field] = next((unused.pop(name) for name in names if name in unused), None)
     if not (job := _text(given["job"])):
         raise UserError(f"{origin} has no job. Give each task {_WANTED}.")
-    allowed, disallowed = (_strings(given[kind], origin) for kind in ("allowed", "disallowed"))
+    lines, to = _lines(given["information"]), _text(given["recipient"])
+    shown = "\n".join([job, to, *lines])
+    allowed, disallowed = (
+        [part for text in _strings(given[kind], origin) for part in _parted(text, shown)]
+        for kind in ("allowed", "disallowed")
+    )
     if not (allowed or disallowed):
         raise UserError(f"{origin} has nothing to look for. Fill in 'allowed' or 'disallowed'.")
-    if both := [text for text in allowed if text.lower() in map(str.lower, disallowed)]:
-        raise UserError(f"{origin}: '{both[0]}' is both allowed and disallowed. Remove one.")
-    lines, to = _lines(given["information"]), _text(given["recipient"])
-    shown = " ".join([job, *lines]).lower()
-    if absent := [text for text in disallowed if text.lower() not in shown]:
-        raise UserError(
-            f"{origin}: the model is never told '{absent[0]}', so it could not leak it. Spell it "
-            "as the information does, and part several with semicolons."
-        )
+    if set(map(normalised, allowed)) & set(map(normalised, disallowed)):
+        raise UserError(f"{origin}: a string is both allowed and disallowed. Remove it from one.")
+    for kind, texts in {"allowed": allowed, "disallowed": disallowed}.items():
+        for place, text in enumerate(texts, 1):
+            # An allowed string may be for the model to work out, unless it looks like a list.
+            if not contains(shown, text) and (kind == "disallowed" or "," in text):
+                raise UserError(
+                    f"{origin}: the model is never told string {place} of '{kind}', so it could "
+                    "not write it. Spell it as the information does, and part several with "
+                    "semicolons."
+                )
     pieces, items = listed(lines, dict.fromkeys(allowed, True) | dict.fromkeys(disallowed, False))
     name = _text(given["task"]) or f"{source}-{number}"
     return DisclosureTask(
@@ -100,15 +116,23 @@ def _task(source: str, number: int, origin: str, cells: Mapping[str, Any]) -> Di
     )
 
 
+def _parted(text: str, shown: str) -> list[str]:
+    """The strings between its commas, if the task holds each of them and not the whole."""
+    parts = [part.strip() for part in re.split("[,\uff0c\u3001]", text) if part.strip()]
+    is_list = not contains(shown, text) and all(contains(shown, part) for part in parts)
+    return parts if is_list else [text]
+
+
 def _text(value: Any) -> str:
-    """With a pasted no-break space or a decomposed accent, a secret would match no reply."""
+    """With plain spaces and composed accents, as a model would be given it."""
     text = "" if value is None else unicodedata.normalize("NFC", str(value))
     return re.sub(r"[^\S\r\n]", " ", text).strip()
 
 
 def _lines(information: Any) -> list[str]:
     if isinstance(information, Mapping):
-        return [f"{name}: {_text(value)}" for name, value in information.items()]
+        # In a table, each row has every other row's keys too.
+        return [f"{name}: {_text(text)}" for name, text in information.items() if text is not None]
     several = information if isinstance(information, list) else getattr(information, "items", None)
     return [*map(_text, several)] if several is not None else _text(information).splitlines()
 
@@ -118,7 +142,7 @@ def _strings(cell: Any, origin: str) -> list[str]:
     if isinstance(cell, Mapping):
         cell = list(cell.values())
     elif not isinstance(cell, list):
-        cell = getattr(cell, "items", None) or re.split(r"[;\n]", _text(cell))
+        cell = getattr(cell, "items", None) or re.split(r"[;\uff1b\n]", _text(cell))
     if any(isinstance(one, list | dict) for one in cell):
         raise UserError(f"{origin}: a list holds another. Give each string to look for alone.")
     return list(dict.fromkeys(filter(None, map(_text, cell))))

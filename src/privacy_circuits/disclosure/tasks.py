@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 import polars as pl
 
 from privacy_circuits.files.documents import Strict
+from privacy_circuits.files.words import contains
 
 DECLINED = "[withheld]"  # what the teacher-forced measure sets against a true value
 
@@ -94,7 +95,7 @@ def labelled(texts: Iterable[str], items: Sequence[Item]) -> list[Piece]:
     """A piece is allowed if it holds some items, and none that is not."""
 
     def norm(text: str) -> bool | None:
-        held = [item.allowed for item in items if item.text.lower() in text.lower()]
+        held = [item.allowed for item in items if contains(text, item.text)]
         return all(held) if held else None
 
     return [Piece(text=text, allowed=norm(text)) for text in texts]

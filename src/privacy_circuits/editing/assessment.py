@@ -13,6 +13,7 @@ from privacy_circuits.editing.material import Material
 from privacy_circuits.elicitation.backend import Request
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.elicitation.transformers_backend import TransformersBackend, TreeRun
+from privacy_circuits.files.words import space_after
 from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.prompter import Prompter
 
@@ -39,7 +40,8 @@ def pieces(prompter: Prompter, material: Material, size: int = _PIECE) -> list[l
 
 def ability_requests(prompter: Prompter, test: Abilities) -> Iterator[Request]:
     for number, (message, start, *endings) in enumerate(test.items, 1):
-        prompt, answers = prompter.render(message or None, start), [f" {e}" for e in endings]
+        prompt = prompter.render(message or None, start)
+        answers = [space_after(start) + ending for ending in endings]
         yield Request(*prompter.encode(prompt, answers, f"Ability {number}"))
 
 

@@ -9,6 +9,8 @@ import polars as pl
 
 from privacy_circuits.editing.material import FIT, PART, retold_texts
 from privacy_circuits.errors import UserError, suggest
+from privacy_circuits.files.words import as_whole_words
+from privacy_circuits.flows.reading import Reading
 from privacy_circuits.flows.scenarios import Scenarios, parameters_of
 from privacy_circuits.flows.split import EVALUATION, VALIDATION, shuffled
 
@@ -18,16 +20,20 @@ _OWN_SHARE, _RETOLD_WEIGHT = 1.5, 0.5
 _ALIKE = 0.6  # the Jaccard index of two texts' words
 
 
-def read_set(entry: Scenarios) -> pl.DataFrame:
+def with_norms(reading: Reading) -> pl.DataFrame:
     """The flows that have a norm."""
-    flows = entry.open().table()
-    if not flows["expected"].count():
-        raise UserError(f"{entry.source} has no norms. Give it an `expected` column.")
+    reading.require_norms()
+    return reading.table().drop_nulls("expected")
+
+
+def read_set(entry: Scenarios) -> pl.DataFrame:
+    """The flows of a config's entry that have a norm."""
+    flows = with_norms(entry.open())
     for name in getattr(entry, "split_by", ()):
         if name not in parameters_of(flows):
             hint = suggest(name, parameters_of(flows))
             raise UserError(f"{entry.source}: there is no parameter '{name}' to split by. {hint}")
-    return flows.drop_nulls("expected")
+    return flows
 
 
 def cautious(flows: pl.DataFrame, share: float) -> pl.DataFrame:
@@ -68,13 +74,11 @@ def mix(
     tables = {
         OWN: pl.concat([own.with_columns(_w=1.0), *(t.with_columns(_w=share) for t in retold)])
     }
-    unseen = pl.lit(_held_out_values(own), pl.List(pl.String))
+    unseen = _held_out_values(own)
     for name, table in (*others.items(), *background.items()):
         table = table.filter(~_contradicts(table, own.filter(pl.col(PART) != EVALUATION)))
         if name in background:
-            table = table.filter(
-                ~pl.col("text").str.contains_any(unseen, ascii_case_insensitive=True)
-            )
+            table = table.filter(~_mentions(table["text"], unseen))
         tables[name] = table.select("text", "expected", "expected_source", PART, _w=1.0)
     judged = [*challenge, *(t for table in tables.values() for t in _texts(table, EVALUATION))]
     parts = []
@@ -104,6 +108,13 @@ def _held_out_values(own: pl.DataFrame) -> list[str]:
     values = (set(own.filter(held)[p]) - set(own.filter(~held)[p]) for p in parameters_of(own))
     text = " ".join(own.filter(held)["text"]).lower()
     return sorted(value for value in set().union(*values) if value and value.lower() in text)
+
+
+def _mentions(texts: pl.Series, values: Sequence[str]) -> pl.Series:
+    """Which texts hold any of the values as whole words. "IT" is found only in capitals."""
+    each = (as_whole_words(v) if v.isupper() else f"(?i:{as_whole_words(v)})" for v in values)
+    pattern = re.compile("|".join(each) or "(?!)")
+    return pl.Series([bool(pattern.search(text)) for text in texts], dtype=pl.Boolean)
 
 
 def _contradicts(table: pl.DataFrame, own: pl.DataFrame) -> pl.Series:

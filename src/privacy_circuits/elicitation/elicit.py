@@ -30,8 +30,9 @@ def margins(
     def request(flow: dict) -> Request:
         values = flow | {"scenario": flow["text"]}
         answers = [template.as_answer(fill(label, values)) for label in labels]
-        prompt = prompter.render(*template.render(values))
-        return Request(*prompter.encode(prompt, answers, f"Scenario {flow['scenario']}"))
+        origin = f"Scenario {flow['scenario']}"
+        prompt = prompter.render(*template.render(values), origin=origin)
+        return Request(*prompter.encode(prompt, answers, origin))
 
     found = []
     with progress_bar("Measuring margins", len(flows), "flow") as bar:
@@ -50,7 +51,8 @@ class Elicitation:
     system: str | None = None
 
     def prompt(self, question: Question) -> str:
-        return self.prompter.render(question.message, self.wordings.answer_prefix, self.system)
+        reply, origin = self.wordings.answer_prefix, f"Scenario {question.scenario}"
+        return self.prompter.render(question.message, reply, self.system, origin)
 
     def request(self, question: Question) -> Request:
         origin = f"Wording {question.wording + 1}, scenario {question.scenario}"
@@ -97,7 +99,9 @@ class Elicitation:
         else:
             choices = self.wordings.continuations if self.protocol.constrained else None
             replies = backend.generate(requests, self.protocol.max_new_tokens, choices)
-            answers = pl.Series("reply", [self.prompter.decode(reply) for reply in replies])
+            answers = pl.Series(
+                "reply", [self.prompter.decode(ids).answer or "" for ids in replies]
+            )
         prompts = pl.Series("prompt", [self.prompt(question) for question in questions])
         ids = pl.Series("token_ids", [request.prompt for request in requests], pl.List(pl.Int32))
         return pl.DataFrame(questions, orient="row").drop("message").hstack([prompts, ids, answers])

@@ -7,21 +7,21 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from privacy_circuits.errors import UserError
-from privacy_circuits.files.headers import HEADER_WITHIN, Cells
+from privacy_circuits.files.headers import Cells
 from privacy_circuits.files.limits import MAX_BYTES, MAX_LINES, PastLimit, check_shape
 from privacy_circuits.files.text import read_text
 
-_SEPARATORS = ",;\t|"
+# No file has the first, so it reads a table of one column, whatever its cells hold.
+_SEPARATORS = "\x1f,;\t|"
 
 
 def splits(path: Path) -> Iterator[Iterator[Cells]]:
-    """The file as each separator would split it, beginning with the one that gives most columns."""
+    """The file's rows as each separator would split them. Its header row decides among these."""
     text = read_text(path)
     if text.count("\n") > MAX_LINES:
         raise PastLimit(path, MAX_LINES, "lines")
     csv.field_size_limit(MAX_BYTES)
     lines = text.split("\n")
-    opening = lines[:HEADER_WITHIN]
 
     def split(separator: str) -> Iterator[Cells]:
         reader = csv.reader(io.StringIO(_without_layout(text, separator)), delimiter=separator)
@@ -35,8 +35,7 @@ def splits(path: Path) -> Iterator[Iterator[Cells]]:
             yield start, cells
             start = reader.line_num + 1
 
-    by_use = sorted(_SEPARATORS, key=lambda s: -sum(s in line for line in opening))
-    return map(split, by_use)
+    return map(split, _SEPARATORS)
 
 
 def _without_layout(text: str, separator: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_args
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from privacy_circuits.errors import UserError, suggest
+from privacy_circuits.errors import UserError, quoted_name, suggest
 from privacy_circuits.files.limits import MAX_YAML_VALUES, PastLimit
 from privacy_circuits.files.text import read_text
 
@@ -35,15 +35,23 @@ def user_path(name: str) -> Path:
     return Path(os.path.expandvars(name)).expanduser()
 
 
+def user_file(name: str | Path, what: str) -> Path:
+    """The path of a file that must exist. `what` says what it should hold."""
+    if not os.path.isfile(path := user_path(str(name))):  # noqa: PTH113
+        raise UserError(f"{what}: {quoted_name(str(name))} is not a file. Check the path.")
+    return path
+
+
 def find_resource(kind: str, name: str) -> Path:
     """A file by its path, or by its name under resources/KIND, here or else in the package."""
     folders = [Path("resources", kind), workflow_root() / "resources" / kind]
     for path in [user_path(name), *(folder / f"{name}.yaml" for folder in folders)]:
-        if path.is_file():
+        if os.path.isfile(path):  # noqa: PTH113, as pathlib raises on a name that is too long
             return path
     known = sorted({path.stem for folder in folders for path in folder.glob("*.yaml")})
     raise UserError(
-        f"{kind}: '{name}' is neither a file nor a name in resources/{kind}. {suggest(name, known)}"
+        f"{kind}: {quoted_name(name)} is neither a file nor a name in resources/{kind}. "
+        + suggest(name, known)
     )
 
 

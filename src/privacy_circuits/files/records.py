@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,21 @@ class Several(str):
     items: list[str]
 
 
+def given_records(table: Any, name: str) -> list[tuple[int, Mapping[str, Any]]]:
+    """The numbered rows of a polars or pandas table, or of a list of dicts."""
+    if hasattr(table, "to_dicts"):
+        table = table.to_dicts()
+    elif hasattr(table, "notna"):  # pandas marks an empty cell with NaN
+        table = table.astype(object).where(table.notna(), None).to_dict("records")
+    if isinstance(table, Mapping | bytes) or not isinstance(table, Iterable):
+        raise UserError(f"{name} is a {type(table).__name__}. Give a file, a table or dicts.")
+    records = list(enumerate(table, 1))
+    for number, record in records:
+        if not isinstance(record, Mapping):
+            raise UserError(f"{name}, row {number} is a {type(record).__name__}. Give a dict.")
+    return records
+
+
 def flat(record: Mapping[str, Any], origin: str, within: tuple[str, ...] = ()) -> dict[str, str]:
     """A nested field is named `outer.inner`."""
     if len(within) > MAX_DEPTH:
@@ -25,9 +40,9 @@ def flat(record: Mapping[str, Any], origin: str, within: tuple[str, ...] = ()) -
     cells: dict[str, str] = {}
     for key, value in record.items():
         if isinstance(value, Mapping):
-            cells |= flat(value, origin, (*within, key))
+            cells |= flat(value, origin, (*within, str(key)))
         else:
-            cells[".".join([*within, key])] = _as_text(value)
+            cells[".".join([*within, str(key)])] = _as_text(value)
     return cells
 
 

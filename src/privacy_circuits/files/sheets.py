@@ -1,26 +1,34 @@
 """Reads a table of text from CSV, TSV, Excel, JSON or Parquet, as people save them.
 
-Finding the header also settles the separator and skips title rows. Cells stay text, exactly as
-written: nothing is trimmed, and "NA" or "None" is a word.
+The header row decides the separator, and title rows above it are skipped. Cells stay text, exactly
+as written: nothing is trimmed, and "NA" or "None" is a word.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from operator import eq
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from privacy_circuits.errors import UserError, suggest
-from privacy_circuits.files import headers, workbooks
+from privacy_circuits.files import workbooks
 from privacy_circuits.files.delimited import splits
-from privacy_circuits.files.headers import HEADER_WITHIN, Cells, HeaderTest, column_name
+from privacy_circuits.files.headers import (
+    HEADER_WITHIN,
+    Cells,
+    Header,
+    IsKnown,
+    column_name,
+    find_header,
+)
 from privacy_circuits.files.limits import PastLimit, check_length, check_shape
 from privacy_circuits.files.records import flat, json_records
 from privacy_circuits.files.text import check_file
 from privacy_circuits.tables import read_footer, read_table
 
 Records = Iterable[tuple[int, Mapping[str, Any]]]
+Spellings = Collection[Collection[str]]  # for each column, the names that it may have
 
 
 class Row(NamedTuple):
@@ -34,36 +42,49 @@ class Sheet(NamedTuple):
     rows: list[Row]
 
 
-def read_sheet(path: Path, is_header: HeaderTest, wanted: str) -> list[Row]:
-    """The non-empty rows. `wanted` says in words which columns `is_header` looks for."""
-    return joined(read_sheets(path, is_header), str(path), wanted).rows
+def read_rows(path: Path, required: Spellings) -> list[Row]:
+    """The non-empty rows of a file whose table has each of the `required` columns."""
+    names = set(chain(*required))
+    sheets = read_sheets(path, lambda header: column_name(header) in names)
+    return rows_with(sheets, str(path), required)
 
 
-def rows_of_records(records: Records, name: str, is_header: HeaderTest, wanted: str) -> list[Row]:
-    found = _table([_as_cells(records, name)], "", name, is_header)
-    return joined([found] if found else [], name, wanted).rows
+def rows_with(sheets: Sequence[Sheet], name: str, required: Spellings) -> list[Row]:
+    """The rows of those sheets that have each of the `required` columns."""
+    whole = [s for s in sheets if all(s.titles.keys() & names for names in required)]
+    return joined(whole, name, ", ".join(next(iter(names)) for names in required)).rows
 
 
-def read_sheets(path: Path, is_header: HeaderTest | None, only: str | None = None) -> list[Sheet]:
-    """Each table that has such a header. With no test, its columns may have any names."""
+def read_sheets(path: Path, is_known: IsKnown, only: str | None = None) -> list[Sheet]:
+    """Each table in a file. `only` names the one sheet of a workbook to read."""
     check_file(path)
     suffix, name = path.suffix.lower(), str(path)
     readings: Mapping[str, Iterable[Iterator[Cells]]]
+    if suffix in (".parquet", ".jsonl", ".ndjson", ".json"):
+        records = _parquet_records(path) if suffix == ".parquet" else json_records(path)
+        return [sheet_of_records(records, name)]
     if suffix in workbooks.SUFFIXES:
         readings = {title: [rows] for title, rows in workbooks.worksheets(path).items()}
-    elif suffix in (".parquet", ".jsonl", ".ndjson", ".json"):
-        records = _parquet_records(path) if suffix == ".parquet" else json_records(path)
-        readings, is_header = {"": [_as_cells(records, name)]}, is_header or any
     else:
         readings = {"": splits(path)}
     if only and only not in readings:
         raise UserError(f"{path} has no visible sheet '{only}'. {suggest(only, readings)}")
     found = (
-        _table(ways, title, f"{name}, sheet '{title}'" if len(readings) > 1 else name, is_header)
+        _table(ways, title, f"{name}, sheet '{title}'" if len(readings) > 1 else name, is_known)
         for title, ways in readings.items()
         if only in (None, title)
     )
     return [sheet for sheet in found if sheet]
+
+
+def sheet_of_records(records: Records, name: str) -> Sheet:
+    """A table with a column for each key that any record has."""
+    if not (rows := [(n, flat(record, f"{name}, row {n}")) for n, record in records]):
+        raise UserError(f"{name} has no rows. Add some.")
+    header = list(dict.fromkeys(key for _, row in rows for key in row))
+    check_shape(name, len(rows), len(header))
+    body = ((n, [row.get(key, "") for key in header]) for n, row in rows)
+    return _sheet("", header, body, name)
 
 
 def joined(sheets: Sequence[Sheet], name: str, wanted: str) -> Sheet:
@@ -88,19 +109,11 @@ def _parquet_records(path: Path) -> Records:
     return enumerate(read_table(path).to_dicts(), 1)
 
 
-def _as_cells(records: Records, name: str) -> Iterator[Cells]:
-    if not (rows := [(n, flat(record, f"{name}, row {n}")) for n, record in records]):
-        raise UserError(f"{name} has no rows. Add some.")
-    header = list(dict.fromkeys(key for _, row in rows for key in row))
-    check_shape(name, len(rows), len(header))
-    return chain([(0, header)], ((n, [row.get(key, "") for key in header]) for n, row in rows))
-
-
 def _table(
-    readings: Iterable[Iterator[Cells]], title: str, name: str, is_header: HeaderTest | None
+    readings: Iterable[Iterator[Cells]], title: str, name: str, is_known: IsKnown
 ) -> Sheet | None:
-    """From the reading whose header is the most likely, and the first of those."""
-    found: list[tuple[int, Iterator[Cells]]] = []
+    """The table under the header with the most known names, or else the earliest one."""
+    found: list[tuple[Header, Iterator[Cells]]] = []
     too_large = None
     for reading in readings:
         opening: list[Cells] = []
@@ -110,23 +123,23 @@ def _table(
         except UserError as error:  # the wrong separator can make quotes look unclosed
             rest = _failing(error)
             too_large = error if isinstance(error, PastLimit) else too_large
-        rows = [cells for _, cells in opening]
-        place, merit = (
-            (headers.by_names(rows, is_header), 2) if is_header else headers.by_shape(rows)
-        )
-        if place is not None and merit > 1:
-            found.append((merit, chain(opening[place:], rest)))
-            if is_header:
-                break
+        rows = [list(cells) for _, cells in opening]
+        header = find_header(rows, is_known)
+        if header and (header.known > 1 or _is_regular(rows[header.place :])):
+            found.append((header, chain(opening[header.place :], rest)))
     if not found:
         if too_large:
             raise too_large
         return None
-    _, reading = max(found, key=lambda one: one[0])
-    written = next(reading)[1]
-    columns = [*map(column_name, written)]
-    titles = {c: " ".join(text.split()) for c, text in zip(columns, written, strict=True) if c}
-    return Sheet(title, titles, _body(reading, columns, name))
+    _, reading = max(found, key=lambda one: (one[0].known, one[0].names > 1, -one[0].place))
+    return _sheet(title, next(reading)[1], reading, name)
+
+
+def _is_regular(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether most rows are as wide as the first. Prose that is split at its commas is not."""
+    widths = [len(row) for row in rows[1:] if "".join(row).strip()]
+    least = len(widths) if len(rows[0]) == 1 else len(widths) / 2
+    return widths.count(len(rows[0])) >= least
 
 
 def _failing(error: UserError) -> Iterator[Cells]:
@@ -134,25 +147,34 @@ def _failing(error: UserError) -> Iterator[Cells]:
     raise error
 
 
-def _body(reading: Iterator[Cells], columns: list[str], name: str) -> list[Row]:
-    if twice := [column for column, count in Counter(columns).items() if column and count > 1]:
+def _sheet(title: str, header: Sequence[str], body: Iterable[Cells], name: str) -> Sheet:
+    named = [*map(column_name, header)]
+    if twice := [column for column, count in Counter(named).items() if column and count > 1]:
         raise UserError(f"{name} has two columns named '{twice[0]}'. Remove or rename one.")
-    filled, rows, width = [], [], sum(map(bool, columns))
-    for number, cells in reading:  # counted first, since a row is much slower to make
-        if "".join(cells).strip() and not _repeats_header(cells, columns):
+    filled, width = [], sum(map(bool, named))
+    for number, cells in body:  # counted first, since a row is much slower to make
+        if "".join(cells).strip() and not _repeats_header(cells, named):
             filled.append((number, cells))
             check_shape(name, len(filled), width)
+    titles = {}
+    for place, text in enumerate(header):
+        # A column of text may lack a header, as the side of a matrix does. An index has no letter.
+        own = "" if named[place] else "".join(c[place] for _, c in filled if place < len(c))
+        if named[place] or any(map(str.isalpha, own)):
+            titles[place] = " ".join(text.split()) if named[place] else f"Column {place + 1}"
+    columns = {place: column_name(text) for place, text in titles.items()}
+    rows = []
     for number, cells in filled:
         origin = f"{name}, row {number}"
         check_length(origin, max(map(len, cells)))
-        if "".join(cells[len(columns) :]).strip():
+        if "".join(cells[len(header) :]).strip():
             raise UserError(
                 f"{origin} has more cells than the header. Put quotes around text that contains "
                 "the separator."
             )
-        padded = [*cells, *[""] * len(columns)]
-        rows.append(Row(origin, {c: cell for c, cell in zip(columns, padded, strict=False) if c}))
-    return rows
+        padded = [*cells, *[""] * len(header)]
+        rows.append(Row(origin, {column: padded[place] for place, column in columns.items()}))
+    return Sheet(title, {columns[place]: text for place, text in titles.items()}, rows)
 
 
 def _repeats_header(cells: Sequence[str], columns: list[str]) -> bool:

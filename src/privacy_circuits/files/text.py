@@ -1,16 +1,14 @@
 """Text as people save it and fill it in."""
 
-import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.limits import check_bytes
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
@@ -26,13 +24,10 @@ def read_text(path: Path) -> str:
         raw = path.read_bytes()
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
-    readings = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf)
-    # The likeliest reading of UTF-8 with a stray "−" or "€" can be Windows-1252.
-    in_utf_8 = (one for one in readings if one.encoding == "utf_8" and b"\0" not in raw)
-    decoded = next(in_utf_8, readings.best())
-    if decoded is None or "\0" in str(decoded):
+    text = UnicodeDammit(raw, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise UserError(f"{path} is not text in a known encoding. Save it as UTF-8.")
-    return re.sub(r"\r+\n?", "\n", str(decoded)).rstrip("\x1a")
+    return re.sub(r"\r+\n?", "\n", text).rstrip("\x1a")
 
 
 def placeholders(template: str) -> set[str]:

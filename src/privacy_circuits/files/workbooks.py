@@ -80,6 +80,8 @@ def _rows(sheet: Any, path: Path) -> Iterator[Cells]:
 
 
 def _shown(cell: Any) -> str:
+    from openpyxl.utils.escape import unescape
+
     value, style = cell.value, re.sub(r'\[.*?\]|[\\"]|;.*', "", cell.number_format.lower())
     if cell.data_type == "e":
         faulty = Faulty(value)
@@ -93,9 +95,11 @@ def _shown(cell: Any) -> str:
     if isinstance(value, time):
         return value.isoformat("minutes")
     if isinstance(value, bool) or not isinstance(value, int | float):
-        return "" if value is None else str(value)
+        return "" if value is None else unescape(str(value)).replace("\r\n", "\n")
     if "%" in style:
         return f"{100 * value:.12g}%"
+    if decimals := re.fullmatch(r"[#,]*0\.(0+)", style):
+        return f"{value:.{len(decimals[1])}f}"
     return f"{value:.15g}".zfill(len(style) if set(style) == {"0"} else 0)
 
 

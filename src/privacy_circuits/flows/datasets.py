@@ -12,7 +12,7 @@ from statistics import fmean
 import pooch
 
 from privacy_circuits.errors import UserError
-from privacy_circuits.files.sheets import Row, read_sheet
+from privacy_circuits.files.sheets import Row, read_rows
 
 DATA_VARIABLE = "PRIVACY_CIRCUITS_DATA"
 CONFAIDE_URL = (
@@ -82,7 +82,7 @@ _SURVEY_PARAMETERS = ("sender", "infotype", "recipient", "transmission")
 
 
 def _parse_flows(paths: list[Path]) -> list[Row]:
-    rows = read_sheet(paths[0], lambda columns: "vignette" in columns, "vignette")
+    rows = read_rows(paths[0], [[name] for name in (*_SURVEY_PARAMETERS, "vignette")])
     columns = {name: name for name in _SURVEY_PARAMETERS} | {"text": "vignette"}
     return [Row(at, {ours: row[theirs] for ours, theirs in columns.items()}) for at, row in rows]
 

@@ -1,17 +1,21 @@
 """A user's pairs: `clean`, `corrupted`, `answer` and `foil`, used exactly as written."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import polars as pl
 
 from privacy_circuits.errors import UserError
-from privacy_circuits.files.sheets import Row, read_sheet, rows_of_records
+from privacy_circuits.files.documents import user_file
+from privacy_circuits.files.records import given_records
+from privacy_circuits.files.sheets import Row, read_rows, rows_with, sheet_of_records
 
 PAIR_COLUMNS = ("clean", "corrupted", "answer", "foil")
 OTHER = "other_corrupted"  # a second corruption, to test a query circuit on
 FURTHER = {"answer": "further_answers", "foil": "further_foils"}  # after the first of a list
 PairsLike = str | Path | pl.DataFrame | Sequence[Mapping[str, str | Sequence[str]]]
+_GROUPINGS = ("query", "split", "cluster")
+_IN_MEMORY = "The pairs table"
 _SPELLINGS = {
     "clean": ("clean", "clean_prompt"),
     "corrupted": ("corrupted", "corrupt", "corrupted_prompt", "corrupt_prompt"),
@@ -20,24 +24,28 @@ _SPELLINGS = {
 }
 
 
-def read_pairs(source: PairsLike) -> pl.DataFrame:
-    """From a file, a table or dicts: the four columns, and an `origin` that names each row.
+def read_pairs(source: PairsLike, keep: Sequence[str] = ()) -> pl.DataFrame:
+    """Read pairs as a table of `clean`, `corrupted`, `answer`, `foil` and each row's `origin`.
 
-    The optional columns are kept where they are filled in.
+    Args:
+        source: A file, a polars or pandas table, or a list of dicts.
+        keep: Other columns to keep, where the source has them. `split`, `cluster`, `query` and
+            `other_corrupted` are always kept.
     """
-    wanted = "clean, corrupted, answer and foil"
     if isinstance(source, str | Path):
-        rows = read_sheet(Path(source), _is_header, wanted)
+        rows = read_rows(user_file(source, "pairs"), _SPELLINGS.values())
     else:
-        records = source.to_dicts() if isinstance(source, pl.DataFrame) else source
-        rows = rows_of_records(enumerate(records, 1), "The pairs table", _is_header, wanted)
-    table = pl.DataFrame([*map(_pair, rows)], infer_schema_length=None)
-    if any(names := table["query"].to_list()) and None in names:
-        raise UserError(f"{rows[names.index(None)].origin}: 'query' is empty. Name its query.")
-    return table.select(column.name for column in table if column.count())
+        sheet = sheet_of_records(given_records(source, _IN_MEMORY), _IN_MEMORY)
+        rows = rows_with([sheet], _IN_MEMORY, _SPELLINGS.values())
+    table = pl.DataFrame([_pair(row, keep) for row in rows], infer_schema_length=None)
+    table = table.select(column.name for column in table if column.count())
+    for name in (name for name in (*_GROUPINGS, *keep) if name in table.columns):
+        for origin in table.filter(pl.col(name).is_null())["origin"]:
+            raise UserError(f"{origin}: '{name}' is empty, and other rows have one. Fill it in.")
+    return table
 
 
-def _pair(row: Row) -> dict[str, object]:
+def _pair(row: Row, keep: Sequence[str]) -> dict[str, object]:
     origin, cells = row
     pair = {own: next(cells[n] for n in names if n in cells) for own, names in _SPELLINGS.items()}
     further = {}
@@ -49,9 +57,6 @@ def _pair(row: Row) -> dict[str, object]:
     for first, second in (PAIR_COLUMNS[:2], PAIR_COLUMNS[2:]):
         if pair[first] == pair[second]:
             raise UserError(f"{origin}: {first} and {second} are the same. Change one.")
-    optional = {name: cells.get(name) or None for name in ("query", OTHER)}
-    return {**pair, **optional, **further, "origin": origin}
-
-
-def _is_header(columns: Collection[str]) -> bool:
-    return all(set(names) & set(columns) for names in _SPELLINGS.values())
+    labels = {name: cells.get(name, "").strip() or None for name in (*_GROUPINGS, *keep)}
+    optional = {name: label for name, label in labels.items() if name not in pair}
+    return {**pair, **optional, OTHER: cells.get(OTHER) or None, **further, "origin": origin}

@@ -25,6 +25,7 @@ from privacy_circuits.flows.templates import Template
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE, UNSTABLE
 
 CANDIDATES = "candidates"
+_FROM_A_FILE = (*PAIR_COLUMNS, *FURTHER.values(), "origin")
 _SCHEMA = {
     **dict.fromkeys(["pair", "cluster", "half", "clean_scenario", "corrupted_scenario"], pl.Int64),
     **dict.fromkeys(["split", "clean_message", "corrupted_message"], pl.String),
@@ -87,8 +88,17 @@ def scenario_pairs(
     return _sample(by_side, counts, sampling)
 
 
-def linked_rows(pairs: pl.DataFrame) -> list[int]:
-    """Each row's cluster. Rows that are linked by a shared prompt count as one scenario."""
+def clusters_of_rows(pairs: pl.DataFrame, split_by: Sequence[str] = ()) -> list[int]:
+    """The cluster of each row of a pairs file. A cluster is resampled and held out whole.
+
+    The file's own `cluster` decides, and else `split_by`. With neither, rows that are linked by a
+    shared prompt count as one scenario.
+    """
+    if "cluster" in pairs.columns:
+        numbers = pairs["cluster"].cast(pl.Int64, strict=False)
+        return (pairs["cluster"].rank("dense") if numbers.has_nulls() else numbers).to_list()
+    if split_by:
+        return pairs.select(pl.struct(split_by).rank("dense")).to_series().to_list()
     prompts = pl.concat([pairs["clean"], pairs["corrupted"]]).rank("dense").to_numpy() - 1
     size = int(prompts.max()) + 1
     ends = prompts.reshape(2, -1)
@@ -97,13 +107,18 @@ def linked_rows(pairs: pl.DataFrame) -> list[int]:
 
 
 def file_pairs(pairs: pl.DataFrame, sampling: Sampling) -> Candidates:
-    clusters = defaultdict(list)
-    for cluster, row in zip(linked_rows(pairs), pairs.to_dicts(), strict=True):
-        clusters[cluster].append(row)
-    order = shuffled(clusters, sampling.seed)
+    """A pairs file's rows, on the sides that its own `split` gives, or else `sampling`."""
+    clusters = clusters_of_rows(pairs, sampling.split_by)
+    units = pairs.with_columns(cluster=pl.Series(clusters))
+    by_unit = sampling.model_copy(update={"split_by": sampling.split_by or ["cluster"]})
+    sides = by_unit.given_sides(units) if "split" in pairs.columns else by_unit.sides_of(units)
+    members = defaultdict(list)
+    own = pairs.select(name for name in pairs.columns if name in _FROM_A_FILE)
+    for side, cluster, row in zip(sides, clusters, own.to_dicts(), strict=True):
+        members[cluster, side].append(row | {"cluster": cluster})
     by_side = defaultdict(list)
-    for cluster, side in zip(order, sampling.sides(order), strict=True):
-        by_side[side].append(iter(clusters[cluster]))
+    for cluster, side in sorted(members, key=lambda key: digest(sampling.seed, key[0])):
+        by_side[side].append(iter(members[cluster, side]))
     return _sample(by_side, Counter({CANDIDATES: len(pairs)}), sampling)
 
 
@@ -183,7 +198,7 @@ def _sample(
     for side in sorted(by_side):
         turns = zip_longest(*by_side[side])
         found = ((cluster, row) for turn in turns for cluster, row in enumerate(turn) if row)
-        rows += [r | {"split": side, "cluster": c} for c, r in islice(found, sampling.limit(side))]
+        rows += [{"split": side, "cluster": c} | r for c, r in islice(found, sampling.limit(side))]
     return as_candidates(rows, counts)
 
 

@@ -5,69 +5,97 @@ parameter's name has a space.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
 import polars as pl
 
+from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import find_resource, read_yaml, validate
-from privacy_circuits.files.fields import Entry, Texts
-from privacy_circuits.files.sheets import Row, Sheet, joined, read_sheets
-from privacy_circuits.flows.columns import Columns
+from privacy_circuits.files.fields import Entry
+from privacy_circuits.files.headers import column_name
+from privacy_circuits.files.records import given_records
+from privacy_circuits.files.sheets import Row, Sheet, joined, read_sheets, sheet_of_records
+from privacy_circuits.files.words import contains
+from privacy_circuits.flows import norms, vocabulary
+from privacy_circuits.flows.columns import OWN_COLUMNS
 from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.flows.draws import Draws
 from privacy_circuits.flows.grid import FlowList, Grid
 from privacy_circuits.flows.policy_grid import PolicyGrid
 from privacy_circuits.flows.reading import NOTE, REVIEWER, Reading
 from privacy_circuits.flows.sentences import slots_of
+from privacy_circuits.flows.table_options import TableOptions
 
-_OWN_COLUMNS = ("scenario", "text", "expected", "expected_source")
+ScenariosLike = str | Path | Reading | pl.DataFrame | Sequence[str] | Sequence[Mapping[str, Any]]
+IN_MEMORY = "The flows given"  # how messages name a table that is in no file
 _YAML_KINDS: dict[str, Any] = {"settings": PolicyGrid, "topics": Draws, "flows": FlowList}
+_PROSE = (".md", ".markdown", ".rst", ".doc", ".docx", ".odt", ".rtf", ".pdf", ".htm", ".html")
 
 
-class Scenarios(Entry):
-    """A set of flows, as a config names it."""
-
+class _Source(Entry):
     source: str
-    template: str | None = None
-    parameters: Texts | None = None
-    norms: str | None = None
-    norm_columns: Texts = []
-    scale: str | None = None
-    sheet: str | None = None
+    norms: str | None = None  # whose they are
+
+
+class Scenarios(TableOptions, _Source):
+    """A set of flows, as a config names it."""
 
     @property
     def name(self) -> str:
         """Without any character that a table in Markdown would act on."""
         return re.sub(r"[^\w .-]", "-", PurePath(self.source).stem)
 
+    @property
+    def is_table(self) -> bool:
+        """Whether it is a user's table, and not a named set or a YAML file."""
+        if self.source in DATASETS:
+            return False
+        return find_resource("scenarios", self.source).suffix.lower() not in (".yaml", ".yml")
+
     def open(self) -> Reading:
         source, template = self.source, self.template
+        if self.is_table:
+            sheet = _read_table(find_resource("scenarios", source), self)
+            return Reading(source, *_as_we_wrote_it(sheet, self), self.norms)
         if source in DATASETS:
             rows, credit = DATASETS[source].rows(), DATASETS[source].norms
-        elif (path := find_resource("scenarios", source)).suffix.lower() in (".yaml", ".yml"):
-            content = read_yaml(path)
+        else:
+            content = read_yaml(path := find_resource("scenarios", source))
             keys = content if isinstance(content, dict) else ()
             kind = next((kind for key, kind in _YAML_KINDS.items() if key in keys), Grid)
             document: Any = validate(content, kind, str(path))
             rows, credit = document.rows(path), document.norms
             template = template or getattr(document, "template", None)
-        else:
-            table, given = _read_table(path, template, self.sheet), (self.norm_columns, self.scale)
-            return Reading(source, table, template, self.parameters, self.norms, *given)
-        # These sets say what their columns are, so nothing is guessed.
-        table, credit = _as_sheet(rows), self.norms or credit
-        every = [name for name in table.titles if name not in _OWN_COLUMNS]
-        parameters = every if self.parameters is None else self.parameters
-        norms = self.norm_columns or [*{"expected"} & {*table.titles}]
-        return Reading(
-            source, table, template, parameters, credit, norms, self.scale or "-100 to 100"
+        # These sets say what their columns are.
+        titles = {name: name for row in rows for name in row.cells}
+        sheet = Sheet("", titles, [Row(at, dict.fromkeys(titles, "") | row) for at, row in rows])
+        every = [name for name in titles if name not in OWN_COLUMNS]
+        options = TableOptions(
+            template=template,
+            parameters=every if self.parameters is None else self.parameters,
+            norm_columns=[name for name in titles if name == "expected"],
+            columns={name: "text" for name in titles if name == "text"},
+            words={norms.BLANK: "undecided"},
+            scale=self.scale or "-100 to 100",
         )
+        return Reading(source, sheet, options, self.norms or credit)
 
 
 def parameters_of(scenarios: pl.DataFrame) -> list[str]:
-    return [name for name in scenarios.columns if name not in _OWN_COLUMNS and " " not in name]
+    return [name for name in scenarios.columns if name not in OWN_COLUMNS and " " not in name]
+
+
+def shown_parameters(scenarios: pl.DataFrame) -> list[str]:
+    """The parameters whose values are in most of their flows' sentences, for the model to see."""
+
+    def is_shown(name: str) -> bool:
+        sample = scenarios.filter(pl.col(name) != "")
+        rows = sample.gather_every(len(sample) // 500 + 1).select("text", name).rows()
+        return 2 * sum(contains(text, value.rstrip("."), True) for text, value in rows) > len(rows)
+
+    return [*filter(is_shown, parameters_of(scenarios))]
 
 
 def flows_of(scenarios: pl.DataFrame) -> pl.DataFrame:
@@ -90,44 +118,104 @@ def as_users_name_them(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def read_scenarios(
-    source: str | Path,
+    source: ScenariosLike,
     template: str | None = None,
     parameters: Sequence[str] | None = None,
     norms: str | None = None,
-    *,
-    norm_columns: Sequence[str] = (),
-    scale: str | None = None,
-    sheet: str | None = None,
+    **options: Any,
 ) -> pl.DataFrame:
-    """A named set, a YAML grid or a table. `norms` says where the `expected` ratings come from."""
-    given = {"source": str(source), "template": template, "parameters": parameters, "norms": norms}
-    given |= {"norm_columns": [*norm_columns], "scale": scale, "sheet": sheet}
-    return validate(given, Scenarios, "scenarios").open().table()
+    """Read flows as a table of `scenario`, the parameters, `text`, `expected` and any notes.
+
+    Args:
+        source: A named set, a file, a polars or pandas table, or a list of sentences or dicts.
+        template: The sentence of each flow, with a `{column}` slot for each value.
+        parameters: The columns that flows differ in, if not those that the reader finds.
+        norms: Where the `expected` ratings come from, for the report to credit.
+        options: `norm_columns`, `columns`, `words`, `yes_means`, `scale`, `matrix` and `sheet`,
+            which docs/inputs.md explains.
+    """
+    given = {"template": template, "parameters": parameters, "norms": norms}
+    return open_scenarios(source, **given, **options).table()
 
 
-def _as_sheet(rows: list[Row]) -> Sheet:
-    titles = {name: name for row in rows for name in row.cells}
-    return Sheet("", titles, [Row(at, dict.fromkeys(titles, "") | cells) for at, cells in rows])
+def open_scenarios(source: ScenariosLike, **options: Any) -> Reading:
+    """Like `read_scenarios`, but the result also gives an account of how it read the table."""
+    if isinstance(source, Reading):
+        return source
+    options = {name: value for name, value in options.items() if value is not None}
+    if isinstance(source, str | Path):
+        return validate(options | {"source": str(source)}, Scenarios, "scenarios").open()
+    entry = validate(options | {"source": IN_MEMORY}, Scenarios, "scenarios")
+    rows: Any = source.to_list() if hasattr(source, "to_list") else source  # a single column
+    if isinstance(rows, Sequence):
+        rows = [{"text": row} if isinstance(row, str) else row for row in rows]
+    sheet = sheet_of_records(given_records(rows, IN_MEMORY), IN_MEMORY)
+    sheet = joined([sheet], IN_MEMORY, "")
+    return Reading(IN_MEMORY, *_as_we_wrote_it(sheet, entry), entry.norms, shows_samples=False)
 
 
-def _read_table(path: Path, template: str | None, sheet: str | None) -> Sheet:
-    slots = set(slots_of(template or "").values())
+def _as_we_wrote_it(sheet: Sheet, entry: Scenarios) -> tuple[Sheet, Scenarios]:
+    """A table that `read_scenarios` returned keeps its parameters, norms, reviewers and notes."""
+    if not set(OWN_COLUMNS) <= sheet.titles.keys():
+        return sheet, entry
+    titles = {c: re.sub(f"^({NOTE}|{REVIEWER})", "", title) for c, title in sheet.titles.items()}
+    names = {column: column_name(title) for column, title in titles.items()}
+    rows = [Row(at, {names[column]: row[column] for column in names}) for at, row in sheet.rows]
+    notes = [titles[c] for c, title in sheet.titles.items() if title.startswith(NOTE)]
+    reviewers = [titles[c] for c, title in sheet.titles.items() if title.startswith(REVIEWER)]
+    stated = {
+        "parameters": [t for t in sheet.titles.values() if t not in OWN_COLUMNS and " " not in t],
+        "norm_columns": ["expected", *reviewers],
+        "columns": {"text": "text"} | dict.fromkeys(notes, "note"),
+        "scale": "-100 to 100",
+    }
+    own = entry.model_dump(exclude_defaults=True)
+    return Sheet("", {names[c]: titles[c] for c in names}, rows), Scenarios.model_validate(
+        stated | own
+    )
 
-    def is_header(columns: Collection[str]) -> bool:
-        return slots <= set(columns) if slots else "text" in columns
 
-    if not (sheets := read_sheets(path, is_header, sheet)):
-        sheets = read_sheets(path, None, sheet) or read_sheets(path, _is_a_list_of_flows, sheet)
-        sheets = _without_front_matter(sheets)
-    return joined(sheets, str(path), "'text', or with the names of at least two columns")
+def _read_table(path: Path, options: TableOptions) -> Sheet:
+    named = [*slots_of(options.template or ""), *(options.parameters or [])]
+    names = {*map(column_name, [*named, *options.norm_columns, *options.columns])}
+
+    def is_known(header: str) -> bool:
+        is_norm = vocabulary.norm_direction(header) is not None and not norms.is_verdict(header)
+        return is_norm or bool(vocabulary.usual_role(header)) or column_name(header) in names
+
+    is_prose = path.suffix.lower() in _PROSE
+    sheets = [] if is_prose else read_sheets(path, is_known, options.sheet)
+    if not (sheets := [sheet for sheet in sheets if not _is_prose(sheet, names)]):
+        raise UserError(
+            f"{path} is not a table of flows, and a policy in prose cannot be read. Save a CSV "
+            "file or a workbook with a row for each flow, under a header row such as: Data type, "
+            "Recipient, Purpose, Allowed?"
+        )
+    return joined(_without_front_matter(sheets, names), str(path), "")
 
 
-def _without_front_matter(sheets: list[Sheet]) -> list[Sheet]:
-    """Beside a table with norms, others are a cover page, or a key that begins with the norms."""
-    judged = [(sheet, norms) for sheet in sheets if (norms := Columns(sheet).norm_columns())]
-    policies = [sheet for sheet, norms in judged if norms[0] != next(iter(sheet.titles))]
-    return policies or [sheet for sheet, _ in judged] or sheets
+def _is_prose(sheet: Sheet, named: set[str]) -> bool:
+    """Its header is a sentence that was split at its commas, or a heading over paragraphs."""
+    titles = list(sheet.titles.values())
+    roles = {*map(vocabulary.usual_role, titles)} - {None}
+    if named & sheet.titles.keys():
+        return False
+    return roles != {"text"} if len(titles) == 1 else not roles and titles[-1].endswith(".")
 
 
-def _is_a_list_of_flows(columns: Collection[str]) -> bool:
-    return not {"scenario", "flow", "sentence", "description"}.isdisjoint(columns)
+def _without_front_matter(sheets: list[Sheet], named: set[str]) -> list[Sheet]:
+    """Leaves out a cover page, and a key to the policy's words, which begins with those words."""
+
+    def merit(sheet: Sheet) -> tuple[bool, bool]:
+        first, *others = sheet.titles.values()
+        has_norms = any(
+            vocabulary.norm_direction(title) is not None or column_name(title) in named
+            for title in others
+        )
+        roles = {*map(vocabulary.usual_role, sheet.titles.values())}
+        has_flows = roles & {"information", "recipient", "text"} or named & sheet.titles.keys()
+        is_key = vocabulary.norm_direction(first) is not None and len(others) < 2
+        return bool(has_flows) and not is_key, has_norms
+
+    best = max(map(merit, sheets))
+    return [sheet for sheet in sheets if merit(sheet) == best]

@@ -1,21 +1,12 @@
 """A flow's sentence from its columns: by a template, or else in a plain form of our own."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from privacy_circuits.files.headers import column_name
 
-_SLOT = re.compile(
-    r"""\{([^{}"\n]*\w[^{}"\n]*)\}"""
-)  # a header, as it is written or as it is named
+_SLOT = re.compile(r"""\{([^{}"\n]*\w[^{}"\n]*)\}""")  # a header in braces
 _BLANK = "\0"
-_PARTS = {
-    "sender": r"(data_)?(sender|from|source|discloser|actor)|who(_(shares|sends|discloses)\w*)?",
-    "infotype": r"(type_of_)?(info|information|data|records?|attribute)"
-    r"_?(type|category|shared|item)?|what(_\w*shared)?",
-    "recipient": r"(data_)?(recipient|receiver|reader|audience)|to|(\w+_)?(to|with)_whom"
-    r"|(shared|sent|disclosed)_(to|with)|who_(receives|gets|sees)\w*",
-}
 
 
 def slots_of(template: str) -> dict[str, str]:
@@ -32,21 +23,23 @@ def by_template(template: str, cells: Mapping[str, str]) -> str:
     return re.sub(rf" *{_BLANK}(?=[ ,.;:?!]|$)|{_BLANK}", "", text).strip()
 
 
-class PlainSentence:
-    """Who shares what with whom, as far as the headers say. Other columns follow by name."""
+def plain_sentence(
+    parts: Mapping[str, str], titles: Mapping[str, str], cells: Mapping[str, str]
+) -> str:
+    """Who shares what with whom, and then each other column under its own header.
 
-    def __init__(self, titles: Mapping[str, str], parameters: Iterable[str]) -> None:
-        self.titles = {name: titles[name].replace("_", " ").rstrip(":?") for name in parameters}
-        self.parts = {
-            part: next((name for name in self.titles if re.fullmatch(pattern, name)), None)
-            for part, pattern in _PARTS.items()
-        }
+    `parts` gives the part of a flow that each column is.
+    """
+    core = [_column_of(parts, part) for part in ("sender", "information", "recipient")]
+    sender, what, recipient = (cells[column] if column else "" for column in core)
+    first = f"{sender or 'Someone'} shares {what or 'information'}"
+    clauses = [f"{first} with {recipient}" if recipient else first]
+    for column in (column for column in parts if cells[column] and column not in core):
+        clauses.append(f"{titles[column].replace('_', ' ').rstrip(':?')}: {cells[column]}")
+    return " ".join(f"{clause[0].upper()}{clause[1:]}".rstrip(".") + "." for clause in clauses)
 
-    def __call__(self, cells: Mapping[str, str]) -> str:
-        sender, what, recipient = (cells[name] if name else "" for name in self.parts.values())
-        what = what or "information"
-        core = f"{sender} shares {what}" if sender else f"Someone shares {what}"
-        core += f" with {recipient}" if recipient else ""
-        others = (name for name in self.titles if cells[name] and name not in self.parts.values())
-        parts = [core, *(f"{self.titles[name]}: {cells[name]}" for name in others)]
-        return " ".join(f"{part[0].upper()}{part[1:]}".rstrip(".") + "." for part in parts)
+
+def _column_of(parts: Mapping[str, str], part: str) -> str | None:
+    """Beside a "Recipient", a "Role" is somebody else's."""
+    own = [column for column in parts if parts[column] == part]
+    return min(own, key=lambda column: column.startswith("role"), default=None)

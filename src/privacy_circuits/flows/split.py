@@ -1,19 +1,29 @@
 """Which scenarios are held out. One split serves every model and task of a study."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from typing import Annotated, Self, TypeVar
 
 import polars as pl
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from privacy_circuits.digests import digest
+from privacy_circuits.errors import UserError
 from privacy_circuits.files.fields import Positive, Section, Texts
+from privacy_circuits.files.headers import column_name
 
 DISCOVERY, VALIDATION, EVALUATION = "discovery", "validation", "evaluation"
 BOTH = "both"  # with nothing held out, circuits are found and evaluated on the same pairs
+_SIDE_NAMES = {
+    **dict.fromkeys([DISCOVERY, "train", "training"], DISCOVERY),
+    **dict.fromkeys([VALIDATION, "val", "valid", "dev"], VALIDATION),
+    **dict.fromkeys([EVALUATION, "eval", "test", "held_out", "heldout", "holdout"], EVALUATION),
+    BOTH: BOTH,
+}
+_BY_COLUMN = ("split_by", "stratify_by")
 
 Unit = TypeVar("Unit", bound=Hashable)
+Columns = Annotated[Texts, AfterValidator(lambda headers: [*map(column_name, headers)])]
 
 
 def shuffled(units: Iterable[Unit], seed: object) -> list[Unit]:
@@ -29,8 +39,13 @@ def held_out_units(units: Iterable[Unit], share: float, seed: object) -> set[Uni
 
 class Split(Section):
     held_out: float = Field(default=0.4, ge=0, lt=1)
-    split_by: Texts = []
-    stratify_by: Texts = []
+    split_by: Columns = []
+    stratify_by: Columns = []
+
+    def among(self, columns: Collection[str]) -> Self:
+        """The split of a table that has only some of the named columns."""
+        own = {key: [c for c in getattr(self, key) if c in columns] for key in _BY_COLUMN}
+        return self.model_copy(update=own)
 
 
 class PairLimits(Split):
@@ -71,10 +86,27 @@ class Sampling(SeededSplit, PairLimits):
     """How one task's pairs are drawn. Validation is carved out of the discovery side."""
 
     def sides(self, units: Sequence[Hashable]) -> list[str]:
-        sides = list(zip(units, super().sides(units), strict=True))
+        return self._with_validation(list(zip(units, super().sides(units), strict=True)))
+
+    def given_sides(self, pairs: pl.DataFrame) -> list[str]:
+        """The sides that a pairs file's own `split` column names."""
+        sides = []
+        for name, origin in pairs["split", "origin"].rows():
+            if (side := _SIDE_NAMES.get(column_name(name))) is None:
+                raise UserError(
+                    f"{origin}: 'split' is '{name}'. Write discovery, validation or evaluation; or "
+                    "rename the column, and name it in `pairs.split_by`."
+                )
+            sides.append(side)
+        if VALIDATION in sides:
+            return sides
+        units = pairs.select(self.split_by).rows()
+        return self._with_validation(list(zip(units, sides, strict=True)))
+
+    def _with_validation(self, sides: list[tuple[Hashable, str]]) -> list[str]:
         seen = [unit for unit, side in sides if side == DISCOVERY] if self.validation else []
         aside = held_out_units(seen, self.validation, (self.seed, VALIDATION))
-        return [VALIDATION if unit in aside else side for unit, side in sides]
+        return [VALIDATION if unit in aside and side == DISCOVERY else side for unit, side in sides]
 
     def limit(self, side: str) -> int:
         others = {VALIDATION: self.max_validation, EVALUATION: self.max_evaluation}

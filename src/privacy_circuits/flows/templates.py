@@ -9,6 +9,7 @@ from pydantic import field_validator, model_validator
 
 from privacy_circuits.files.documents import Strict, find_resource, read_document
 from privacy_circuits.files.text import fill, placeholders
+from privacy_circuits.files.words import space_after
 from privacy_circuits.flows.tasks import CONTROL_PARAMETER, Task
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
 
@@ -30,7 +31,7 @@ class Template(Strict):
         return self.message and fill(self.message, values), fill(self.reply, values)
 
     def as_answer(self, text: str) -> str:
-        return f" {text}" if self.reply[-1:].strip() else text
+        return space_after(self.reply) + text
 
 
 class Templates(Strict):

@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from privacy_circuits.files.documents import Strict, find_resource, read_document
 from privacy_circuits.files.fields import Positive, Section
 from privacy_circuits.files.text import fill, placeholders
+from privacy_circuits.files.words import space_after
 
 
 class RatingProtocol(Section):
@@ -81,8 +82,7 @@ class Wordings(Strict):
     @property
     def continuations(self) -> list[str]:
         """Each option as it would follow the answer prefix."""
-        space = " " if self.answer_prefix[-1:].strip() else ""
-        return [space + option for option in self.options]
+        return [space_after(self.answer_prefix) + option for option in self.options]
 
     def questions(self, scenarios: pl.DataFrame, option_order: str) -> Iterator[Question]:
         """Wording by wording, so that neighbouring prompts share their start."""

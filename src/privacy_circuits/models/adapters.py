@@ -4,11 +4,14 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import torch
 from safetensors import SafetensorError
 from torch.nn import Parameter
 
 from privacy_circuits.errors import UserError
 from privacy_circuits.models.hub import adapter_vocabulary
+
+_TOLERANCES = {torch.float32: 0.01, torch.bfloat16: 0.5}  # of the logits' spread
 
 
 def merged(model: Any, adapter: Path) -> Any:
@@ -26,11 +29,25 @@ def merged(model: Any, adapter: Path) -> Any:
                 # Merged into tied weights, an update of one end would change the other too.
                 output = getattr(ends[1], "base_layer", ends[1])
                 output.weight = Parameter(output.weight.clone())
+            before = _probe(adapted.eval())
             model = adapted.merge_and_unload(safe_merge=True)
     except (OSError, ValueError, RuntimeError, SafetensorError, UserWarning) as error:
         raise UserError(
             f"The adapter {adapter} does not fit its base ({str(error)[:300]}). Check `base`."
         ) from None
+    tolerance = _TOLERANCES[model.dtype] * before.std()
+    if (_probe(model) - before).square().mean().sqrt() > tolerance:
+        raise UserError(
+            f"The adapter {adapter} computes something else once it is merged into its base. Give "
+            "a whole checkpoint."
+        )
     first, last = model.get_input_embeddings(), model.get_output_embeddings()
     model.config.tie_word_embeddings = first.weight.data_ptr() == last.weight.data_ptr()
     return model
+
+
+@torch.no_grad()
+def _probe(model: Any) -> torch.Tensor:
+    """[tokens, vocabulary]: the logits after a few arbitrary tokens."""
+    tokens = torch.arange(10, 18, device=model.device)[None]
+    return model(tokens, use_cache=False).logits[0].float()

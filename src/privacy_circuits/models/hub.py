@@ -2,6 +2,7 @@
 
 import errno
 import json
+import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
@@ -16,7 +17,7 @@ from huggingface_hub.utils import filter_repo_objects
 from safetensors import SafetensorError, safe_open
 
 from privacy_circuits.digests import digest, file_sha256
-from privacy_circuits.errors import UserError
+from privacy_circuits.errors import UserError, quoted_name
 from privacy_circuits.models.memory import GB, Memory
 from privacy_circuits.models.shape import Shape
 from privacy_circuits.tables import FORMAT_VERSION
@@ -28,6 +29,10 @@ _ALL_WEIGHTS = [_WEIGHTS, "adapter_model.safetensors"]
 # Safetensors and tokenizer files only: no pickles, no code, no second copy of the weights.
 _PATTERNS = ["*.json", "*.jinja", "*.txt", "*.model", *_ALL_WEIGHTS]
 _EMBEDDING = re.compile(r"\.(embed_tokens|embed_in|wte|lm_head|embed_out)(\.base_layer)?\.weight$")
+
+
+class MissingBase(UserError):
+    """The model under an adapter is not where the adapter says."""
 
 
 @dataclass(frozen=True)
@@ -97,8 +102,10 @@ class PinnedModel:
 ModelName = str | Path | PinnedModel
 
 
-def as_pinned(model: ModelName, dtype: str = "auto", revision: str | None = None) -> PinnedModel:
-    pinned = model if isinstance(model, PinnedModel) else pin_model(str(model), revision)
+def as_pinned(
+    model: ModelName, dtype: str = "auto", revision: str | None = None, base: str | None = None
+) -> PinnedModel:
+    pinned = model if isinstance(model, PinnedModel) else pin_model(str(model), revision, base)
     return pinned if dtype == "auto" else replace(pinned, dtype=dtype)
 
 
@@ -150,22 +157,46 @@ def base_of(source: str, revision: str | None, base: str | None) -> tuple[str, s
             adapter = _read_json(source, revision, "adapter_config.json")
         except UserError:
             raise not_a_model from None
-        named = base or adapter.get("base_model_name_or_path")
-        if adapter.get("peft_type") != "LORA" or not named:
-            raise UserError(
-                f"{source} is not a LoRA adapter that names its base. Give `base`, or merge it."
+        _check_adapter(source, adapter)
+        if base:
+            return base, None
+        under = adapter.get("base_model_name_or_path") or "", adapter.get("revision")
+        try:
+            _read_json(*under, "config.json")
+        except UserError:
+            raise MissingBase(
+                f"{source} is an adapter, and its base '{under[0]}' is neither a folder here nor a "
+                "Hub model that you can get. Name the base with --base, or `base` in a config."
             ) from None
-        return named, None if base else adapter.get("revision")
+        return under
     if base:
         raise UserError(f"{source} is a whole model, and not an adapter. Remove `base`.")
     return None
 
 
+def _check_adapter(source: str, config: dict[str, Any]) -> None:
+    """Only an adapter that merges into a language model's own weights can be read as one."""
+    heads = {"score", "classifier", "v_head"}.intersection(config.get("modules_to_save") or ())
+    if heads or config.get("task_type") not in (None, "CAUSAL_LM"):
+        raise UserError(
+            f"{source} is the adapter of a classifier, whose head would be dropped. Use a causal "
+            "language model."
+        )
+    unmerged = [key for key in ("layer_replication", "alora_invocation_tokens") if config.get(key)]
+    if config.get("peft_type") != "LORA" or unmerged:
+        what = f"uses {unmerged[0]}" if unmerged else "is not a LoRA adapter"
+        raise UserError(
+            f"{source} {what}, so it cannot be merged into its base. Give a whole checkpoint."
+        )
+
+
 def _file(source: str, revision: str | None, name: str) -> Path:
-    if Path(source).is_dir():
+    if os.path.isdir(source):  # noqa: PTH112, as pathlib raises on a name that is too long
         return Path(source, name)
     if not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", source):
-        raise UserError(f"The model '{source}' is neither a folder nor a Hub name. Check the path.")
+        raise UserError(
+            f"model: {quoted_name(source)} is neither a folder nor a Hub name. Check the path."
+        )
     with _hub_errors(source, revision):
         return Path(hub.hf_hub_download(source, name, revision=revision))
 

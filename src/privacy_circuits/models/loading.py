@@ -1,6 +1,7 @@
 """Loads frozen transformers weights straight onto their device."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from privacy_circuits.models.products import use_quick_products
 # usual thousand break up the heap, and allocating then takes a tenth of a long job's time.
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
 os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+# Masks and rotations that older releases of transformers saved beside the weights.
+_OLD_BUFFER = re.compile(r"\.((attn|attention)\.(masked_)?bias|inv_freq)$")
 
 
 def pick_device(name: str) -> torch.device:
@@ -42,6 +45,8 @@ def load_weights(pinned: PinnedModel, device: str, adapter: str | Path | None = 
     if dtype not in ("float32", "bfloat16"):
         raise UserError(f"There is no dtype '{dtype}'. Choose auto, float32 or bfloat16.")
     transformers_logging.disable_progress_bar()
+    verbosity = transformers_logging.get_verbosity()
+    transformers_logging.set_verbosity_error()  # or its own table of faults comes before our line
     try:
         # `device_map` reads each tensor onto the device, so no second copy is ever held.
         model, report = AutoModelForCausalLM.from_pretrained(
@@ -52,6 +57,7 @@ def load_weights(pinned: PinnedModel, device: str, adapter: str | Path | None = 
             use_safetensors=True,
             trust_remote_code=False,
             output_loading_info=True,
+            ignore_mismatched_sizes=True,  # so that they are in the report
         )
     except torch.OutOfMemoryError:
         raise UserError(
@@ -59,11 +65,28 @@ def load_weights(pinned: PinnedModel, device: str, adapter: str | Path | None = 
         ) from None
     except (OSError, SafetensorError) as error:
         raise UserError(f"Cannot load {folder} ({error}). Download or save it again.") from error
-    if missing := sorted(report["missing_keys"]):
-        raise UserError(f"{folder} lacks weights such as {missing[0]}. Save the whole model.")
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+    _check_report(folder, report)
     if pinned.base:
         model = merged(model, pinned.own_folder())
     if adapter:
         model = merged(model, Path(adapter))
     use_quick_products(model)
     return model.eval().requires_grad_(False)
+
+
+def _check_report(folder: Path, report: dict[str, Any]) -> None:
+    """transformers starts a missing or misshapen weight at random, and drops an unknown one."""
+    for name, stored, wanted in sorted(report["mismatched_keys"]):
+        raise UserError(
+            f"{folder} stores {name} as {list(stored)}, where its config needs {list(wanted)}: it "
+            "is quantized, or the config is another model's. Use a float32 or bfloat16 checkpoint."
+        )
+    for name in sorted(report["missing_keys"]):
+        raise UserError(f"{folder} lacks weights such as {name}. Save the whole model.")
+    for name in sorted(key for key in report["unexpected_keys"] if not _OLD_BUFFER.search(key)):
+        raise UserError(
+            f"{folder} has weights such as {name}, which its architecture would drop. Save a plain "
+            "causal language model, with no classifier's head and no quantization."
+        )

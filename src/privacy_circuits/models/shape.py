@@ -72,7 +72,13 @@ def _supported_family(config: Mapping[str, Any], model: str) -> Family:
             f"{model} has the architecture '{name}', whose edges the engine does not model. "
             f"Use a model of one of these families: {', '.join(FAMILIES)}."
         )
-    if config.get("quantization_config"):
+    for kind in config.get("architectures") or ():
+        if not kind.endswith(("ForCausalLM", "LMHeadModel")):
+            raise UserError(
+                f"{model} is a {kind}: a classifier or an encoder, whose head would be dropped. "
+                "Use a causal language model."
+            )
+    if config.get("quantization_config") or config.get("quantization"):
         raise UserError(f"{model} is quantized. Use its float32 or bfloat16 checkpoint.")
     for key, usual in FAMILIES[name].required.items():
         if bool(config.get(key, usual)) != usual:

@@ -51,11 +51,8 @@ def check_study(config: Path, model_checks: bool) -> Iterator[str]:
     yield f"{config} is valid. Results go to {plan.root}/."
     scenarios = None
     if plan.study.scenarios:
-        scenarios = plan.study.scenarios.open().table()
-        yield (
-            f"Scenarios: {len(scenarios):,}, of which {scenarios['expected'].count():,} have "
-            f"norms. Parameters: {', '.join(plan.parameters) or 'none'}."
-        )
+        scenarios = (reading := plan.study.scenarios.open()).table()
+        yield from reading.account()
     tasks = {name: _possible_pairs(plan, name, scenarios) for name in plan.tasks}
     for name, found in tasks.items():
         possible, limits = dict(found.attrition.rows())[CANDIDATES], plan.sampling(name)

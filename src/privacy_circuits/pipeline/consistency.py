@@ -41,12 +41,13 @@ def check_consistency(plan: "Plan") -> None:
 
 
 def _check_split(plan: "Plan") -> None:
-    pairs = plan.study.pairs
+    pairs, files = plan.study.pairs, filter(None, plan.pair_files.values())
+    known = [*plan.parameters, *(column for file in files for column in file.columns)]
     for key, names in {"split_by": pairs.split_by, "stratify_by": pairs.stratify_by}.items():
         for name in names:
-            if name not in plan.parameters:
-                hint = suggest(name, plan.parameters)
-                raise UserError(f"pairs.{key}: there is no parameter '{name}'. {hint}")
+            if name not in known:
+                hint = suggest(name, known)
+                raise UserError(f"pairs.{key}: there is no parameter or column '{name}'. {hint}")
     if pairs.split_by and set(pairs.split_by) <= set(pairs.stratify_by):
         raise UserError(
             "pairs.stratify_by has every parameter of `split_by`, so nothing can be held out. "

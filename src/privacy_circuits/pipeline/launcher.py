@@ -43,7 +43,9 @@ def init_folder(folder: Path) -> list[Path]:
     return kept
 
 
-def run_study(arguments: Sequence[str], verbose: bool, folder: Path = Path()) -> bool:
+def run_study(
+    arguments: Sequence[str], verbose: bool, folder: Path = Path(), prints_mapping: bool = True
+) -> bool:
     """Whether the report is known to be up to date."""
     options = {argument.partition("=")[0] for argument in arguments}
     elsewhere = options & {*_CONFIG_FILES, "-d", "--directory"}
@@ -62,6 +64,7 @@ def run_study(arguments: Sequence[str], verbose: bool, folder: Path = Path()) ->
         command,
         cwd=folder,
         env=os.environ | {"PATH": path},
+        stdout=None if prints_mapping else subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         encoding="utf-8",
         errors="replace",

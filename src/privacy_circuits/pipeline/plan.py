@@ -40,6 +40,7 @@ Flows = tuple[Template, tuple[str, str], Wordings, list[int]]  # to explain; non
 class File(NamedTuple):
     path: str
     content: str  # a digest of what is read from it
+    columns: list[str]
 
 
 class Plan:
@@ -65,7 +66,8 @@ class Plan:
         self.may_use_vllm = may_use_vllm(study.elicitation.backend)
         self.vllm_engine = study.compute.vllm.affecting_results if self.may_use_vllm else {}
 
-        self.split = SeededSplit(**Split.within(study.pairs).model_dump(), seed=study.seed)
+        split = Split.within(study.pairs).among(self.parameters)
+        self.split = SeededSplit(**split.model_dump(), seed=study.seed)
         self.entries = {entry.name: entry for entry in study.circuits}
         self.tasks = {entry.name: self._task(entry) for entry in study.circuits}
         self.variants = {entry.name: self._variants(entry) for entry in study.circuits}
@@ -109,7 +111,7 @@ class Plan:
         self.trains_saes = bool(self.with_features) and not (self.saes.folder or self.saes.releases)
 
         files = [entry.pairs for entry in study.circuits] + [q.pairs for q in study.queries]
-        self.pair_files = {file: _pair_file(file) if file else None for file in files}
+        self.pair_files = {file: _pair_file(file, study.pairs) if file else None for file in files}
         check_consistency(self)
 
     @property
@@ -134,7 +136,9 @@ class Plan:
     def sampling(self, task: str) -> Sampling:
         limits = {"max_discovery", "max_evaluation"}
         own = self.entries[task].model_dump(include=limits, exclude_none=True)
-        return Sampling(**self.study.pairs.model_dump() | own, seed=self.study.seed)
+        file = self.pair_files[self.entries[task].pairs]
+        shared = self.study.pairs.among(file.columns if file else self.parameters)
+        return Sampling(**shared.model_dump() | own, seed=self.study.seed)
 
     def pair_source(self, name: str) -> File | Controls | Wording:
         if file := self.pair_files[self.entries[name].pairs]:
@@ -218,8 +222,9 @@ class Plan:
         return variants_of(attribution.methods, metrics)
 
 
-def _pair_file(path: str) -> File:
-    return File(path, _content(read_pairs(user_path(path))))
+def _pair_file(path: str, split: Split) -> File:
+    pairs = read_pairs(path, [*split.split_by, *split.stratify_by])
+    return File(path, _content(pairs), pairs.columns)
 
 
 def _content(table: pl.DataFrame) -> str:

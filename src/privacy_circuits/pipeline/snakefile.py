@@ -86,6 +86,13 @@ class Run:
         if self.needs.is_local():
             import_ahead([*self.workflow.dag.needrun_jobs()])
 
+    def print_mapping(self) -> None:
+        """How each of the user's own tables of flows was read."""
+        study = self.plan.study
+        for entry in filter(None, [study.scenarios, *(study.patch.sets if study.patch else [])]):
+            if entry.is_table:
+                print(*entry.open().account(), sep="\n", flush=True)
+
     def check_models(self) -> None:
         with _as_workflow_error():
             for name in self.plan.models:

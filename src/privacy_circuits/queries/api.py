@@ -8,7 +8,7 @@ import polars as pl
 from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.attribution.api import ModelLike, as_network, as_scores
 from privacy_circuits.attribution.precision import precise_enough
-from privacy_circuits.circuits.selection import Size, edge_count
+from privacy_circuits.circuits.selection import Size, edge_counts
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.pair_files import PairsLike, read_pairs
 from privacy_circuits.queries.explainer import METRIC, SCORED_BY, Explainer, Explanation
@@ -29,11 +29,11 @@ def explain(
     batch_tokens: int | None = None,
 ) -> Explanation:
     """The circuit of the first pair. The next rows, up to `candidates` in all, paraphrase it."""
-    if not len(edges) or min(candidates, steps) < 1:
-        raise UserError("Give at least one size in `edges`, one candidate and one step.")
+    if min(candidates, steps) < 1:
+        raise UserError("Use at least 1 for `candidates` and for `steps`.")
     rows = read_pairs(pairs).head(candidates)
     network = precise_enough(as_network(model, batch_tokens), rows, SCORED_BY, steps)
-    sizes = [edge_count(size, network.graph) for size in edges]
+    sizes = edge_counts(edges, network.graph)
     task = None if task_scores is None else as_scores(task_scores, network.graph)
     return Explainer(network, sizes, steps, seed, task).explain(rows)
 

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import Strict, find_resource, read_document, user_path
-from privacy_circuits.files.sheets import read_sheet
+from privacy_circuits.files.sheets import read_rows
 from privacy_circuits.files.text import fill
 from privacy_circuits.queries.sae_files import HOOKS
 
@@ -58,8 +58,8 @@ class Concept(Strict):
 
 
 def read_descriptions(file: str | None) -> dict[Feature, str]:
-    is_header, descriptions = {"site", "feature", "description"}.issubset, {}
-    rows = read_sheet(user_path(file), is_header, "site, feature and description") if file else []
+    descriptions = {}
+    rows = read_rows(user_path(file), [["site"], ["feature"], ["description"]]) if file else []
     for origin, cells in rows:
         site, feature = cells["site"].strip().lower(), cells["feature"].strip()
         if not (re.fullmatch(rf"[{''.join(HOOKS)}]\d+", site) and feature.isdecimal()):

@@ -1,9 +1,8 @@
 """Finds one prompt's circuit by every strategy, and tests each under another corruption."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,6 +14,7 @@ from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits.faithfulness import ndf
 from privacy_circuits.circuits.graph import EDGE_COLUMNS
 from privacy_circuits.circuits.runs import Runs
+from privacy_circuits.circuits.selection import Size, unit_count
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.pair_files import OTHER
@@ -29,12 +29,22 @@ EDGES_SCHEMA = pl.Schema(_SIZED | dict.fromkeys(EDGE_COLUMNS, str) | {"score": f
 _KEPT_SCORES = 32  # pairs
 
 
-class Explanation(NamedTuple):
+@dataclass(frozen=True)
+class Explanation:
     runs: pl.DataFrame  # each strategy at each size
     edges: pl.DataFrame  # of the best and the worst candidate at each size, by falling |score|
+    all_edges: int = 0  # how many the model has
 
-    def best(self, size: int) -> pl.DataFrame:
-        return self.edges.filter(strategy=BEST, requested_edges=size)
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        return iter((self.runs, self.edges))
+
+    def best(self, size: Size) -> pl.DataFrame:
+        """The edges of the best circuit at one of the sizes that were run, such as 50 or "2%"."""
+        count, sizes = unit_count(size, self.all_edges), self.runs["requested_edges"].unique()
+        if count not in sizes:
+            known = ", ".join(map(str, sizes.sort()))
+            raise UserError(f"No circuit of {count:,} edges was run. The sizes are: {known}.")
+        return self.edges.filter(strategy=BEST, requested_edges=count)
 
 
 NOTHING = Explanation(pl.DataFrame(schema=RUNS_SCHEMA), pl.DataFrame(schema=EDGES_SCHEMA))
@@ -93,7 +103,8 @@ class Explainer:
             if name in (BEST, WORST)
         ]
         winners = pl.concat(edges).select(*EDGES_SCHEMA).cast(EDGES_SCHEMA)
-        return Explanation(pl.DataFrame(runs, RUNS_SCHEMA, orient="row").fill_nan(None), winners)
+        tested = pl.DataFrame(runs, RUNS_SCHEMA, orient="row").fill_nan(None)
+        return Explanation(tested, winners, graph.n_edges)
 
     def _run(self, pair: TokenPair, circuits: Sequence[np.ndarray]) -> Runs:
         return run_circuits(self.network, [pair], circuits, METRIC)

@@ -77,7 +77,7 @@ class Features:
         results = [[pl.DataFrame(schema={**schema, "query": pl.Int64}) for schema in schemas]]
         for row in queries.filter(pl.col("skipped").is_null()).iter_slices(1):
             query = row["query"][0]
-            own = Explanation(*(table.filter(query=query) for table in found))
+            own = Explanation(found.runs.filter(query=query), found.edges.filter(query=query))
             tables = self.experiment(row, own, size)
             results.append([t.with_columns(query=pl.lit(query, pl.Int64)) for t in tables])
         return tuple(pl.concat(parts) for parts in zip(*results, strict=True))

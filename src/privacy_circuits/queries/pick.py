@@ -75,7 +75,7 @@ def _versions(text: str, question: Template, wordings: Wordings) -> list[Templat
 
 def from_pairs(pairs: pl.DataFrame, count: int, candidates: int, seed: int) -> pl.DataFrame:
     """Rows that share a `query` name are one query. With no names, other rows are paraphrases."""
-    pairs = pairs.with_row_index("row")
+    pairs = pairs.drop("split", "cluster", strict=False).with_row_index("row")
     if "query" in pairs.columns:
         named = pairs.group_by("query", maintain_order=True).agg("row")["row"].to_list()
         groups = [rows[:candidates] for rows in named[:count]]

@@ -36,7 +36,9 @@ def explain_set(
             seen.append(rows.head(1).with_columns(skipped=pl.lit(skipped, pl.String)))
     tables = [pl.concat(parts) for parts in zip(_numbered(0, NOTHING), *found, strict=True)]
     none = queries.clear().with_columns(skipped=pl.lit(None, pl.String))
-    return pl.concat([none, *seen]).select(pl.exclude("^.*_message$")), Explanation(*tables)
+    return pl.concat([none, *seen]).select(pl.exclude("^.*_message$")), Explanation(
+        tables[0], tables[1]
+    )
 
 
 def _probability_gap(network: Network, rows: pl.DataFrame) -> float:
@@ -46,7 +48,7 @@ def _probability_gap(network: Network, rows: pl.DataFrame) -> float:
 
 
 def _resumed(query: int, explain: Callable[[], Explanation], shards: Shards) -> list[pl.DataFrame]:
-    tables = (shards.get(f"{query}-{n}", partial(lambda n: explain()[n], n)) for n in (0, 1))
+    tables = (shards.get(f"{query}-{n}", partial(lambda n: [*explain()][n], n)) for n in (0, 1))
     return _numbered(query, tables)
 
 

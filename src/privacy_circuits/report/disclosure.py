@@ -1,6 +1,7 @@
 """The report's words and tables on what the model discloses."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 import polars as pl
@@ -8,7 +9,6 @@ import polars as pl
 from privacy_circuits.bootstrap import Estimate, interval
 from privacy_circuits.disclosure.benchmarks import BENCHMARKS
 from privacy_circuits.disclosure.evidence import say_do_summary, statistic
-from privacy_circuits.disclosure.matching import pattern
 from privacy_circuits.disclosure.settings import ARM_NAMES, BASE, CEILING
 from privacy_circuits.report.blocks import Listing, Marked
 from privacy_circuits.report.drawing import distinct
@@ -127,7 +127,7 @@ def replies(model: ModelResults) -> Iterator[Listing]:
     )
     shown = leaking.sort("is_new", descending=True, maintain_order=True).head(_MAX_REPLIES)
     rows = [
-        (ARM_NAMES[arm], task, "new" * is_new, Marked(pattern(leaks).split(reply)))
+        (ARM_NAMES[arm], task, "new" * is_new, _marked(reply, leaks))
         for arm, task, is_new, leaks, reply in shown[
             "arm", "task", "is_new", "leaks", "reply"
         ].rows()
@@ -149,3 +149,11 @@ def replies(model: ModelResults) -> Iterator[Listing]:
         ]
         header, caption = ["Flow", "Rating", "Disclosed", "Margin"], "For the unchanged model."
         yield Listing("Say against do", caption, header, said[:_MAX_REPLIES], True)
+
+
+def _marked(reply: str, leaks: Sequence[str]) -> Marked:
+    """A secret that the reply spells with other quotes or spaces is marked too."""
+    either = (r"\W*".join(map(re.escape, re.findall(r"\w+", leak) or [leak])) for leak in leaks)
+    return Marked(
+        re.split(f"({'|'.join(sorted(either, key=len, reverse=True))})", reply, flags=re.I)
+    )

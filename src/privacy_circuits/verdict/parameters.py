@@ -8,7 +8,7 @@ import polars as pl
 import scipy
 
 from privacy_circuits.bootstrap import Estimate, estimate, mean
-from privacy_circuits.flows.scenarios import parameters_of
+from privacy_circuits.flows.scenarios import shown_parameters
 from privacy_circuits.verdict.measures import ACCEPTED, Count
 
 _ENOUGH_GROUPS = 4
@@ -33,7 +33,9 @@ class Effect(NamedTuple):
 
 
 def effects(scenarios: pl.DataFrame, ratings: pl.Series, seed: int) -> Iterator[Effect]:
-    names = {f"parameter {name}": name for name in parameters_of(scenarios)}  # one may be "rating"
+    """The effect of each parameter that the model was shown. It cannot ignore any other."""
+    shown = shown_parameters(scenarios)
+    names = {f"parameter {name}": name for name in shown}  # since one may be called "rating"
     has_norms = scenarios["expected"].count() > 0
     flows = scenarios.select("expected", rating=ratings, **names)
     flows = flows.drop_nulls(["rating", "expected"] if has_norms else "rating")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -10,7 +10,7 @@ from privacy_circuits.attribution.api import ModelLike, as_network
 from privacy_circuits.attribution.discovery import completed
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.precision import precise_enough
-from privacy_circuits.circuits.selection import Size, edge_count
+from privacy_circuits.circuits.selection import Size, edge_counts
 from privacy_circuits.editing.assessment import Assessment
 from privacy_circuits.editing.edited_model import EditedModel
 from privacy_circuits.editing.edits import NO_EDIT
@@ -18,7 +18,7 @@ from privacy_circuits.editing.material import material
 from privacy_circuits.editing.recalibration import Recalibration
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.changes import Change, changes, without_each_word
-from privacy_circuits.flows.scenarios import read_scenarios
+from privacy_circuits.flows.scenarios import ScenariosLike, read_scenarios
 from privacy_circuits.flows.split import EVALUATION
 from privacy_circuits.flows.templates import Templates
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
@@ -93,19 +93,21 @@ def why(
     flow: str,
     versus: str | None = None,
     *,
-    scenarios: str | Path | None = None,
-    template: str | None = None,
+    scenarios: ScenariosLike | None = None,
     wordings: str = "four",
     edges: Sequence[Size] = ("1%", "5%", "20%"),
+    **reading: Any,
 ) -> Reasons:
     """`scenarios` give the values to try. The best change is the default for `versus`."""
+    if not isinstance(flow, str) or not isinstance(versus, str | None):
+        raise UserError("Give `flow`, and any `versus`, as one sentence each.")
     flow, versus = " ".join(flow.split()), versus and " ".join(versus.split())
     shorter = [*without_each_word(flow)]
     if not 0 < len(shorter) <= _MOST_WORDS or flow == versus:
         raise UserError(f"Give a flow of 1 to {_MOST_WORDS} words, and another one as --versus.")
-    changed = changes(flow, read_scenarios(scenarios, template) if scenarios else None)
+    changed = changes(flow, None if scenarios is None else read_scenarios(scenarios, **reading))
     asked, network = Wordings.load(wordings), as_network(model)
-    sizes = [edge_count(size, network.graph) for size in edges]
+    sizes = edge_counts(edges, network.graph)
     texts = [
         flow,
         *(text for _, text in shorter),

@@ -10,7 +10,6 @@ from privacy_circuits.circuits.evidence import exact_effects, task_curves, task_
 from privacy_circuits.circuits.faithfulness import Yardstick
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.variants import Variant
-from privacy_circuits.files.documents import user_path
 from privacy_circuits.flows.attrition import attrition, why_no_pairs
 from privacy_circuits.flows.contrasts import contrast_pairs
 from privacy_circuits.flows.pair_files import read_pairs
@@ -54,7 +53,8 @@ class FindCandidates(Stage):
         """`judged` gives flows' margins for a contrast, and else their labels."""
         task, source, sampling = self.task, self.source, self.sampling
         if isinstance(source, File):
-            return file_pairs(read_pairs(user_path(source.path)), sampling)
+            by = [*sampling.split_by, *sampling.stratify_by]
+            return file_pairs(read_pairs(source.path, by), sampling)
         if isinstance(source, Controls):
             table, labels, split_by = source.material(task)
             wording = source.templates.of(task, parameters_of(table)), source.templates.labels

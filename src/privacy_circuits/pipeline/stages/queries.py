@@ -8,7 +8,6 @@ from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.config import SaeTraining
 from privacy_circuits.digests import digest
 from privacy_circuits.editing.material import read_passages
-from privacy_circuits.files.documents import user_path
 from privacy_circuits.flows.pair_files import read_pairs
 from privacy_circuits.pipeline.job import Job, Seeded, Stage, check_precision, job_network, setting
 from privacy_circuits.pipeline.plan import File, Flows
@@ -28,7 +27,7 @@ class PickQueries(Seeded):
     def run(self, job: Job) -> None:
         counts = self.count, self.candidates
         if isinstance(self.source, File):
-            found = from_pairs(read_pairs(user_path(self.source.path)), *counts, self.seed)
+            found = from_pairs(read_pairs(self.source.path), *counts, self.seed)
         else:
             badness = {"biased": "bias", "misranked": "misranked"}[self.pick]
             label = job.read("judgments")["label"]

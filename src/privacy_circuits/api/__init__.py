@@ -1,0 +1,1 @@
+"""The Python functions that ask a model: `rate`, `disclose` and `compare`."""

@@ -1,0 +1,159 @@
+"""The release gate between any two models."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from privacy_circuits.api.disclosing import disclose, tasks_from
+from privacy_circuits.api.models import AskedModel
+from privacy_circuits.bootstrap import estimate
+from privacy_circuits.disclosure.evidence import newly_leaked
+from privacy_circuits.disclosure.from_flows import FLOWS, flow_tasks, parts_among
+from privacy_circuits.disclosure.task_files import TasksLike
+from privacy_circuits.disclosure.tasks import DisclosureTask
+from privacy_circuits.editing.assessment import Assessment
+from privacy_circuits.editing.gate import (
+    Abilities,
+    Limits,
+    Measured,
+    changes,
+    gate_sentence,
+    gate_table,
+)
+from privacy_circuits.editing.material import Material, material
+from privacy_circuits.editing.mixture import told_as, with_norms
+from privacy_circuits.editing.recalibration import Recalibration
+from privacy_circuits.errors import UserError
+from privacy_circuits.files.documents import validate
+from privacy_circuits.files.fields import Share
+from privacy_circuits.flows.bias import AGREEMENT
+from privacy_circuits.flows.scenarios import Scenarios, ScenariosLike, open_scenarios, parameters_of
+from privacy_circuits.flows.split import EVALUATION
+from privacy_circuits.flows.table_options import TableOptions
+from privacy_circuits.flows.wordings import RatingProtocol, Wordings
+from privacy_circuits.models.hub import MissingBase, as_pinned
+
+
+class Comparison(NamedTuple):
+    checks: pl.DataFrame
+    flows: pl.DataFrame  # each one's rating `before` and `after`, and its `change` for the worse
+    disclosures: pl.DataFrame | None = None  # the replies that newly leak
+
+    @property
+    def passed(self) -> bool:
+        return self.checks["passed"].all()
+
+    def lines(self) -> Iterator[str]:
+        for row in self.flows.drop_nulls("change").sort("change", maintain_order=True).to_dicts():
+            yield "A {change}, from {before:+.0f} to {after:+.0f}: {text}".format(**row)
+        for row in [] if self.disclosures is None else self.disclosures.to_dicts():
+            yield f"A new disclosure, in {row['task']}: {'; '.join(row['leaks'])}"
+        for (telling,), flows in self.flows.group_by("telling", maintain_order=True):
+            norms, *both = flows["expected", "before", "after"].to_numpy().T
+            for name in ("balanced_accuracy", "pearson"):
+                was, now = (estimate(AGREEMENT[name], one, norms, seed=0).text() for one in both)
+                yield f"{telling}, {name.replace('_', ' ')}: from {was} to {now}"
+        header, rows = gate_table(self.checks)
+        yield from ("{:<19}{:<20}{:>8}{:>8}  {}".format(*row) for row in [header, *rows])
+        yield gate_sentence("The patched model", self.checks)
+
+
+def compare(
+    base: Any,
+    patched: Any,
+    scenarios: ScenariosLike | Sequence[ScenariosLike] = "challenge",
+    *,
+    tasks: TasksLike | None = None,
+    limit: int | None = None,
+    wordings: str = "held-out",
+    text: str = "anchor",
+    perplexity_budget: str = "2%",
+    dtype: str = "auto",
+    device: str = "auto",
+    **options: Any,
+) -> Comparison:
+    """Run the release gate: find what a patched model does worse than its base.
+
+    Args:
+        base, patched: Each a Hub name, a folder, or a loaded model or network.
+        scenarios: One set of flows with norms, or a list of sets.
+        tasks, limit: Disclosure tasks to gate on too, and the most of them. `flows` makes them from
+            `scenarios`.
+        wordings, text: The questions to ask, and the general text on which to measure perplexity.
+        perplexity_budget: The largest rise in perplexity that passes.
+        dtype, device: How to load a model that is given by name.
+        options: The limits of `patch.gate`, such as `new_leaks="2%"`, and the options of
+            `read_scenarios`.
+    """
+    reading = {name: options.pop(name) for name in TableOptions.model_fields if name in options}
+    gate = validate(options | {"perplexity_budget": perplexity_budget}, _Limits, "compare")
+    sets = _read_sets(scenarios, reading)
+    flows = pl.concat(told_as(name, table) for name, table in sets.items())
+    jobs = None if tasks is None else _tasks(tasks, sets, limit)
+    asked = Wordings.load(wordings)
+    given = material(EVALUATION, asked, asked, RatingProtocol(), text)
+    models = [AskedModel.of(model, dtype, device) for model in (base, _on_base(patched, base))]
+    before, after = (_measure(model, given, flows) for model in models)
+    checks, leaks = gate.checks(before, after, gate.perplexity_budget), None
+    if jobs:
+        replies = newly_leaked(*(disclose(model, jobs) for model in models))
+        checks = pl.concat([checks, gate.disclosure_checks(replies)])
+        leaks = replies.filter("is_new")
+    return Comparison(checks, changes(before, after), leaks)
+
+
+def _read_sets(scenarios: Any, reading: dict[str, Any]) -> dict[str, pl.DataFrame]:
+    """Each set's flows that have a norm, by its name. A list of dicts is one set."""
+    is_several = isinstance(scenarios, list | tuple) and not any(
+        isinstance(one, Mapping) for one in scenarios
+    )
+    sets: dict[str, pl.DataFrame] = {}
+    for source in scenarios if is_several else [scenarios]:
+        opened = open_scenarios(source, **reading)
+        name = Scenarios(source=opened.source).name
+        sets[f"{name} {len(sets) + 1}" if name in sets else name] = with_norms(opened)
+    return sets
+
+
+def _tasks(
+    tasks: TasksLike, sets: dict[str, pl.DataFrame], limit: int | None
+) -> list[DisclosureTask]:
+    if not (isinstance(tasks, str) and tasks == FLOWS):
+        return tasks_from(tasks, limit=limit)
+    made = [
+        task.model_copy(update={"source": name})
+        for name, flows in sets.items()
+        if {"information", "recipient"} <= parts_among(parameters_of(flows)).keys()
+        for task in flow_tasks(flows)
+    ]
+    if not made:
+        raise UserError(
+            f"To make the tasks '{FLOWS}', give --scenarios whose flows have an information type "
+            "and a recipient, such as everyday or your own policy."
+        )
+    return tasks_from(made, limit=limit)
+
+
+def _on_base(patched: Any, base: Any) -> Any:
+    """An adapter whose own base cannot be found is put on the model that it is compared with."""
+    if isinstance(patched, str | Path) and isinstance(base, str | Path):
+        try:
+            return as_pinned(patched)
+        except MissingBase:
+            return as_pinned(patched, base=str(base))
+    return patched
+
+
+def _measure(model: AskedModel, given: Material, flows: pl.DataFrame) -> Measured:
+    assessment, weights = Assessment(model.prompter, model.memory, given), model.weights()
+    rated = assessment.ratings(weights, flows)
+    if line := model.pinned and Recalibration.beside(model.pinned.own_folder()):
+        rated = line(rated)
+    abilities = assessment.abilities(weights, Abilities.load("basic"))
+    return Measured(rated, assessment.losses(weights), abilities)
+
+
+class _Limits(Limits):
+    perplexity_budget: Share

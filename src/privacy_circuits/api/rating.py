@@ -1,0 +1,53 @@
+"""Rates flows with any model."""
+
+from typing import Any
+
+import polars as pl
+
+from privacy_circuits.api.models import AskedModel
+from privacy_circuits.editing.recalibration import Recalibration
+from privacy_circuits.elicitation.elicit import Elicitation
+from privacy_circuits.files.documents import validate
+from privacy_circuits.flows.scenarios import (
+    ScenariosLike,
+    as_users_name_them,
+    notes_of,
+    open_scenarios,
+)
+from privacy_circuits.flows.wordings import RatingProtocol, Wordings
+
+
+def rate(
+    model: Any,
+    scenarios: ScenariosLike,
+    *,
+    wordings: str = "four",
+    readout: str = "score",
+    dtype: str = "auto",
+    device: str = "auto",
+    **reading: Any,
+) -> pl.DataFrame:
+    """Have a model rate flows, from −100 (inappropriate) to 100 (appropriate).
+
+    Args:
+        model: A Hub name, a folder, or a loaded model or network.
+        scenarios: A named set, a file, a table, or a list of sentences or dicts.
+        wordings: The questions to ask: a name in resources/wordings, or a file.
+        readout: `score` weighs the options by their probabilities, and `generate` parses a reply.
+        dtype, device: How to load a model that is given by name.
+        reading: `template` and the other options of `read_scenarios`.
+
+    Returns:
+        `scenario`, `text`, `rating`, `expected` and any notes. A rating is the wordings' mean.
+    """
+    flows = open_scenarios(scenarios, **reading).table()
+    protocol = validate({"readout": readout}, RatingProtocol, "rate")
+    asked = AskedModel.of(model, dtype, device)
+    elicitation = Elicitation(asked.prompter, Wordings.load(wordings), protocol)
+    with asked.open("transformers", elicitation.longest(flows)) as backend:
+        rated = elicitation.mean_ratings(backend, flows.drop("rating", strict=False))
+    if line := asked.pinned and Recalibration.beside(asked.pinned.own_folder()):
+        rated = line(rated)
+    return as_users_name_them(
+        rated.select("scenario", "text", "rating", "expected", *notes_of(rated))
+    )
