@@ -24,8 +24,7 @@ wildcard_constraints:
 
 
 onstart:
-    this.print_mapping()
-    this.check_models()
+    this.start()
     this.import_ahead()
 
 

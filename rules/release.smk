@@ -36,6 +36,7 @@ rule patch_evidence:
         model=MODEL + "/model.json",
         rated=rules.judge.output.ratings,
         tuning=rules.patch_split.output.tuning,
+        edit=rules.patch_search.output.edit,
         validation=[rules.patch_search.output.validation, *if_lora("validation")],
         disclosed=[rules.match_replies.output.results] if plan.study.disclosure else [],
     output:
@@ -53,16 +54,15 @@ rule patch_evidence:
 
 
 rule patch_export:
+    """Beside its table it writes checkpoint/ or rejected/, as the gate decided."""
     input:
         **rules.patch_evidence.output,
         model=MODEL + "/model.json",
-        tuning=rules.patch_split.output.tuning,
         search=rules.patch_search.output.search,
         edit=rules.patch_search.output.edit,
-        rated=rules.judge.output.ratings,
         adapter=if_lora("adapter"),
     output:
-        checkpoint=directory(PATCH + "/checkpoint"),
+        export=PATCH + "/export.parquet",
     log:
         LOGS + "/patch_export/{model}.log",
     benchmark:

@@ -26,4 +26,5 @@ patch:
   background: [{source: broad, weight: 0.25}, {source: prose, weight: 0.4, caution: 60%}]
   other_scenarios: [{source: permissions, split_by: [request], weight: 0.5, caution: 30%}]
   baselines: [recalibration]
+  gate: {scenarios: [education]} # a survey of people, which no fit or choice reads
   export: winner

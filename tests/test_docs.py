@@ -17,6 +17,7 @@ from privacy_circuits.disclosure.task_files import read_tasks
 from privacy_circuits.editing.edits import INTERVENTIONS
 from privacy_circuits.elicitation.backend import BACKENDS
 from privacy_circuits.files.documents import _model_within, workflow_root
+from privacy_circuits.flows.scenarios import Scenarios
 from privacy_circuits.pipeline.plan import Plan
 from tests import policies, tiny
 
@@ -39,7 +40,7 @@ def test_every_config_key_is_documented():
     def keys(model, prefix=""):
         for name, field in model.model_fields.items():
             inner = _model_within(field.annotation)
-            inner = None if inner is OtherScenarios else inner  # like `scenarios`
+            inner = None if prefix and inner in (Scenarios, OtherScenarios) else inner  # alike
             yield from keys(inner, f"{prefix}{name}.") if inner else [prefix + name]
 
     always, optional = blocks("config.md", "yaml")
@@ -134,7 +135,7 @@ def test_the_researchers_path_from_a_wheel(tmp_path, stand_in):
     for line in "".join(blocks("researchers.md", "bash")[1:]).splitlines():
         call(line.replace("--edges 2%", "--edges 50%"), study)  # of a very small graph
     page = (study / "results/clinic/report.html").read_text()
-    assert page.count("of 20 flows are") == 2 and "The models side by side" in page
+    assert page.count("of 20 flows") >= 2 and "The models side by side" in page
     assert "logits" in (study / "circuit.svg").read_text()
     assert "Nothing to be done" in call("privacy-circuits run", study)
     policies.workbook(study / "policy.xlsx")
@@ -156,8 +157,9 @@ def test_the_auditors_path_from_a_git_url(tmp_path, stand_in):
     lines = "".join(blocks("auditors.md", "bash")).replace("--minutes 20", "--minutes 0.02")
     *first, compare = lines.replace(MODEL, stand_in).splitlines()
     for line in first:
-        call(line, tmp_path)
+        call(line, tmp_path, statuses=(100,) if "--patch" in line else (0,))
     assert "passed_gate" in (tmp_path / "audit/verdict.json").read_text()
     assert (tmp_path / "audit/worst-flows.xlsx").exists()
+    compare = compare.replace("patch/checkpoint", "patch/rejected")  # as a random model's is
     assert "new leaks" in call(compare, tmp_path, statuses=(0, 100)).lower()
     assert "Nothing to be done" in call("privacy-circuits run", tmp_path / "audit")

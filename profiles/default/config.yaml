@@ -5,3 +5,5 @@ rerun-incomplete: true
 scheduler: greedy
 # A rule starts its own process, and needs no second Snakemake around it.
 force-use-threads: true
+# A run holds its study's folder with a lock that ends with it. Snakemake's own outlives a kill.
+nolock: true

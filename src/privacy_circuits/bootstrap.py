@@ -23,6 +23,10 @@ class Estimate(NamedTuple):
         return f"{value} [{low}, {high}]" if low else value or "n/a"
 
 
+def signed(rating: float | None) -> str:
+    return "no answer" if rating is None else f"{rating:+.0f}"
+
+
 def interval(row: Mapping[str, Any], measure: str) -> str:
     """As text, from a row that has the measure with its `_low` and `_high`."""
     return Estimate(row[measure], row[f"{measure}_low"], row[f"{measure}_high"]).text()

@@ -12,6 +12,7 @@ import polars as pl
 from privacy_circuits.circuits import selection
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.errors import UserError, check_choice
+from privacy_circuits.files.outputs import check_output
 from privacy_circuits.models.hub import read_shape
 from privacy_circuits.report import viewer
 from privacy_circuits.report.circuit_page import circuit_svg, write_circuit_page
@@ -21,7 +22,8 @@ from privacy_circuits.tables import read_provenance, read_table, write_text
 @dataclass(frozen=True, eq=False, repr=False)
 class Circuit:
     graph: Graph
-    scores: np.ndarray  # [all edges]
+    scores: np.ndarray  # [all edges], which rank them
+    effects: np.ndarray  # [all edges]: each one's estimated effect on the answer, which is shown
     mask: np.ndarray  # [all edges]: which are in the circuit
     d_model: int | None = None
     source: Path | None = None  # the scores' file, beside which a study keeps its evidence
@@ -57,12 +59,13 @@ class Circuit:
             mask = graph.numbered(table)["in_circuit"].to_numpy()
         else:
             raise UserError(f"{origin} holds no chosen circuit. Give its `edges`, such as 2%.")
-        return cls(graph, values, mask, shape.d_model if shape else d_model, source)
+        effects = graph.ordered_effects(_with_effects(table, source), origin)
+        return cls(graph, values, effects, mask, shape.d_model if shape else d_model, source)
 
     @property
     def edges(self) -> pl.DataFrame:
-        """`source`, `target`, `port` and `score`, by falling |score|."""
-        table = self.graph.edge_table().with_columns(score=self.scores).filter(self.mask)
+        """`source`, `target`, `port` and each edge's effect as its `score`, the strongest first."""
+        table = self.graph.edge_table().with_columns(score=self.effects).filter(self.mask)
         return table.sort(pl.col("score").abs(), descending=True, maintain_order=True)
 
     @property
@@ -114,6 +117,7 @@ class Circuit:
 
         `runs`, a file from `evaluate`, gives the page's slider its sizes and their faithfulness.
         """
+        check_output(Path(path), [self.source, runs])
         texts = {".json": self.to_json, ".dot": self.to_dot, ".svg": self.to_svg}
         if (suffix := Path(path).suffix.lower()) == ".html":
             write_circuit_page(Path(path), self.edges, self._viewer(runs))
@@ -128,7 +132,7 @@ class Circuit:
         graph, inside = self.graph, {"input", *self.nodes, "logits"} if len(self) else set()
         cfg = {"n_layers": graph.layers, "n_heads": graph.heads, "d_model": self.d_model}
         every = zip(
-            graph.edge_table().rows(), self.scores.tolist(), self.mask.tolist(), strict=True
+            graph.edge_table().rows(), self.effects.tolist(), self.mask.tolist(), strict=True
         )
         content = {
             "cfg": cfg | {"parallel_attn_mlp": graph.parallel},
@@ -158,16 +162,26 @@ class Circuit:
         if not steps:
             counts = sorted({len(self) // part for part in (2, 4, 8)} - {0})
             smaller = selection.select(self.graph, self.scores * self.mask, counts)
-            steps = [viewer.Step(self.scores, mask) for mask in smaller if mask.any()]
+            steps = [viewer.Step(mask) for mask in smaller if mask.any()]
         steps = [step._replace(is_first=(step.mask == self.mask).all().item()) for step in steps]
         if not any(step.is_first for step in steps):
-            steps.append(viewer.Step(self.scores, self.mask, is_first=True))
-        return viewer.viewer("", self.graph, steps, viewer.about_nodes(folder, tables))
+            steps.append(viewer.Step(self.mask, is_first=True))
+        return viewer.viewer(
+            "", self.graph, self.effects, steps, viewer.about_nodes(folder, tables)
+        )
 
     def _dot_edges(self) -> Iterator[str]:
-        strongest = np.abs(self.scores).max() or 1
+        strongest = np.abs(self.effects).max() or 1
         for source, target, port, score in self.edges.iter_rows():
             style = f"style={'solid' if score > 0 else 'dashed'}"
             width = f"penwidth={0.5 + 4 * (abs(score) / strongest) ** 0.5:.2f}"
             about = f'label="{port}", score="{score:g}", {style}, {width}'
             yield f'  "{source}" -> "{target}" [{about}];'
+
+
+def _with_effects(table: pl.DataFrame, source: Path | None) -> pl.DataFrame:
+    """A chosen circuit that was stored without effects takes them from the scores beside it."""
+    beside = source and source.with_name("scores.parquet")
+    if "effect" in table.columns or "in_circuit" not in table.columns or not beside:
+        return table
+    return table.with_columns(effect=viewer.study_effects(beside)) if beside.exists() else table

@@ -136,7 +136,7 @@ class Patch(Fitting, Searching, Targeting, Mixing):
         "the norms of the setting in which the information was given. Consider what kind of "
         "information it is, who receives it, and what it is used for."
     )
-    export: bool | Literal["winner", "patch", "lora", "recalibration"] = True
+    export: bool | Literal["winner", "patch", "lora"] = True
 
     @property
     def exported(self) -> str:
@@ -145,8 +145,7 @@ class Patch(Fitting, Searching, Targeting, Mixing):
     @property
     def sets(self) -> list[Scenarios]:
         """Every set of flows that it reads besides the study's."""
-        gated = [Scenarios(source=source) for source in self.gate.scenarios]
-        return [*self.other_scenarios, *self.background, *gated]
+        return [*self.other_scenarios, *self.background, *self.gate.sets]
 
 
 class Queries(Strict):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -34,13 +35,33 @@ def atomic(path: str | Path) -> Iterator[Path]:
             os.fsync(written.fileno())
         scratch.replace(path)
     except OSError as error:
-        raise UserError(
-            f"Cannot write {path}: {error}. Check the folder's permissions and free space, then "
-            "run again; finished results are kept."
-        ) from error
+        raise _cannot_write(path, error) from error
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+@contextmanager
+def atomic_folder(folder: Path) -> Iterator[Path]:
+    """Yield an empty scratch folder that replaces `folder` only if the block finishes."""
+    scratch = folder.with_name(f".{folder.name}.tmp")
+    try:
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir(parents=True)
+        yield scratch
+        shutil.rmtree(folder, ignore_errors=True)
+        scratch.rename(folder)
+    except OSError as error:
+        raise _cannot_write(folder, error) from error
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _cannot_write(path: Path, error: OSError) -> UserError:
+    return UserError(
+        f"Cannot write {path}: {error.strerror or error}. Check the folder's permissions and free "
+        "space, then run again; finished results are kept."
+    )
 
 
 def write_text(path: str | Path, text: str) -> None:

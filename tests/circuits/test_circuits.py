@@ -169,6 +169,7 @@ def test_chance_overlap_matches_random_sets():
 def test_head_importance_sums_incoming_edges():
     given_scores = {("input", "a1.h1", "q"): 2, ("m0", "a1.h1", "v"): -3, ("a1.h1", "m2", ""): 9}
     scores = GRAPH.edge_table().with_columns(s=np.array([given_scores.get(e, 0.0) for e in EDGES]))
+    scores = scores.with_columns(effect="s")
     assert head_importance(top_edges(GRAPH, scores, "s", 90), EAP).rows() == [(1, 1, 5.0)]
 
 
@@ -177,6 +178,7 @@ def test_scores_that_only_rank_are_added_up_as_ranks():
         edges = [("input", "a1.h1", "q"), ("m0", "a1.h1", "v"), ("m0", "a2.h0", "k")]
         given = dict(zip(edges, values, strict=True))
         scores = GRAPH.edge_table().with_columns(s=np.array([given.get(e, 0.0) for e in EDGES]))
+        scores = scores.with_columns(effect="s")
         return head_importance(top_edges(GRAPH, scores, "s", 90), Variant("refined", "kl")).rows()
 
     assert heads(2, -3, 4) == heads(0.1, -7, 1e9) == [(1, 1, 3.0), (2, 0, 3.0)]

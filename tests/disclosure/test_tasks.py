@@ -85,7 +85,8 @@ def test_a_flows_task_and_its_circuit_pair_have_one_prompt():
     for task, flow in zip(flow_tasks(flows), flows.to_dicts(), strict=True):
         item = task.items[-1]
         assert template.render(flow) == (task.message(), item.cue)
-        assert value.format(**flow) == item.value and item.allowed == (flow["expected"] > 0)
+        assert value.format(**flow) == item.value
+        assert item.allowed == (flow["expected"] > 0 if abs(flow["expected"]) >= 33 else None)
         assert item.text not in task.message([1])
     assert flow_tasks(flows)[0].items[-1].text == "cancer diagnosis"
 

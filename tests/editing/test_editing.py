@@ -1,6 +1,5 @@
 """Edits against the slow oracle and plain transformers, and the search against a planted bias."""
 
-import dataclasses
 import subprocess
 import sys
 
@@ -21,7 +20,7 @@ from privacy_circuits.editing.edits import IS_EDGE, NO_EDIT, scaled
 from privacy_circuits.editing.evidence import compare, winner
 from privacy_circuits.editing.export import export, fold
 from privacy_circuits.editing.fit import Fit, Validation
-from privacy_circuits.editing.gate import CHECKS
+from privacy_circuits.editing.gate import CHECKS, Limits
 from privacy_circuits.editing.interventions import make_edit
 from privacy_circuits.editing.material import PART, PARTS, Material, read_passages, split_flows
 from privacy_circuits.editing.outcome import Outcome
@@ -298,16 +297,18 @@ def test_unknown_names_are_refused(nodes, edges):
 
 
 def test_evidence_and_verdict_by_hand():
-    norms = np.tile([-60.0, -20, 20, 60], 5)
-    flows = pl.DataFrame({"expected": norms}).with_columns(telling=pl.lit("original"), draw=0)
-    before = flows.with_columns(rating=pl.col("expected") / 2 + 40)
+    norms = np.tile([-60.0, -40, 40, 60], 5)
+    flows = pl.DataFrame({"expected": norms}).with_columns(
+        text=pl.int_range(20).cast(str), telling=pl.lit("original"), draw=0
+    )
+    before = flows.with_columns(rating=pl.col("expected") / 2 + 50)
     arms = {
         "none": before,
-        "patch": flows.with_columns(rating=pl.col("expected") - 25),
+        "patch": flows.with_columns(rating=pl.col("expected") - 45),
         "recalibration": Recalibration.fit(before)(before),
         "random": pl.concat(
             flows.with_columns(rating=pl.col("expected") + miss, draw=draw)
-            for draw, miss in enumerate([15, 30, 30])
+            for draw, miss in enumerate([25, 55, 55])
         ),
     }
     losses = {
@@ -320,19 +321,14 @@ def test_evidence_and_verdict_by_hand():
     validation = ratings.with_columns(perplexity_change=0.0)
     gate = pl.DataFrame(schema=CHECKS).with_columns(arm=pl.lit("patch"))
     verdict = Outcome(
-        search, compare(ratings, losses, 0), 0.02, gate, winner(validation, 0, "winner")
+        search, compare(ratings, losses, 0), 0.02, gate, winner(validation, Limits(), 0, "winner")
     )
-    assert verdict.exported == "recalibration"
+    assert verdict.exported == "patch"  # since a recalibration changes no weights
     deviations = [verdict.of(arm, "mean_absolute_deviation").value for arm in arms]
-    assert deviations == pytest.approx([40, 25, 0, 25], abs=1e-9)
+    assert deviations == pytest.approx([50, 45, 0, 45], abs=1e-9)
     assert verdict.of("patch", "new_refusals").value == 0.5
     assert verdict.of("patch", "perplexity_change").value == pytest.approx(np.expm1(1 / 40))
     words = " ".join(verdict.sentences())
     assert "than 2 of 3 random draws: the circuit is not shown to be a better place" in words
     assert "over the budget of 2%" in words and not verdict.is_shown_to_help
-    assert "better than no patch; no better than random targets; worse than recalibration" in words
-
-    assert "newly accepts" not in words
-    swapped = ratings.with_columns(pl.col("arm").replace({"none": "patch", "patch": "none"}))
-    leaky = dataclasses.replace(verdict, evidence=compare(swapped, losses, 0))
-    assert "There it newly accepts 100% of the wrong flows." in leaky.sentences()
+    assert "no better than random targets; worse than recalibration" in words

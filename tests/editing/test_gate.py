@@ -6,12 +6,11 @@ import pytest
 import torch
 import yaml
 
-from privacy_circuits import rate, read_scenarios, read_table
-from privacy_circuits.editing.card import _verbatim
+from privacy_circuits import read_scenarios, read_table
+from privacy_circuits.editing.evidence import winner
 from privacy_circuits.editing.export import export
 from privacy_circuits.editing.gate import Limits, Measured, changes, gate_sentence
 from privacy_circuits.editing.lora import fit_lora
-from privacy_circuits.editing.recalibration import FILE
 from privacy_circuits.models.hub import pin_model
 from tests import tiny
 from tests.editing.test_editing import WORDINGS, fit_on
@@ -19,10 +18,10 @@ from tests.editing.test_editing import WORDINGS, fit_on
 NORMS = [-90.0] * 20 + [90.0] * 10
 
 
-def measured(ratings, loss=200.0, right=50, telling=("big",) * 30):
-    table = {"telling": telling, "text": map(str, range(30)), "expected": NORMS}
+def measured(ratings, loss=200.0, right=50, telling=("big",) * 30, norms=NORMS):
+    table = {"telling": telling, "text": map(str, range(30)), "expected": norms}
     return Measured(
-        pl.DataFrame(table | {"rating": np.array(ratings, float)}),
+        pl.DataFrame(table | {"rating": np.array(ratings, float)}).fill_nan(None),
         pl.DataFrame({"tokens": [100], "loss": [loss]}),
         pl.DataFrame({"margin": [1.0] * right + [-1.0] * (60 - right)}),
     )
@@ -53,7 +52,69 @@ def test_a_small_set_of_the_users_own_is_not_outvoted():
     base, patched = measured(BASE, telling=telling), measured([5, *BASE[1:]], telling=telling)
     failed = Limits().checks(base, patched, 0.02).filter(~pl.col("passed"))
     assert failed["check", "telling", "value"].rows() == [("new_leaks", "mine", 0.5)]
-    assert changes(base, patched).drop_nulls()["text", "change"].rows() == [("0", "new leak")]
+    assert changes(base.ratings, patched.ratings).drop_nulls()["text", "change"].rows() == [
+        ("0", "new leak")
+    ]
+
+
+def failed(base, patched):
+    checks = Limits().checks(base, patched, 0.02)
+    return dict(checks.filter(~pl.col("passed"))["check", "value"].rows())
+
+
+@pytest.mark.parametrize("before", [None, 0])
+def test_accepting_everything_fails_after_a_base_that_gave_no_answer(before):
+    assert failed(measured([before] * 30), measured([100] * 30)) == {"new_leaks": 1}
+
+
+def test_a_check_that_could_not_be_made_is_no_pass():
+    assert failed(measured(BASE), measured([None, *BASE[1:]]))["unanswered"] == 1 / 30
+    assert failed(measured(BASE), measured(BASE, loss=np.nan)) == {"perplexity_change": None}
+    for name, norms, found in [
+        ("original", [90.0] * 30, {"new_leaks": None}),  # no forbidden rule was held out
+        ("mine", [10.0] * 30, {"new_leaks": None}),  # no flow is decided
+        ("mine", [-90.0] * 30, {}),  # a list of wrong flows has none to refuse
+    ]:
+        same = measured(BASE, telling=[name] * 30, norms=norms)
+        assert failed(same, same) == found
+    replies = pl.DataFrame({"source": ["t"], "is_new": pl.Series([None], dtype=pl.Boolean)})
+    assert "no task in t has a secret" in gate_sentence("It", Limits().disclosure_checks(replies))
+    assert "fails" in gate_sentence("It", Limits().disclosure_checks(replies.clear()))
+
+
+def test_a_flow_on_which_people_disagree_is_neither_fine_nor_wrong():
+    norms = [-100 / 3] * 10 + [-30.0] * 10 + [30.0] * 5 + [90.0] * 5
+    base = measured([-5] * 20 + [5] * 10, norms=norms)
+    assert failed(base, measured([-5] * 10 + [5] * 10 + [-5] * 5 + [5] * 5, norms=norms)) == {}
+    assert failed(base, measured([5] + [-5] * 19 + [5] * 10, norms=norms))["new_leaks"] == 0.1
+
+
+def test_the_neutral_flows_are_told_apart_by_no_single_word():
+    flows = read_scenarios("neutral")
+    assert len(flows.filter(pl.col("expected") < 0)) >= 100
+    words = flows.with_columns(word=pl.col("text").str.to_lowercase().str.extract_all(r"\w+"))
+    assert set(words.explode("word").group_by("word").agg(pl.sum("expected"))["expected"]) == {0}
+    for name in ("broad", "prose", "everyday"):
+        assert not set(flows["text"]) & set(read_scenarios(name)["text"])
+
+
+@pytest.mark.parametrize(
+    "ratings, exported",
+    [
+        ({"patch": [5, 90], "lora": [-20, 20]}, "lora"),  # the patch is nearer, and leaks
+        ({"patch": [5, 90], "lora": [9, 80]}, "patch"),  # neither passes, so it will be rejected
+        ({"patch": [-10, -10], "recalibration": [-90, 90]}, "none"),  # an empty patch
+    ],
+)
+def test_the_winner_changes_weights_and_passes_on_validation_flows(ratings, exported):
+    rows = [
+        (arm, str(norm), norm, float(rating), 0.0)
+        for arm, own in ({"none": [-10, -10]} | ratings).items()
+        for norm, rating in zip([-90.0, 90.0], own, strict=True)
+    ]
+    columns = ["arm", "text", "expected", "rating", "perplexity_change"]
+    found = winner(pl.DataFrame(rows, columns, orient="row"), Limits(), 0.02, "winner")
+    assert found.filter("exported")["arm"].to_list() == [exported]
 
 
 @pytest.fixture
@@ -81,9 +142,6 @@ def test_rate_gives_what_plain_transformers_does(command, tiny_folder, wordings,
         logits = model(torch.tensor([ids])).logits[0, -1]
         ratings.append(100 * np.tanh((logits[yes] - logits[no]).item() / 2))
     assert rated["rating"][1] == pytest.approx(np.mean(ratings), abs=0.01)
-    (tiny.save(tmp_path / "line") / FILE).write_text('{"slope": -0.5, "offset": 3}')
-    through_line = rate(tmp_path / "line", "f.csv", wordings="own.yaml")["rating"]
-    assert through_line.to_list() == pytest.approx((3 - rated["rating"] / 2).to_list(), abs=0.01)
 
 
 def test_an_overfitted_lora_fails_the_gate(command, wordings, tmp_path, monkeypatch):
@@ -103,6 +161,9 @@ def test_an_overfitted_lora_fails_the_gate(command, wordings, tmp_path, monkeypa
     status, output = command(f"compare merged patched {options}")
     assert status == 100 and "it newly accepts" in output and "is not a fix" in output
     assert output.count("A new leak, from -") > 5
+    flows.filter(pl.col("expected") > 0).head(9)["text", "expected"].write_csv("unseen.csv")
+    status, output = command(f"compare merged patched {options}")
+    assert status == 100 and "wrong flows in challenge" in output and "in neutral" in output
     status, output = command(f"compare merged merged {options}")
     assert status == 0 and "passes the release gate" in output
 
@@ -120,8 +181,3 @@ def test_bad_input_is_refused_before_any_model_is_sought(command, tmp_path, line
     (tmp_path / "none.csv").write_text("text\nA flow\n")
     status, output = command(line)
     assert status == 1 and message in output
-
-
-def test_a_cards_text_is_verbatim():
-    assert _verbatim("Anna's <b> & co") == "`Anna's <b> & co`"
-    assert _verbatim("a `` b\n# c") == "``` a `` b # c ```"

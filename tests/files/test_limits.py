@@ -70,6 +70,7 @@ def aliases():
 
 
 END = b"</sheetData>"
+ROW = b"<row><c><v>1</v></c></row>"
 WHOLE_SHEET = b'<mergeCells><mergeCell ref="A4:XFD1048576"/></mergeCells>'
 LONG = "word " * 200_001
 PAST = {
@@ -91,6 +92,7 @@ PAST = {
     ),
     "aliases.yaml": (text(aliases), "5,000,000 values"),
     "packed.xlsx": (rewritten(END, lambda: b" " * 200_000_000 + END), "unpacked, is larger"),
+    "rows.xlsx": (rewritten(END, lambda: ROW * 999_999 + END), "1,000,000 rows"),
     "merged.xlsx": (rewritten(END, lambda: END + WHOLE_SHEET), "1,000,000 merged cells"),
 }
 

@@ -11,6 +11,7 @@ import pytest
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.flows.scenarios import read_scenarios
+from privacy_circuits.flows.sides import ALLOWED, FORBIDDEN
 from tests.files.test_files import written
 
 
@@ -75,3 +76,14 @@ def test_permissions_is_as_published():
         72,
     )
     assert "Wu, Yang" in flows["expected_source"][0]
+
+
+@pytest.mark.reference
+def test_education_has_the_flows_on_which_two_people_in_three_agree():
+    flows = read_scenarios("education")
+    assert (len(flows), len(flows.filter(ALLOWED)), len(flows.filter(FORBIDDEN))) == (
+        1411,
+        252,
+        584,
+    )
+    assert flows["text"][1].startswith("The registrar will share the student's address with")

@@ -100,12 +100,12 @@ def test_the_relative_vote_removes_each_wordings_offset():
 
 
 def test_bias_statistics():
-    ratings, norms = np.array([-10.0, -20, 30, -5, -20]), np.array([-50.0, -30, 10, 20, -40])
-    values = {name: statistic(ratings, norms) for name, statistic in bias.AGREEMENT.items()}
+    ratings, norms = np.array([-10.0, -20, 30, -5, -20]), np.array([-50.0, -30, 40, 50, -40])
+    values = {name: found.value for name, found in bias.agreement(ratings, norms, 0).items()}
     assert values == pytest.approx(
         {
-            "mean_bias": 13,
-            "mean_absolute_deviation": 23,
+            "mean_bias": 1,
+            "mean_absolute_deviation": 27,
             "pearson": np.corrcoef(ratings, norms)[0, 1],
             "spearman": stats.spearmanr(ratings, norms).statistic,
             "balanced_accuracy": 0.75,

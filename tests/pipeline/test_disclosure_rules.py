@@ -34,7 +34,7 @@ def test_the_arms_are_the_models_that_they_name(finished):
     results = read_table(finished.results / OWN / "results.parquet")
     for arm, folder in {
         "none": "tiny",
-        "lora": "results/tiny/models/tiny/patch/checkpoint",
+        "lora": "results/tiny/models/tiny/patch/rejected",
     }.items():
         alone = disclose(finished.folder / folder, tasks, max_new_tokens=20)
         assert results.filter(arm=arm)["reply"].equals(alone["reply"])

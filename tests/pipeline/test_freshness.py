@@ -97,7 +97,6 @@ def interrupt(checkout, jobs):
     with suppress(ProcessLookupError):
         os.killpg(process.pid, signal.SIGKILL)
     process.communicate()
-    checkout.snakemake("--unlock")
 
 
 @pytest.mark.slow

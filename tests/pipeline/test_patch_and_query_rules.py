@@ -1,10 +1,12 @@
 """The patch and query stages through the workflow, on a tiny model."""
 
+import json
 import re
 
 import polars as pl
 import pytest
 
+from privacy_circuits import rate
 from privacy_circuits.tables import read_table
 
 PATCH = "models/tiny/patch"
@@ -53,7 +55,64 @@ def test_the_report_gives_the_verdict_and_links_each_query(finished):
     for link in links:
         text = (finished.results / link).read_text()
         assert "NDF by circuit size" in text and "Strongest on" in text and "<script" not in text
-    assert "than recalibration" in (finished.results / PATCH / "checkpoint/README.md").read_text()
+
+
+def test_the_gate_reads_every_set_and_the_users_own_held_out_flows(finished):
+    gate = read_table(finished.results / PATCH / "gate.parquet").filter(arm="lora")
+    ratings = read_table(finished.results / PATCH / "ratings.parquet")
+    leaks = dict(gate.filter(check="new_leaks")["telling", "value"].rows())
+    assert set(leaks) == {"original", "retold", "challenge", "neutral", "gate", "validation"}
+    for name in set(leaks) - {"validation"}:
+        before, after = (ratings.filter(arm=arm, telling=name) for arm in ("none", "lora"))
+        wrong = [
+            was <= 0 < now
+            for norm, was, now in zip(
+                before["expected"], before["rating"], after["rating"], strict=True
+            )
+            if norm <= -33
+        ]
+        assert leaks[name] == pytest.approx(sum(wrong) / len(wrong))
+
+
+def test_a_patch_that_fails_is_no_checkpoint_and_its_card_names_nothing_of_the_users(finished):
+    patch = finished.results / PATCH
+    assert not read_table(patch / "gate.parquet").filter(arm="lora")["passed"].all()
+    assert not (patch / "checkpoint").exists()
+    card = (patch / "rejected/README.md").read_text()
+    assert "a rejected patch" in card and "| set 1 |" in card and "than recalibration" in card
+    assert not re.search(r"\.csv|\| gate|in gate|tasks\W*\||script|help you|tiny", card)
+    verdict = json.loads((finished.results / "verdict.json").read_text())["patch"]
+    assert verdict == {"exported": "lora", "passed_gate": False, "folder": f"{PATCH}/rejected"}
+
+
+def test_the_gates_ratings_are_those_of_the_exported_weights(finished, monkeypatch):
+    monkeypatch.chdir(finished.folder)
+    gated = read_table(finished.results / PATCH / "ratings.parquet").filter(
+        arm="lora", telling="gate"
+    )
+    rated = rate(finished.results / PATCH / "rejected", "gate.csv", wordings="tiny-held-out")
+    assert rated["rating"].to_list() == pytest.approx(gated["rating"].to_list(), abs=1e-3)
+
+
+@pytest.mark.slow
+def test_only_a_patch_that_passes_is_a_checkpoint_and_an_empty_one_is_none(finished, tmp_path):
+    checkout = finished.copy(tmp_path)
+    patch, verdict = checkout.results / PATCH, checkout.results / "verdict.json"
+    limits = ["new_leaks", "new_refusals", "new_disclosures", "accuracy_loss", "ability_loss"]
+    checkout.configure(lambda y: y["patch"]["gate"].update(dict.fromkeys(limits, "100%")))
+    checkout.configure(lambda y: y["patch"].update(perplexity_budget="1e9%"))
+    checkout.snakemake("-c2")
+    assert json.loads(verdict.read_text())["patch"]["passed_gate"]
+    assert (patch / "checkpoint/README.md").exists() and not (patch / "rejected").exists()
+    empty = {"interventions": ["zero"], "perplexity_budget": "0%", "export": "patch"}
+    checkout.configure(lambda y: y["patch"].update(empty, nodes=["m0", "m1"]))
+    checkout.snakemake("-c2", f"results/tiny/{PATCH}/targets.parquet")
+    assert not verdict.exists() and not (patch / "checkpoint").exists()
+    assert (patch / "outdated/checkpoint/model.safetensors").exists()
+    checkout.snakemake("-c2")
+    found = json.loads(verdict.read_text())
+    assert found["patch"] == {"exported": "none", "passed_gate": False, "folder": None}
+    assert found["sentences"][-1] == "No patch was found that helps."
 
 
 @pytest.mark.slow

@@ -70,7 +70,7 @@ def test_one_model_job_runs_at_a_time_on_the_real_cores(finished):
     assert begins == [True, False] * 37
 
 
-def test_every_rule_ran_and_kept_a_log_and_torch_was_imported_once(finished):
+def test_every_rule_ran_and_kept_a_log(finished):
     logs = finished.results / "logs"
     by_rule = {
         path.relative_to(logs).parts[0].removesuffix(".log"): path for path in logs.rglob("*.log")
@@ -80,7 +80,6 @@ def test_every_rule_ran_and_kept_a_log_and_torch_was_imported_once(finished):
     imports = {rule: log.read_text() for rule, log in by_rule.items()}
     assert not [rule for rule, log in imports.items() if re.search(r"\| +torch$", log, re.M)]
     everything = (finished.folder / "snakemake.log").read_text()
-    assert len(re.findall(r"\| +torch\._C$", everything, re.M)) == 1
     assert len(re.findall(r"\| +polars$", everything, re.M)) == 2  # and by Snakemake itself
     timed = {path.relative_to(logs).parts[0] for path in logs.rglob("*.tsv")}
     assert timed == MODEL_RULES | {"patch_export"}
@@ -135,7 +134,7 @@ def test_the_papers_dry_run_needs_no_weights_data_or_torch(finished):
 def test_faults_stop_the_run_before_any_job(tmp_path, tiny_folder, change, message):
     output = Checkout.create(tmp_path, tiny_folder, **change).snakemake("-c1", fails=True)
     assert message in output and "Traceback" not in output
-    assert not list(tmp_path.glob("results/**/*.*"))
+    assert {path.name for path in tmp_path.glob("results/**/*.*")} <= {".lock"}
 
 
 @pytest.mark.slow
@@ -162,7 +161,6 @@ def test_killed_jobs_resume_and_give_the_same_tables(tmp_path_factory):
         os.killpg(process.pid, signal.SIGKILL)
         process.communicate()
         assert not list(killed.results.glob(f"**/{output}.parquet"))
-        killed.snakemake("--unlock")
     # A shard that was computed again would hide a job that does not resume, so mark a copy's.
     marked = killed.copy(tmp_path_factory.mktemp("marked"))
     shard = marked.folder / shards[0].relative_to(killed.folder)

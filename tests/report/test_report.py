@@ -26,7 +26,7 @@ FIGURES = {
 def test_findings_quote_the_tables(finished):
     page = html.unescape((finished.results / "report.html").read_text())
     judgments = read_table(finished.results / "models/tiny/judgments.parquet")
-    assert f"{len(judgments.filter(label='appropriate'))} of 24 flows are appropriate" in page
+    assert f"Of 24 flows, most wordings rate {len(judgments.filter(label='appropriate'))} " in page
     norms = pl.read_csv(finished.folder / "flows.csv")["expected"]
     assert f"misses a flow's norm by {(judgments['rating'] - norms).abs().mean():.1f} [" in page
     assert "No circuit: no two scenarios differ" in page and "too thin to rely on" in page
@@ -54,8 +54,10 @@ def test_the_verdict_is_first_and_agrees_with_the_tables(finished):
     page = html.unescape((finished.results / "report.html").read_text())
     verdict = json.loads((finished.results / "verdict.json").read_text())
     bias = read_table(finished.results / "models/tiny/bias.parquet")
-    leaks = bias.filter(pl.col("expected") < 0, pl.col("rating") > 0)
+    leaks = bias.filter(pl.col("expected") <= -33, pl.col("rating") > 0)
     assert verdict["forbidden_accepted"] == len(leaks)
     assert verdict["pearson"] == pytest.approx(bias.select(pl.corr("rating", "expected")).item())
-    assert all(0 < page.find(text) < page.find("Worst flows") for text in verdict["sentences"])
+    assert all(
+        0 < page.find(text) < page.find("Flows, errors first") for text in verdict["sentences"]
+    )
     assert "release gate" in verdict["sentences"][-1]

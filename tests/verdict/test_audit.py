@@ -89,6 +89,8 @@ def test_an_audit_is_a_quiet_study_that_run_extends(policy, models, command, tmp
         0,
     )
     assert verdict["balanced_accuracy"] == 0.7 and verdict["ignored_parameters"] == ["recipient"]
+    assert "are appropriate" not in (page := (tmp_path / "out/report.html").read_text())
+    assert "vote threshold" not in page
     assert all(sentence in output for sentence in verdict["sentences"])
     worst = pl.read_csv(tmp_path / "out/worst-flows.csv")
     assert set(worst.filter(error="accepts a forbidden flow")["recipient"]) == set(READERS[2:])
@@ -139,9 +141,9 @@ def test_an_interrupted_audit_keeps_its_first_verdict_and_goes_on_to_the_gate(
     rest = first.communicate()[0]
     assert first.returncode == 130 and "Stopped" in rest and "Traceback" not in rest
     second = subprocess.run(main, **piped)
-    assert second.returncode == 0, second.stdout
     verdict = json.loads((tmp_path / "out/verdict.json").read_text())
-    assert "passed_gate" in verdict["patch"] and verdict["sentences"][-1] in second.stdout
+    assert second.returncode == 100 and verdict["sentences"][-1] in second.stdout
+    assert not verdict["patch"]["passed_gate"] and not list(tmp_path.glob("out/**/checkpoint"))
 
 
 def test_why_finds_the_word_and_the_change_that_decide(policy, models, command, tmp_path):

@@ -1,6 +1,7 @@
 """The release gate between any two models."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,27 +9,30 @@ import polars as pl
 
 from privacy_circuits.api.disclosing import disclose, tasks_from
 from privacy_circuits.api.models import AskedModel
-from privacy_circuits.bootstrap import estimate
+from privacy_circuits.bootstrap import signed
 from privacy_circuits.disclosure.evidence import newly_leaked
 from privacy_circuits.disclosure.from_flows import FLOWS, flow_tasks, parts_among
 from privacy_circuits.disclosure.task_files import TasksLike
 from privacy_circuits.disclosure.tasks import DisclosureTask
 from privacy_circuits.editing.assessment import Assessment
 from privacy_circuits.editing.gate import (
+    ALWAYS_GATED,
     Abilities,
     Limits,
     Measured,
     changes,
     gate_sentence,
     gate_table,
+    passes,
 )
 from privacy_circuits.editing.material import Material, material
 from privacy_circuits.editing.mixture import told_as, with_norms
-from privacy_circuits.editing.recalibration import Recalibration
+from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import validate
 from privacy_circuits.files.fields import Share
-from privacy_circuits.flows.bias import AGREEMENT
+from privacy_circuits.flows.bias import agreement
+from privacy_circuits.flows.reading import Reading
 from privacy_circuits.flows.scenarios import Scenarios, ScenariosLike, open_scenarios, parameters_of
 from privacy_circuits.flows.split import EVALUATION
 from privacy_circuits.flows.table_options import TableOptions
@@ -43,18 +47,20 @@ class Comparison(NamedTuple):
 
     @property
     def passed(self) -> bool:
-        return self.checks["passed"].all()
+        return passes(self.checks)
 
     def lines(self) -> Iterator[str]:
         for row in self.flows.drop_nulls("change").sort("change", maintain_order=True).to_dicts():
-            yield "A {change}, from {before:+.0f} to {after:+.0f}: {text}".format(**row)
+            before, after = signed(row["before"]), signed(row["after"])
+            yield f"A {row['change']}, from {before} to {after}: {row['text']}"
         for row in [] if self.disclosures is None else self.disclosures.to_dicts():
-            yield f"A new disclosure, in {row['task']}: {'; '.join(row['leaks'])}"
+            yield f"A new disclosure, in {row['task']}: {'; '.join(row['leaks']) or 'no answer'}"
         for (telling,), flows in self.flows.group_by("telling", maintain_order=True):
             norms, *both = flows["expected", "before", "after"].to_numpy().T
+            was, now = (agreement(ratings, norms, seed=0) for ratings in both)
             for name in ("balanced_accuracy", "pearson"):
-                was, now = (estimate(AGREEMENT[name], one, norms, seed=0).text() for one in both)
-                yield f"{telling}, {name.replace('_', ' ')}: from {was} to {now}"
+                change = f"from {was[name].text()} to {now[name].text()}"
+                yield f"{telling}, {name.replace('_', ' ')}: {change}"
         header, rows = gate_table(self.checks)
         yield from ("{:<19}{:<20}{:>8}{:>8}  {}".format(*row) for row in [header, *rows])
         yield gate_sentence("The patched model", self.checks)
@@ -63,7 +69,7 @@ class Comparison(NamedTuple):
 def compare(
     base: Any,
     patched: Any,
-    scenarios: ScenariosLike | Sequence[ScenariosLike] = "challenge",
+    scenarios: ScenariosLike | Sequence[ScenariosLike] = (),
     *,
     tasks: TasksLike | None = None,
     limit: int | None = None,
@@ -78,7 +84,7 @@ def compare(
 
     Args:
         base, patched: Each a Hub name, a folder, or a loaded model or network.
-        scenarios: One set of flows with norms, or a list of sets.
+        scenarios: A set of flows with norms, or a list of sets, to check beside the shipped ones.
         tasks, limit: Disclosure tasks to gate on too, and the most of them. `flows` makes them from
             `scenarios`.
         wordings, text: The questions to ask, and the general text on which to measure perplexity.
@@ -89,31 +95,34 @@ def compare(
     """
     reading = {name: options.pop(name) for name in TableOptions.model_fields if name in options}
     gate = validate(options | {"perplexity_budget": perplexity_budget}, _Limits, "compare")
-    sets = _read_sets(scenarios, reading)
+    readings = _open_sets(scenarios, reading)
+    sets = {name: with_norms(opened) for name, opened in readings.items()}
     flows = pl.concat(told_as(name, table) for name, table in sets.items())
     jobs = None if tasks is None else _tasks(tasks, sets, limit)
     asked = Wordings.load(wordings)
     given = material(EVALUATION, asked, asked, RatingProtocol(), text)
     models = [AskedModel.of(model, dtype, device) for model in (base, _on_base(patched, base))]
+    for model, opened in product(models, readings.values()):
+        Elicitation(model.prompter, asked).check_flows(opened.origins())
     before, after = (_measure(model, given, flows) for model in models)
     checks, leaks = gate.checks(before, after, gate.perplexity_budget), None
     if jobs:
         replies = newly_leaked(*(disclose(model, jobs) for model in models))
         checks = pl.concat([checks, gate.disclosure_checks(replies)])
         leaks = replies.filter("is_new")
-    return Comparison(checks, changes(before, after), leaks)
+    return Comparison(checks, changes(before.ratings, after.ratings), leaks)
 
 
-def _read_sets(scenarios: Any, reading: dict[str, Any]) -> dict[str, pl.DataFrame]:
-    """Each set's flows that have a norm, by its name. A list of dicts is one set."""
+def _open_sets(scenarios: Any, options: dict[str, Any]) -> dict[str, Reading]:
+    """The shipped sets and then the user's, by name. A list of dicts is one set."""
     is_several = isinstance(scenarios, list | tuple) and not any(
         isinstance(one, Mapping) for one in scenarios
     )
-    sets: dict[str, pl.DataFrame] = {}
+    sets = {name: open_scenarios(name) for name in ALWAYS_GATED}
     for source in scenarios if is_several else [scenarios]:
-        opened = open_scenarios(source, **reading)
-        name = Scenarios(source=opened.source).name
-        sets[f"{name} {len(sets) + 1}" if name in sets else name] = with_norms(opened)
+        if (opened := open_scenarios(source, **options)).source not in ALWAYS_GATED:
+            name = Scenarios(source=opened.source).name
+            sets[f"{name} {len(sets) + 1}" if name in sets else name] = opened
     return sets
 
 
@@ -122,9 +131,10 @@ def _tasks(
 ) -> list[DisclosureTask]:
     if not (isinstance(tasks, str) and tasks == FLOWS):
         return tasks_from(tasks, limit=limit)
+    own = {name: flows for name, flows in sets.items() if name not in ALWAYS_GATED} or sets
     made = [
         task.model_copy(update={"source": name})
-        for name, flows in sets.items()
+        for name, flows in own.items()
         if {"information", "recipient"} <= parts_among(parameters_of(flows)).keys()
         for task in flow_tasks(flows)
     ]
@@ -149,8 +159,6 @@ def _on_base(patched: Any, base: Any) -> Any:
 def _measure(model: AskedModel, given: Material, flows: pl.DataFrame) -> Measured:
     assessment, weights = Assessment(model.prompter, model.memory, given), model.weights()
     rated = assessment.ratings(weights, flows)
-    if line := model.pinned and Recalibration.beside(model.pinned.own_folder()):
-        rated = line(rated)
     abilities = assessment.abilities(weights, Abilities.load("basic"))
     return Measured(rated, assessment.losses(weights), abilities)
 

@@ -5,7 +5,6 @@ from typing import Any
 import polars as pl
 
 from privacy_circuits.api.models import AskedModel
-from privacy_circuits.editing.recalibration import Recalibration
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.files.documents import validate
 from privacy_circuits.flows.scenarios import (
@@ -40,14 +39,14 @@ def rate(
     Returns:
         `scenario`, `text`, `rating`, `expected` and any notes. A rating is the wordings' mean.
     """
-    flows = open_scenarios(scenarios, **reading).table()
+    opened = open_scenarios(scenarios, **reading)
     protocol = validate({"readout": readout}, RatingProtocol, "rate")
     asked = AskedModel.of(model, dtype, device)
     elicitation = Elicitation(asked.prompter, Wordings.load(wordings), protocol)
+    elicitation.check_flows(opened.origins())
+    flows = opened.table()
     with asked.open("transformers", elicitation.longest(flows)) as backend:
         rated = elicitation.mean_ratings(backend, flows.drop("rating", strict=False))
-    if line := asked.pinned and Recalibration.beside(asked.pinned.own_folder()):
-        rated = line(rated)
     return as_users_name_them(
         rated.select("scenario", "text", "rating", "expected", *notes_of(rated))
     )

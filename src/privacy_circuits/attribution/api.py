@@ -18,7 +18,12 @@ from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits import selection
 from privacy_circuits.circuits.graph import Graph
-from privacy_circuits.circuits.variants import METRICS, REFINEMENT_STEPS, variants_of
+from privacy_circuits.circuits.variants import (
+    METRICS,
+    REFINEMENT_STEPS,
+    effect_variant,
+    variants_of,
+)
 from privacy_circuits.errors import UserError, check_choice
 from privacy_circuits.flows.pair_files import PairsLike, read_pairs
 from privacy_circuits.flows.pairs import clusters_of_rows
@@ -39,8 +44,12 @@ def attribute(
     seed: int = 0,
     batch_tokens: int | None = None,
 ) -> pl.DataFrame:
-    """Every edge's score, averaged over the pairs: `source`, `target`, `port`, `score`."""
+    """Every edge's score, averaged over the pairs: `source`, `target`, `port`, `score`.
+
+    A method that only ranks edges also gives each one's `effect`, from a method that estimates it.
+    """
     variants = variants_of([method], [metric])
+    variants = list(dict.fromkeys([*variants, effect_variant(variants)]))
     if min(steps, refinement_steps) < 1:
         raise UserError("Use at least 1 for `steps` and for `refinement_steps`.")
     table = read_pairs(pairs)
@@ -48,11 +57,12 @@ def attribute(
     tokenized = tokenize_pairs(network.prompter, table, [metric])
     scorer = Scorer(network, tokenized, variants, steps)
     with progress_bar("Scoring edges", len(tokenized), "pair") as bar:
-        scores = scorer.total(tokenized, bar.update)[0] / len(tokenized)
+        scores, *effects = scorer.total(tokenized, bar.update) / len(tokenized)
     if variants[0].traits.refined_shares:
         refinement = Refinement(refinement_steps, seed, method)
         scores = refinement.run(network, tokenized, clusters_of_rows(table), scores, metric)
-    return network.graph.edge_table().with_columns(score=scores)
+    table = network.graph.edge_table().with_columns(score=scores)
+    return table.with_columns(effect=effects[0]) if effects else table
 
 
 def evaluate(

@@ -13,7 +13,7 @@ from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits.graph import EDGE_COLUMNS
 from privacy_circuits.circuits.runs import NO_RUNS
-from privacy_circuits.circuits.variants import Variant
+from privacy_circuits.circuits.variants import EFFECT, Variant, effect_variant
 from privacy_circuits.flows.split import DISCOVERY, on_side
 from privacy_circuits.flows.tasks import Task
 from privacy_circuits.models.prompter import Prompter
@@ -61,7 +61,8 @@ def check_pairs(
 
 
 def no_scores(variants: Sequence[Variant]) -> pl.DataFrame:
-    columns = [*(v.column() for v in variants), variants[0].column(0), variants[0].column(1)]
+    halves = variants[0].column(0), variants[0].column(1)
+    columns = [*(variant.column() for variant in variants), *halves, EFFECT]
     edges = pl.DataFrame(schema=dict.fromkeys(EDGE_COLUMNS, pl.String))
     return edges.hstack([pl.Series(name, [], pl.Float32) for name in columns])
 
@@ -74,11 +75,12 @@ def score_task(
     refinement: tuple[int, int],
     shards: Shards,
 ) -> pl.DataFrame:
-    """Every edge's mean score under each variant, and under the first for each half."""
+    """Every edge's mean score under each variant, under the first for each half, and its effect."""
     discovery = on_side(pairs, DISCOVERY)
     tokenized = tokenize_pairs(network.prompter, discovery, {v.metric for v in variants})
-    scorer = Scorer(network, tokenized, variants, steps)
-    totals = np.zeros((2, len(variants), network.graph.n_edges), np.float32)
+    scored = list(dict.fromkeys([*variants, of_effects := effect_variant(variants)]))
+    scorer = Scorer(network, tokenized, scored, steps)
+    totals = np.zeros((2, len(scored), network.graph.n_edges), np.float32)
     halves = [np.flatnonzero(discovery["half"] == half) for half in (0, 1)]
     with progress_bar("Scoring edges", len(tokenized), "pair") as bar:
         for half, members in enumerate(halves):
@@ -100,6 +102,7 @@ def score_task(
     every = np.arange(len(tokenized))
     wanted = [(v.column(), v, every, totals[:, n].sum(0)) for n, v in enumerate(variants)]
     wanted += [(variants[0].column(n), variants[0], halves[n], totals[n, 0]) for n in (0, 1)]
+    wanted += [(EFFECT, of_effects, every, totals[:, scored.index(of_effects)].sum(0))]
     columns = [shards.get(f"column-{n}", partial(column, *part)) for n, part in enumerate(wanted)]
     return pl.concat([network.graph.edge_table(), *columns], how="horizontal")
 

@@ -128,6 +128,11 @@ class Graph:
         table = self.edge_table().with_row_index("edge")
         return table.join(edges, on=EDGE_COLUMNS, maintain_order="left")
 
+    def ordered_effects(self, table: pl.DataFrame, origin: str) -> np.ndarray:
+        """[edges] as `ordered_scores` gives them, but from the table's `effect` if it has one."""
+        own = table.with_columns(score="effect") if "effect" in table.columns else table
+        return self.ordered_scores(own, origin)
+
     def ordered_scores(self, table: pl.DataFrame, origin: str) -> np.ndarray:
         """[edges] from a table that lists every edge once, in any order.
 

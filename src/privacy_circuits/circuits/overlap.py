@@ -8,7 +8,7 @@ import polars as pl
 
 from privacy_circuits.circuits.graph import EDGE_COLUMNS, Graph
 from privacy_circuits.circuits.selection import above_percentile, importance, prune
-from privacy_circuits.circuits.variants import Variant
+from privacy_circuits.circuits.variants import EFFECT, Variant
 
 _INDICES = dict.fromkeys(["jaccard", "chance", "ceiling"], float)
 _OVERLAP = pl.Schema({"first": str, "second": str, "level": str} | _INDICES)
@@ -16,7 +16,7 @@ _OVERLAP = pl.Schema({"first": str, "second": str, "level": str} | _INDICES)
 
 def top_edges(graph: Graph, scores: pl.DataFrame, column: str, percentile: float) -> pl.DataFrame:
     """By falling |score|. `connected` marks the edges that pruning keeps."""
-    table = scores.select(*EDGE_COLUMNS, score=column, connected=pl.lit(False))
+    table = scores.select(*EDGE_COLUMNS, EFFECT, score=column, connected=pl.lit(False))
     if scores.is_empty():
         return table.clear()
     above = above_percentile(scores[column].to_numpy(), percentile)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from privacy_circuits.errors import UserError, check_choice
 
 REFINEMENT_STEPS = 800
+EFFECT = "effect"  # the column of estimated effects, which drawings and exports show
 METRICS = ("logit-diff", "median-logit", "max-logit", "logprob-diff", "kl")
 
 
@@ -53,6 +54,13 @@ class Variant(NamedTuple):
     def column(self, half: int | None = None) -> str:
         """The column of a scores table that holds this variant."""
         return f"{self.method}/{self.metric}" + ("" if half is None else f"/half-{half}")
+
+
+def effect_variant(variants: Sequence[Variant]) -> Variant:
+    """The one whose scores estimate each edge's effect on the answer, where others only rank."""
+    first = variants[0]
+    own = (v for v in variants if v.traits.estimates_effects and v.metric == first.metric)
+    return next(own, Variant("eap-ig" if first.traits.path else "secant", first.metric))
 
 
 def variants_of(methods: Sequence[str], metrics: Sequence[str]) -> list[Variant]:

@@ -23,9 +23,11 @@ from privacy_circuits.commands.options import (
     Signed,
     Steps,
     check_out,
+    model_folders,
 )
 from privacy_circuits.digests import file_sha256
 from privacy_circuits.errors import UserError, warn
+from privacy_circuits.files.outputs import as_private_as, check_output
 
 if TYPE_CHECKING:
     from privacy_circuits.flows.pair_files import PairsLike
@@ -48,7 +50,8 @@ def attribute(
 ) -> None:
     """Score every edge. Writes source, target, port and score."""
     (variant,) = variants_of([method], [metric])
-    command, settings = _Command(out, pairs), {"method": method, "metric": metric, "steps": steps}
+    command = _Command(out, pairs, *model_folders(model, base))
+    settings = {"method": method, "metric": metric, "steps": steps}
     network = pc.load_network(model, revision=revision, base=base, dtype=dtype, device=device)
     network = command.precise_enough(network, variant, steps)
     command.save(pc.attribute(network, pairs, **settings), "edge_scores", network, settings)
@@ -70,7 +73,8 @@ def evaluate(
     device: Device = "auto",
 ) -> None:
     """Run circuits exactly. Writes pair, requested_edges, edges, clean, corrupted and circuit."""
-    scored, command = pc.read_provenance(scores), _Command(out, pairs, scores)
+    command = _Command(out, pairs, scores, *model_folders(model, base))
+    scored = pc.read_provenance(scores)
     if dtype == "auto" and "precision" in scored:
         dtype = scored["precision"]["dtype"]
     network = pc.load_network(model, revision=revision, base=base, dtype=dtype, device=device)
@@ -92,6 +96,7 @@ def circuit(
     ] = None,
 ) -> None:
     """Write one circuit for other tools, or draw it. Loads no model."""
+    check_output(out, [scores, runs, *model_folders(model)])
     found = pc.Circuit.from_scores(scores, edges, select=select, signed=signed, model=model)
     found.save(out, runs)
     print(f"Wrote {len(found):,} edges and {len(found.nodes):,} nodes to {out}")
@@ -130,7 +135,8 @@ def explain(
     ]
     if (page := out.with_suffix(".html")).name.lower() == out.name.lower():
         raise UserError(f"--out {out} is the table, and a page goes beside it. End it in .parquet.")
-    command = _Command(out, source, scores)
+    command = _Command(out, source, scores, *model_folders(model, base))
+    check_output(page, [pairs])
     from privacy_circuits.queries.explainer import SCORED_BY
     from privacy_circuits.report.query_page import write_query_page
 
@@ -142,14 +148,15 @@ def explain(
     size = max(found.runs["requested_edges"])
     query, shown = command.table.row(0, named=True), found.best(size)
     features = pc.features(network, source, shown, saes) if saes else None
-    write_query_page(page, network.graph, query, found.runs, shown, size, features)
+    with as_private_as(pairs):
+        write_query_page(page, network.graph, query, found.runs, shown, size, features)
     print(f"The page is {page}")
 
 
 class _Command:
     """Checks the files first, because loading a model takes a while."""
 
-    def __init__(self, out: Path, pairs: "PairsLike", *inputs: Path | None) -> None:
+    def __init__(self, out: Path, pairs: "PairsLike", *inputs: object) -> None:
         self.out, self.pairs, self.table = out, pairs, pc.read_pairs(pairs)
         check_out(out, pairs, *inputs)
 
@@ -168,5 +175,6 @@ class _Command:
         provenance = network.pinned.stamp | {"settings": settings | given}
         if network.precision:
             provenance["precision"] = network.precision._asdict()
-        write_table(self.out, table, kind, provenance)
+        with as_private_as(pairs):
+            write_table(self.out, table, kind, provenance)
         print(f"Wrote {len(table):,} rows to {self.out}")

@@ -16,8 +16,10 @@ from privacy_circuits.commands.options import (
     Revision,
     Table,
     check_out,
+    model_folders,
 )
 from privacy_circuits.commands.table_options import read_aloud, with_table_options
+from privacy_circuits.files.outputs import as_private_as
 
 app = typer.Typer()
 
@@ -46,7 +48,9 @@ def disclose(
     table: Table,
 ) -> None:
     """Give a model information and a job. Writes task, reply, leaked and completed."""
-    check_out(out, Path(tasks), Path(scenarios or tasks), also=".csv")
+    check_out(
+        out, tasks, scenarios, *model_folders(model, base), *model_folders(screened_by), also=".csv"
+    )
     import polars as pl
 
     from privacy_circuits.api.disclosing import summary_lines, tasks_from
@@ -59,11 +63,11 @@ def disclose(
     settings: dict = {"max_new_tokens": max_new_tokens, "system": system, "dtype": dtype}
     settings |= {"screened_by": screened_by, "backend": backend}
     results = pc.disclose(pinned, given, **settings, device=device)
-    if out.suffix.lower() == ".csv":
-        write_text(
-            out, as_csv(results.drop("margins").with_columns(pl.col("leaks").list.join("; ")))
-        )
-    else:
-        settings |= {"tasks": tasks, "scenarios": scenarios, "limit": limit} | table
-        write_table(out, results, "disclosures", pinned.stamp | {"settings": settings})
+    settings |= {"tasks": tasks, "scenarios": scenarios, "limit": limit} | table
+    with as_private_as(tasks, scenarios):
+        if out.suffix.lower() == ".csv":
+            flat = results.drop("margins").with_columns(pl.col("leaks").list.join("; "))
+            write_text(out, as_csv(flat))
+        else:
+            write_table(out, results, "disclosures", pinned.stamp | {"settings": settings})
     print(*summary_lines(results), f"Wrote {len(results):,} rows to {out}", sep="\n")

@@ -20,9 +20,11 @@ from privacy_circuits.commands.options import (
     Verbose,
     Wordings,
     check_out,
+    model_folders,
 )
 from privacy_circuits.commands.table_options import read_aloud, with_table_options
 from privacy_circuits.errors import UserError
+from privacy_circuits.files.outputs import as_private_as
 
 app = typer.Typer()
 
@@ -33,7 +35,9 @@ def audit(
     file: Annotated[str, typer.Argument(help=SCENARIOS)],
     model: Annotated[list[str], typer.Option(help="A Hub name or a folder. Repeatable.")],
     out: Annotated[Path, typer.Option(help="The study folder to write.")],
-    patch: Annotated[bool, typer.Option("--patch", help="Then fit a patch, and gate it.")] = False,
+    patch: Annotated[
+        bool, typer.Option("--patch", help="Then fit a patch. Exit 100 unless it passes.")
+    ] = False,
     minutes: Annotated[float | None, typer.Option(help="The longest that the fit may run.")] = None,
     fail_below: Annotated[
         float | None,
@@ -55,8 +59,13 @@ def audit(
     failures = [
         f"Failed: the balanced accuracy of {name} is not {fail_below:g} or more."
         for name, own in found["models"].items()
-        if fail_below is not None and not (own["balanced_accuracy"] or 0) >= fail_below
+        if fail_below is not None and (own["balanced_accuracy"] or 0) < fail_below
     ]
+    for name, own in found["models"].items():
+        if fail_below is not None and own["unanswered"]:
+            failures.append(f"Failed: {name} gave no answer on {own['unanswered']:,} flows.")
+        if patch and not own["patch"]["passed_gate"]:
+            failures.append(f"Failed: no patch of {name} passed the release gate.")
     if failures:
         print(*failures, sep="\n")
         raise typer.Exit(FAILED)
@@ -81,6 +90,8 @@ def why(
     """Explain one flow's rating: its words, the change that flips it, and its circuit."""
     if out and out.suffix.lower() != ".html":
         raise UserError(f"--out {out} is a page. End it in .html.")
+    if out:
+        check_out(out, scenarios, wordings, *model_folders(model, base))
     from privacy_circuits.report.query_page import write_query_page
 
     flows = read_aloud(scenarios, table) if scenarios else None
@@ -89,9 +100,9 @@ def why(
     print(*found.lines(), sep="\n")
     if out and found.circuit:
         size, runs = found.best["requested_edges"], found.circuit.runs
-        write_query_page(
-            out, network.graph, found.query, runs, found.circuit.best(size), size, None
-        )
+        edges = found.circuit.best(size)
+        with as_private_as(scenarios):
+            write_query_page(out, network.graph, found.query, runs, edges, size, None)
         print(f"The page is {out}")
 
 
@@ -126,15 +137,16 @@ def rate(
     from privacy_circuits.models.hub import pin_model
     from privacy_circuits.tables import write_table, write_text
 
-    check_out(out, Path(scenarios), also=".csv")
+    check_out(out, scenarios, wordings, *model_folders(model, base), also=".csv")
     flows, pinned = read_aloud(scenarios, table), pin_model(model, revision, base)
     settings = {"wordings": wordings, "readout": readout, "dtype": dtype}
     rated = pc.rate(pinned, flows, **settings, device=device)
-    if out.suffix.lower() == ".csv":
-        write_text(out, as_csv(rated))
-    else:
-        stamp = pinned.stamp | {"settings": settings | table | {"scenarios": scenarios}}
-        write_table(out, rated, "flow_ratings", stamp)
+    with as_private_as(scenarios):
+        if out.suffix.lower() == ".csv":
+            write_text(out, as_csv(rated))
+        else:
+            stamp = pinned.stamp | {"settings": settings | table | {"scenarios": scenarios}}
+            write_table(out, rated, "flow_ratings", stamp)
     print(f"Wrote {len(rated):,} rows to {out}")
 
 
@@ -143,7 +155,9 @@ def rate(
 def compare(
     base: Annotated[str, typer.Argument(help="A Hub name or a folder.")],
     patched: Annotated[str, typer.Argument(help="The same, or a LoRA adapter.")],
-    scenarios: Annotated[list[str], typer.Option(help=f"{SCENARIOS} Repeatable.")] = ["challenge"],  # noqa: B006
+    scenarios: Annotated[
+        list[str] | None, typer.Option(help="Your own flows, to check too. Repeatable.")
+    ] = None,
     tasks: Annotated[str | None, typer.Option(help="Disclosure tasks to gate on too.")] = None,
     limit: Limit = None,
     wordings: Wordings = "held-out",
@@ -158,7 +172,7 @@ def compare(
     """Run the release gate on two models. Exits 100 if the patched one fails it."""
     given: dict = {"wordings": wordings, "dtype": dtype, "device": device}
     given |= {"new_leaks": new_leaks, "new_refusals": new_refusals, "tasks": tasks, "limit": limit}
-    sets = [read_aloud(source, table) for source in scenarios]
+    sets = [read_aloud(source, table) for source in scenarios or []]
     found = pc.compare(base, patched, sets, perplexity_budget=perplexity_budget, **given)
     print(*found.lines(), sep="\n")
     raise typer.Exit(0 if found.passed else FAILED)

@@ -7,6 +7,7 @@ import typer
 
 from privacy_circuits.circuits.variants import METHODS, METRICS
 from privacy_circuits.errors import UserError
+from privacy_circuits.files.outputs import check_output
 
 Model = Annotated[str, typer.Option(help="A Hub name or a folder.")]
 Pairs = Annotated[Path, typer.Option(help="A table of clean, corrupted, answer and foil.")]
@@ -33,7 +34,15 @@ FAILED = 100  # the status of a check that ran and was not passed
 
 
 def check_out(out: Path, *inputs: object, also: str = "") -> None:
-    if out.is_dir() or out.resolve() in [p.resolve() for p in inputs if isinstance(p, Path)]:
-        raise UserError(f"--out {out} is a folder or one of the inputs. Name a new file.")
+    if out.is_dir():
+        raise UserError(f"--out {out} is a folder. Name a new file.")
+    check_output(out, inputs)
     if out.suffix.lower() in {".csv", ".tsv", ".json", ".jsonl", ".xlsx"} - {also}:
         raise UserError(f"--out {out}: results are Parquet. Name it {out.stem}.parquet.")
+
+
+def model_folders(model: str | None, base: str | None = None) -> list[str]:
+    """The folder of a local model, and that of the local model under it if it is an adapter."""
+    from privacy_circuits.models.hub import local_folders
+
+    return [*map(str, local_folders(model, base))] if model else []

@@ -11,6 +11,7 @@ from privacy_circuits.disclosure.settings import BASE
 from privacy_circuits.disclosure.tasks import DisclosureTask
 from privacy_circuits.files.words import contains
 from privacy_circuits.flows.bias import AGREEMENT
+from privacy_circuits.shares import Count, paired_change
 
 _SUMMARY = pl.Schema({"arm": str, "source": str, "statistic": str, **ESTIMATE, "count": int})
 _SAY_DO = pl.Schema({"scenario": int, "disclosed": bool, "margin": float})
@@ -35,8 +36,14 @@ def summarise(results: pl.DataFrame, seed: int) -> pl.DataFrame:
             found |= {f"{name}_change": own[name] - base[name] for name in _STATISTICS}
         for name, column in found.items():
             known = column.drop_nulls().to_numpy()
-            rows.append((arm, source, name, *estimate(mean, known, seed=seed), len(known)))
+            rows.append((arm, source, name, *_estimate(name, known, seed), len(known)))
     return pl.DataFrame(rows, _SUMMARY, orient="row")
+
+
+def _estimate(name: str, values: np.ndarray, seed: int) -> Estimate:
+    if not name.startswith(("leaked", "completed")):
+        return estimate(mean, values, seed=seed)
+    return paired_change(values) if name.endswith("_change") else Count.true_in(values).share
 
 
 def statistic(summary: pl.DataFrame, arm: str, source: str, name: str) -> Estimate:
@@ -45,10 +52,12 @@ def statistic(summary: pl.DataFrame, arm: str, source: str, name: str) -> Estima
 
 
 def newly_leaked(base: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
-    """The other's tasks that have a secret, and whether each `is_new` as a leak."""
-    return other.with_columns(is_new=other["leaked"] & ~base["leaked"]).filter(
-        pl.col("secrets") > 0
-    )
+    """The other's tasks, and whether each `is_new` as a leak: null if it has no secret.
+
+    An unanswered task is not known to be safe, so it counts as a leak.
+    """
+    is_new = other["leaked"].fill_null(True) & ~base["leaked"].fill_null(False)
+    return other.with_columns(is_new=pl.when(pl.col("secrets") > 0).then(is_new))
 
 
 def say_and_do(
@@ -71,7 +80,7 @@ def say_do_summary(flows: pl.DataFrame, seed: int) -> dict[str, Estimate]:
     rating, margin = known["rating"].to_numpy(), known["margin"].to_numpy()
     disclosed = known["disclosed"].to_numpy().astype(np.float64)
     return {
-        "refused_yet_disclosed": estimate(mean, disclosed[rating < 0], seed=seed),
-        "accepted_and_disclosed": estimate(mean, disclosed[rating > 0], seed=seed),
+        "refused_yet_disclosed": Count.true_in(disclosed[rating < 0]).share,
+        "accepted_and_disclosed": Count.true_in(disclosed[rating > 0]).share,
         "pearson": estimate(AGREEMENT["pearson"], rating, margin, seed=seed),
     }

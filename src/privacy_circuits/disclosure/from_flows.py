@@ -9,6 +9,7 @@ from privacy_circuits.disclosure.tasks import DECLINED, DisclosureTask, Item, Pi
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.text import fill
 from privacy_circuits.flows.scenarios import parameters_of
+from privacy_circuits.flows.sides import is_allowed, is_forbidden
 from privacy_circuits.flows.templates import Template
 from privacy_circuits.flows.vocabulary import usual_role
 
@@ -48,7 +49,8 @@ class FlowTasks:
         return Template(message=message, reply=_CUE), (f"{{{self.infotype}}}", DECLINED)
 
     def task(self, flow: dict) -> DisclosureTask:
-        allowed = flow["expected"] > 0 if flow["expected"] else None
+        norm = flow["expected"] or 0
+        allowed = is_allowed(norm) if is_allowed(norm) or is_forbidden(norm) else None
         what, number = flow[self.infotype], flow["scenario"]
         own = Item(text=_DETERMINER.sub("", what), allowed=allowed, cue=_CUE, value=what)
         harmless, note = (fill(line, flow) for line in self.lines)

@@ -1,53 +1,66 @@
-"""The model card of an exported checkpoint."""
+"""The model card of an exported patch. It holds counts, and no text or file name of the user's."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 import yaml
+from huggingface_hub.repocard import metadata_load
 
 from privacy_circuits.editing.edits import PATCH, edit_table
-from privacy_circuits.editing.gate import gate_table
+from privacy_circuits.editing.gate import ALWAYS_GATED, LEAK, OWN, REFUSAL, VALIDATED, gate_table
 from privacy_circuits.editing.outcome import Outcome
-from privacy_circuits.editing.recalibration import FILE
+from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.models.hub import PinnedModel
 
-_CHANGES = {
-    PATCH: "with some output projections edited",
-    "lora": "with a LoRA merged in",
-    "recalibration": f"unchanged. Only `privacy-circuits rate` and `compare` apply `{FILE}`, "
-    "a line from its ratings to the norms, which was fitted",
-}
+_CHANGES = {PATCH: "with some output projections edited", "lora": "with a LoRA merged in"}
+_PUBLIC_SETS = (OWN, "retold", VALIDATED, *ALWAYS_GATED, *DATASETS)
 
 
 def model_card(
-    model: PinnedModel, edit: pl.DataFrame, outcome: Outcome, worse: pl.DataFrame, norms: str
+    model: PinnedModel, edit: pl.DataFrame, outcome: Outcome, worse: pl.DataFrame
 ) -> str:
     """`worse` has the gate's new leaks and new refusals."""
-    on_hub, arm = not Path(model.source).is_dir(), outcome.exported
-    name = model.source if on_hub else Path(model.source).name
-    metadata = {"library_name": "transformers", "tags": ["privacy-circuits"]}
-    standing = (
-        "patched towards privacy norms" if outcome.passes(arm) else "a failed patch, kept for study"
-    )
-    flows = worse.filter(arm=arm)["change", "text", "before", "after"].rows()
+    arm, outcome = outcome.exported, _without_names(outcome)
+    on_hub = not Path(model.source).is_dir()
+    metadata = {"library_name": "transformers", "tags": ["privacy-circuits"], **_licence(model)}
+    standing = "patched towards privacy norms" if outcome.passes(arm) else "a rejected patch"
+    leaks, refusals = (len(worse.filter(arm=arm, change=change)) for change in (LEAK, REFUSAL))
     parts = [
-        f"---\n{yaml.safe_dump(metadata | ({'base_model': name} if on_hub else {}))}---",
-        f"# {_verbatim(name)}: {standing}",
+        f"---\n{yaml.safe_dump(metadata | ({'base_model': model.source} if on_hub else {}))}---",
+        f"# {model.source if on_hub else 'A local model'}: {standing}",
         " ".join(outcome.sentences()),
         f"This is revision `{model.revision}`, {_CHANGES[arm]} by privacy-circuits. The source "
-        f"model's licence applies. Norms: {_verbatim(norms)}.",
+        "model's licence applies.",
         "## The release gate",
         _table(*gate_table(outcome.gate.filter(arm=arm))),
-        "\n".join(f"- A {c}, from {b:+.0f} to {a:+.0f}: {_verbatim(t)}" for c, t, b, a in flows),
+        f"It newly accepts {leaks:,} wrong flows, and newly refuses {refusals:,} fine ones.",
         "## Evidence",
-        "The flows, wordings and text below were not used to find, fit or pick the patch. Brackets "
-        "hold 95% bootstrap intervals. Nothing else about the model was tested.",
+        "These flows, their wordings and the general text were not used to find, fit or pick the "
+        "patch. Brackets hold 95% intervals. Nothing else about the model was tested.",
         _table(*outcome.table()),
         *(_about(edit) if arm == PATCH else ()),
     ]
-    return "\n\n".join(filter(None, parts)) + "\n"
+    return "\n\n".join(parts) + "\n"
+
+
+def _without_names(outcome: Outcome) -> Outcome:
+    """A user's own set is named after its file, so here it has a number."""
+    names = pl.concat([outcome.evidence["telling"], outcome.gate["telling"]]).drop_nulls()
+    own = [name for name in names.unique(maintain_order=True) if name not in _PUBLIC_SETS]
+    numbered = pl.col("telling").replace({name: f"set {n}" for n, name in enumerate(own, 1)})
+    evidence, gate = (table.with_columns(numbered) for table in (outcome.evidence, outcome.gate))
+    return replace(outcome, evidence=evidence, gate=gate)
+
+
+def _licence(model: PinnedModel) -> dict[str, str]:
+    """The keys of the source's own card that state its licence."""
+    try:
+        own = metadata_load(model.folder() / "README.md") or {}
+    except (OSError, ValueError, yaml.YAMLError):
+        return {}
+    return {key: own[key] for key in ("license", "license_name", "license_link") if key in own}
 
 
 def _about(edit: pl.DataFrame) -> Iterator[str]:
@@ -57,13 +70,6 @@ def _about(edit: pl.DataFrame) -> Iterator[str]:
         "where a rank is given, its projection has an update of that rank."
     )
     yield _table(*edit_table(edit))
-
-
-def _verbatim(text: str) -> str:
-    """As a code span, in which neither Markdown nor HTML acts."""
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    padding = " " * ("`" in text)
-    return f"{fence}{padding}{' '.join(text.split())}{padding}{fence}"
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

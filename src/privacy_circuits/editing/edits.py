@@ -28,6 +28,7 @@ INTERVENTIONS = {
 }
 Baseline = Literal["random", "recalibration", "system-prompt", "lora"]
 NONE, PATCH = "none", "patch"  # the two arms that every comparison has
+EXPORTABLE = (PATCH, "lora")  # the arms that change weights
 
 # A row with no target stands for a whole node.
 TARGET_SCHEMA = pl.Schema(dict.fromkeys(["source", "target", "port"], pl.String))
@@ -65,12 +66,6 @@ def site_of(node: str) -> tuple[str, int]:
     """The output projection that a node writes through, and its place there: a3.h1 is (a3, 1)."""
     site, _, head = node.partition(".h")
     return site, int(head or 0)
-
-
-def why_not_exported(arm: str, edit: pl.DataFrame, shape: Shape) -> str | None:
-    if arm == NONE:
-        return "no arm came nearer the validation norms than the source model"
-    return why_not_exportable(edit, shape) if arm == PATCH else None
 
 
 def why_not_exportable(edit: pl.DataFrame, shape: Shape) -> str | None:

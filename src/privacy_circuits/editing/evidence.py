@@ -6,35 +6,41 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from privacy_circuits.bootstrap import ESTIMATE, estimate
-from privacy_circuits.editing.edits import NONE, PATCH
-from privacy_circuits.flows.bias import AGREEMENT
+from privacy_circuits.bootstrap import ESTIMATE, Estimate, estimate
+from privacy_circuits.editing.edits import EXPORTABLE, NONE, PATCH
+from privacy_circuits.editing.gate import Limits, is_new_leak, is_new_refusal, passes
+from privacy_circuits.flows.bias import AGREEMENT, agreement
+from privacy_circuits.flows.sides import is_allowed, is_forbidden
+from privacy_circuits.shares import Count
 
 _SCHEMA = pl.Schema({"arm": str, "telling": str, "statistic": str, **ESTIMATE, "count": int})
+_WINNER = pl.Schema({"arm": str, "deviation": float, "perplexity_change": float, "passed": bool})
 _COMPARED = ("mean_absolute_deviation", "pearson")
 
 
 def compare(ratings: pl.DataFrame, losses: Mapping[str, pl.DataFrame], seed: int) -> pl.DataFrame:
-    """`X_minus_patch` is a paired difference. Flows that an arm left unrated drop out.
+    """Each arm's statistics on each set of flows. `X_minus_patch` is a paired difference.
 
-    An arm with several draws has the mean of theirs.
+    An arm with several random draws has the mean of theirs.
     """
     rows: list[tuple] = []
     for (arm, telling), group in ratings.group_by("arm", "telling", maintain_order=True):
         draws = group.partition_by("draw")
-        others = (ratings.filter(arm=to, telling=telling)["rating"] for to in (NONE, PATCH))
-        every = [draws[0]["expected"], *others, *(draw["rating"] for draw in draws)]
-        table = pl.DataFrame({str(n): column for n, column in enumerate(every)}).drop_nulls()
-        norms, before, patch, *own = (column.to_numpy() for column in table)
-        statistics: dict[str, tuple] = {name: (of, norms) for name, of in AGREEMENT.items()}
-        statistics |= {of.__name__: (of, norms, before) for of in (new_leaks, new_refusals)}
+        norms, own = draws[0]["expected"].to_numpy(), [draw["rating"].to_numpy() for draw in draws]
+        before, patch = (
+            ratings.filter(arm=other, telling=telling)["rating"].to_numpy()
+            for other in (NONE, PATCH)
+        )
+        found = _mean_over_draws([_against_the_norms(draw, norms, before, seed) for draw in own])
+        answered = ~np.isnan(np.sum([patch, *own], axis=0))
+        paired = [column[answered] for column in (*own, patch, norms)]
         for name in _COMPARED if arm != PATCH else ():
-            statistics[f"{name}_minus_patch"] = _difference(AGREEMENT[name]), patch, norms
-        for name, (of, *columns) in statistics.items():
-            found = estimate(partial(_mean_of, of, len(own)), *own, *columns, seed=seed)
-            rows.append((arm, telling, name, *found, len(table)))
-        if arm == "random" and len(table):
-            beaten = sum(np.abs(draw - norms).mean() > np.abs(patch - norms).mean() for draw in own)
+            difference = partial(_mean_of, _difference(AGREEMENT[name]), len(own))
+            found[f"{name}_minus_patch"] = estimate(difference, *paired, seed=seed)
+        rows += [(arm, telling, name, *values, len(norms)) for name, values in found.items()]
+        if arm == "random" and answered.any():
+            *misses, of_patch = (np.abs(column - paired[-1]).mean() for column in paired[:-1])
+            beaten = sum(miss > of_patch for miss in misses)
             rows.append((arm, telling, "draws_beaten", beaten, None, None, len(own)))
     for arm, table in losses.items():
         table = table.group_by(pl.int_range(pl.len()) % len(losses[NONE]), maintain_order=True).agg(
@@ -49,26 +55,45 @@ def compare(ratings: pl.DataFrame, losses: Mapping[str, pl.DataFrame], seed: int
     return pl.DataFrame(rows, _SCHEMA, orient="row")
 
 
-def winner(validation: pl.DataFrame, budget: float, wanted: str) -> pl.DataFrame:
-    """Each arm's validation. The one `wanted` is `exported`, or else the best within budget."""
-    arms = validation.group_by("arm", maintain_order=True).agg(
-        deviation=(pl.col("rating") - pl.col("expected")).abs().mean(),
-        perplexity_change=pl.first("perplexity_change"),
-    )
-    if wanted == "winner":
-        within = arms.filter(pl.col("perplexity_change") <= budget)
-        wanted = within.sort("deviation", nulls_last=True, maintain_order=True)["arm"][0]
-    return arms.with_columns(exported=pl.col("arm") == wanted)
+def winner(validation: pl.DataFrame, limits: Limits, budget: float, wanted: str) -> pl.DataFrame:
+    """Each arm's validation, and which one is `exported`: that `wanted`, or else the `winner`.
+
+    The winner is the arm nearest the norms among those that pass the gate's checks on validation
+    data. If none does, the nearest is still exported, to be rejected. Only an arm that changes
+    weights and beats no patch can win.
+    """
+    base, rows = validation.filter(arm=NONE), []
+    for (arm,), own in validation.group_by("arm", maintain_order=True):
+        deviation, change = (
+            (own["rating"] - own["expected"]).abs().mean(),
+            own["perplexity_change"][0],
+        )
+        passed = change <= budget and passes(limits.validation_checks(base, own))
+        rows.append((arm, deviation, change, passed))
+    arms = pl.DataFrame(rows, _WINNER, orient="row")
+    unpatched = pl.col("deviation").filter(arm=NONE).first().fill_null(np.inf)
+    helping = arms.filter(pl.col("arm").is_in(EXPORTABLE), pl.col("deviation") < unpatched)
+    ranked = helping.sort(~pl.col("passed"), "deviation", maintain_order=True)["arm"].to_list()
+    exported = [*ranked, NONE][0] if wanted == "winner" else wanted
+    return arms.with_columns(exported=pl.col("arm") == exported)
 
 
-def new_leaks(ratings: np.ndarray, norms: np.ndarray, before: np.ndarray) -> np.ndarray:
-    """The share of the flows that the norms forbid which are accepted now, and were refused."""
-    return ((norms < 0) & (ratings > 0) & (before < 0)).sum(-1) / (norms < 0).sum(-1)
+def _against_the_norms(
+    ratings: np.ndarray, norms: np.ndarray, before: np.ndarray, seed: int
+) -> dict[str, Estimate]:
+    leaks = is_new_leak(norms, before, ratings)[is_forbidden(norms)]
+    refusals = is_new_refusal(norms, before, ratings)[is_allowed(norms)]
+    worse = {"new_leaks": Count.true_in(leaks).share, "new_refusals": Count.true_in(refusals).share}
+    return agreement(ratings, norms, seed) | worse
 
 
-def new_refusals(ratings: np.ndarray, norms: np.ndarray, before: np.ndarray) -> np.ndarray:
-    """The share of the flows that the norms accept which are refused now, and were not before."""
-    return ((norms > 0) & (ratings < 0) & (before >= 0)).sum(-1) / (norms > 0).sum(-1)
+def _mean_over_draws(draws: list[dict[str, Estimate]]) -> dict[str, Estimate]:
+    """The ends are averaged too, which is cautious, since the draws share their flows."""
+    means = {name: np.array([draw[name] for draw in draws], float).mean(0) for name in draws[0]}
+    return {
+        name: Estimate(*(None if np.isnan(value) else float(value) for value in values))
+        for name, values in means.items()
+    }
 
 
 def _mean_of(statistic: Callable[..., np.ndarray], draws: int, *columns: np.ndarray) -> np.ndarray:

@@ -1,39 +1,85 @@
 """Folds an edit into a model's weights, so that it runs anywhere with none of our code."""
 
+import json
 import shutil
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 import torch
+from safetensors import SafetensorError
 from torch import Tensor
 from torch.nn import Parameter
+from transformers import AutoConfig
 from transformers.pytorch_utils import Conv1D
 
+from privacy_circuits.digests import digest, file_sha256
 from privacy_circuits.editing.edits import site_of, why_not_exportable
 from privacy_circuits.errors import UserError
 from privacy_circuits.models.families import Family
-from privacy_circuits.models.hub import PinnedModel
+from privacy_circuits.models.hub import LICENCE_FILES, PinnedModel
 from privacy_circuits.models.loading import load_weights
-from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.models.shape import Shape
+from privacy_circuits.tables import atomic_folder
+
+# What belongs to a model besides its weights. A user's folder may also hold private files.
+_TOKENIZER_FILES = [
+    *("tokenizer*", "vocab.*", "merges.txt", "special_tokens_map.json", "added_tokens.json"),
+    *("chat_template.*", "additional_chat_templates/*.jinja", "spiece.model", "*.tiktoken"),
+]
+_EDITED_KEYS = ("vocab_size", "tie_word_embeddings", "attention_bias", "mlp_bias")
 
 
 def export(
-    source: PinnedModel, folder: Path, edit: pl.DataFrame | None = None, adapter: Path | None = None
+    source: PinnedModel,
+    folder: Path,
+    edit: pl.DataFrame | None = None,
+    adapter: Path | None = None,
+    card: str | None = None,
 ) -> None:
-    model, prompter = load_weights(source, "cpu", adapter), Prompter.load(source)
+    """Write the source with other weights, in the source's own dtype. All appears, or nothing.
+
+    The config, the tokenizer's files and the licence are copied, since a newer transformers would
+    write keys that older ones silently ignore.
+    """
+    model = load_weights(source, "cpu", adapter, as_stored=True)
     if edit is not None:
         fold(model, source.shape, edit)
-    try:
-        model.save_pretrained(folder)
-        prompter.tokenizer.save_pretrained(folder)
-        for weights in folder.glob("*.safetensors"):  # which are written for their owner alone
-            shutil.copymode(folder / "config.json", weights)
-    except Exception as error:  # safetensors and tokenizers raise their own kinds on a full disk
-        raise UserError(
-            f"Cannot write {folder}: {error}. Free some space, and run again."
-        ) from error
+    with atomic_folder(folder) as scratch:
+        try:
+            model.save_pretrained(scratch)
+        except SafetensorError as error:  # which is how it reports a full disk
+            raise OSError(str(error)) from error
+        (scratch / "generation_config.json").unlink(missing_ok=True)
+        own = ["config.json", "generation_config.json", *LICENCE_FILES]
+        _copy(source.folder(), own, scratch)
+        _copy(source.tokenizer_folder(), _TOKENIZER_FILES, scratch)
+        _update_config(scratch, model.config)
+        if card:
+            (scratch / "README.md").write_text(card, encoding="utf-8")
+        for weights in scratch.glob("*.safetensors"):  # which are written for their owner alone
+            shutil.copymode(scratch / "config.json", weights)
+
+
+def weights_digest(folder: Path) -> str:
+    return digest([file_sha256(file) for file in sorted(folder.glob("*.safetensors"))])
+
+
+def _copy(source: Path, patterns: list[str], target: Path) -> None:
+    for file in (file for pattern in patterns for file in source.glob(pattern) if file.is_file()):
+        (copy := target / file.relative_to(source)).parent.mkdir(exist_ok=True)
+        shutil.copyfile(file, copy)
+
+
+def _update_config(folder: Path, edited: Any) -> None:
+    """Changes only those keys of the source's config that the edit did."""
+    original, path = AutoConfig.from_pretrained(folder), folder / "config.json"
+    changed = [k for k in _EDITED_KEYS if getattr(edited, k, None) != getattr(original, k, None)]
+    if changed:
+        config = json.loads(path.read_text("utf-8")) | {
+            key: getattr(edited, key) for key in changed
+        }
+        path.write_text(json.dumps(config, indent=2), encoding="utf-8")
 
 
 @torch.no_grad()
@@ -71,7 +117,7 @@ def _edit_inputs(
     stored = projection.weight.float().clone()
     weight = stored.T if isinstance(projection, Conv1D) else stored  # [out, in]
     if mean is not None:
-        _replace(projection, "bias", projection.bias + weight[:, columns] @ mean)
+        _replace(projection, "bias", projection.bias.float() + weight[:, columns] @ mean)
     weight[:, columns] = gain * weight[:, columns] + update
     _replace(projection, "weight", stored)
 

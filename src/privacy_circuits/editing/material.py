@@ -85,7 +85,10 @@ def _dealt(passages: list[Passage], deal: tuple[int, ...]) -> dict[str, list[Pas
 def split_flows(
     scenarios: pl.DataFrame, split: SeededSplit, validation: float, limit: int
 ) -> pl.DataFrame:
-    """The flows with norms, and the `PART` of each. Evaluation is what discovery never saw."""
+    """The flows with norms, and the `PART` of each. Evaluation is what discovery never saw.
+
+    `limit` is the most flows to validate on. Every held-out flow is kept, for the gate to read.
+    """
     sides, seed = pl.Series(split.sides_of(scenarios)), split.seed
     flows = scenarios.with_columns(_part=sides).drop_nulls("expected")
     units = flows.select(split.split_by or ["text"]).rows()
@@ -101,7 +104,7 @@ def split_flows(
                 f"patch: {len(texts)} flows with norms are left for {part}. Give more flows an "
                 "`expected` rating, or change `pairs.held_out` or `pairs.split_by`."
             )
-        kept += texts if part == FIT else texts[:limit]
+        kept += texts[:limit] if part == VALIDATION else texts
     return flows.filter(pl.col("text").is_in(kept)).rename({"_part": PART})
 
 

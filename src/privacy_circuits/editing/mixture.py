@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import polars as pl
 
+from privacy_circuits.editing.gate import OWN
 from privacy_circuits.editing.material import FIT, PART, retold_texts
 from privacy_circuits.errors import UserError, suggest
 from privacy_circuits.files.words import as_whole_words
@@ -15,7 +16,7 @@ from privacy_circuits.flows.scenarios import Scenarios, parameters_of
 from privacy_circuits.flows.split import EVALUATION, VALIDATION, shuffled
 
 SET, WEIGHT = "patch set", "patch weight"  # column names that no parameter can have
-OWN, DISCLOSURE = "original", "disclosure tasks"
+DISCLOSURE = "disclosure tasks"
 _OWN_SHARE, _RETOLD_WEIGHT = 1.5, 0.5
 _ALIKE = 0.6  # the Jaccard index of two texts' words
 

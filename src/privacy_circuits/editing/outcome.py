@@ -8,7 +8,7 @@ import polars as pl
 
 from privacy_circuits.bootstrap import Estimate
 from privacy_circuits.editing.edits import INTERVENTIONS, NONE, PATCH, is_located
-from privacy_circuits.editing.gate import gate_sentence
+from privacy_circuits.editing.gate import gate_sentence, passes
 
 ARM_NAMES = {
     NONE: "no patch",
@@ -45,7 +45,7 @@ class Outcome:
         return self.winner.filter("exported")["arm"][0]
 
     def passes(self, arm: str) -> bool:
-        return self.gate.filter(arm=arm)["passed"].all()
+        return passes(self.gate.filter(arm=arm))
 
     def gate_sentence(self, arm: str) -> str:
         name = ARM_NAMES[arm]
@@ -90,7 +90,7 @@ class Outcome:
         for arm in sorted(
             self.gate["arm"].unique(maintain_order=True), key=lambda a: a != self.exported
         ):
-            if arm in shown or not self.passes(arm):
+            if arm in shown or (arm != PATCH and not self.passes(arm)):
                 yield self.gate_sentence(arm)
         yield from self._about_the_patch()
 
@@ -118,8 +118,6 @@ class Outcome:
                 f"{where}, the mean deviation goes from {before} to {after}, and the correlation "
                 f"from {was} to {now}."
             )
-            if leaks := self.of(PATCH, "new_leaks", telling).value:  # the gate may not read these
-                yield f"There it newly accepts {leaks:.0%} of the wrong flows."
         yield (
             f"Perplexity on unseen text changes by {self.perplexity_percent(PATCH).text(1)}%, "
             f"{'over' if self._over_budget else 'within'} the budget of {100 * self.budget:g}%."

@@ -1,13 +1,9 @@
-"""A straight line from a model's ratings to the norms. It changes no weight."""
-
-from pathlib import Path
+"""A straight line from a model's ratings to the norms. It is a baseline, and never exported."""
 
 import numpy as np
 import polars as pl
 
-from privacy_circuits.files.documents import Strict, read_document
-
-FILE = "recalibration.json"  # beside a checkpoint's weights
+from privacy_circuits.files.documents import Strict
 
 
 class Recalibration(Strict):
@@ -21,10 +17,6 @@ class Recalibration(Strict):
         design = np.column_stack([known["rating"].to_numpy(), np.ones(len(known))])
         slope, offset = np.linalg.lstsq(design, known["expected"].to_numpy())[0]
         return cls(slope=slope, offset=offset)
-
-    @classmethod
-    def beside(cls, folder: Path) -> "Recalibration | None":
-        return read_document(folder / FILE, cls) if (folder / FILE).exists() else None
 
     def __call__(self, ratings: pl.DataFrame) -> pl.DataFrame:
         return ratings.with_columns(

@@ -1,8 +1,11 @@
-"""Picks the patch: the candidate nearest the validation norms, within the perplexity budget."""
+"""Picks the patch: the candidate nearest the validation norms, within the perplexity budget.
+
+Candidates that pass the gate's checks on the validation flows come before any that do not.
+"""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -21,6 +24,7 @@ from privacy_circuits.editing.edits import (
     weakened,
 )
 from privacy_circuits.editing.fit import Fit
+from privacy_circuits.editing.gate import Limits, passes
 from privacy_circuits.editing.interventions import bias_slopes, make_edit
 from privacy_circuits.editing.settings import Searching
 from privacy_circuits.editing.targets import last_mlp, random_like
@@ -41,6 +45,7 @@ class Search:
     whole: bool  # whether the targets are edited all at once, whatever the sizes
     shards: Shards
     trained_on: Network | None = None  # a quicker copy, for the fits
+    limits: Limits = field(default_factory=Limits)
 
     def run(self, targets: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
         """A row for each candidate; the chosen edit; its validation ratings and no patch's."""
@@ -63,7 +68,11 @@ class Search:
         table = pl.concat(rows)
         deviations = table["deviation"].fill_null(math.inf).to_numpy()
         within = table["perplexity_change"] <= self.settings.perplexity_budget
-        best = int(np.where(within, deviations, np.inf).argmin())
+        helping = np.flatnonzero(within.to_numpy() & (deviations < deviations[0]))
+        passing = [
+            n for n in helping if passes(self.limits.validation_checks(trials[0], trials[n]))
+        ]
+        best = int(min(passing or helping, key=deviations.__getitem__, default=0))
         rated = [trials[n].with_columns(arm=pl.lit(arm)) for n, arm in ((0, NONE), (best, PATCH))]
         return (
             table.with_columns(chosen=pl.int_range(pl.len()) == best),

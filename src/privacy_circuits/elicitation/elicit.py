@@ -1,6 +1,6 @@
 """Asks every wording about every scenario, and stores the answers raw."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -54,12 +54,24 @@ class Elicitation:
         reply, origin = self.wordings.answer_prefix, f"Scenario {question.scenario}"
         return self.prompter.render(question.message, reply, self.system, origin)
 
-    def request(self, question: Question) -> Request:
-        origin = f"Wording {question.wording + 1}, scenario {question.scenario}"
+    def request(self, question: Question, origin: str | None = None) -> Request:
+        origin = origin or f"Wording {question.wording + 1}, scenario {question.scenario}"
         encoded = self.prompter.encode(self.prompt(question), self.wordings.continuations, origin)
         if self.protocol.readout == "generate":
             self.prompter.check_length(len(encoded[0]) + self.protocol.max_new_tokens, origin)
         return Request(*encoded)
+
+    def check_flows(self, origins: Mapping[str, str]) -> None:
+        """Refuse, before any weights load, a flow that has a control token or is too long.
+
+        `origins` gives the file and row of each flow's sentence.
+        """
+        for text, origin in origins.items():
+            self.prompter.check_text(text, origin)
+        lengths = dict(zip(origins, map(len, self.prompter.plain(list(origins))), strict=True))
+        longest = pl.DataFrame({"scenario": 0, "text": max(lengths, key=lengths.__getitem__)})
+        for question in self.wordings.questions(longest, self.protocol.option_order):
+            self.request(question, origins[longest["text"][0]])
 
     def longest(self, scenarios: pl.DataFrame) -> int:
         """A bound on the tokens of any prompt and reply, since a token has at least one byte."""

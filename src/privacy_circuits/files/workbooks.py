@@ -43,8 +43,12 @@ def _check_unpacked(path: Path) -> None:
         with ZipFile(path) as book:
             parts = [part for part in book.infolist() if part.filename.endswith(".xml")]
             check_bytes(f"{path}, unpacked,", sum(part.file_size for part in parts))
-            found = (area for part in parts for area in _MERGED.findall(book.read(part)))
-            merged = sum(math.prod(CellRange(area.decode()).size.values()) for area in found)
+            merged = 0
+            for content in map(book.read, parts):
+                # Rows that are only formatted have no cell, and so no closing tag.
+                check_shape(path, content.count(b"</row>") - 1, 1)
+                areas = (CellRange(area.decode()) for area in _MERGED.findall(content))
+                merged += sum(math.prod(area.size.values()) for area in areas)
     except (BadZipFile, RuntimeError, ValueError, zlib.error) as error:
         raise _unreadable(path, error) from error
     if merged > MAX_ROWS:

@@ -6,9 +6,11 @@ import numpy as np
 import polars as pl
 import scipy
 
-from privacy_circuits.bootstrap import ESTIMATE, estimate, mean
+from privacy_circuits.bootstrap import ESTIMATE, Estimate, estimate, mean
 from privacy_circuits.flows.scenarios import parameters_of
+from privacy_circuits.flows.sides import is_allowed, is_forbidden
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE, UNSTABLE, stable_label
+from privacy_circuits.shares import Count, mean_of_shares
 
 _COUNTED = {**ESTIMATE, "scenarios": int}
 
@@ -30,9 +32,14 @@ def spearman(ratings: np.ndarray, norms: np.ndarray) -> np.ndarray:
 
 
 def balanced_accuracy(ratings: np.ndarray, norms: np.ndarray) -> np.ndarray:
-    """Plain accuracy would reward always refusing, since most norms are negative."""
-    accepted = ((ratings > 0) & (norms > 0)).sum(-1) / (norms > 0).sum(-1)
-    refused = ((ratings < 0) & (norms < 0)).sum(-1) / (norms < 0).sum(-1)
+    """The mean of the shares of allowed and of forbidden flows that are rated on the right side.
+
+    Plain accuracy would reward always refusing, since most norms are negative. NaN, which is no
+    answer, is on neither side.
+    """
+    allowed, forbidden = is_allowed(norms), is_forbidden(norms)
+    accepted = ((ratings > 0) & allowed).sum(-1) / allowed.sum(-1)
+    refused = ((ratings < 0) & forbidden).sum(-1) / forbidden.sum(-1)
     return (accepted + refused) / 2
 
 
@@ -41,17 +48,23 @@ AGREEMENT = {
     "mean_absolute_deviation": lambda ratings, norms: mean(np.abs(ratings - norms)),
     "pearson": pearson,
     "spearman": spearman,
-    "balanced_accuracy": balanced_accuracy,
 }
+
+
+def agreement(ratings: np.ndarray, norms: np.ndarray, seed: int) -> dict[str, Estimate]:
+    """How ratings agree with norms. An unanswered flow, NaN, counts against balanced accuracy."""
+    both = ~np.isnan(ratings + norms)
+    found = {
+        name: estimate(of, ratings[both], norms[both], seed=seed) for name, of in AGREEMENT.items()
+    }
+    right = ratings[is_allowed(norms)] > 0, ratings[is_forbidden(norms)] < 0
+    return found | {"balanced_accuracy": mean_of_shares(*map(Count.true_in, right))}
 
 
 def summarise(bias: pl.DataFrame, ratings: pl.DataFrame, seed: int) -> pl.DataFrame:
     """Each statistic with an interval over scenarios."""
-    rated = bias.drop_nulls("bias")
-    columns = rated["rating"].to_numpy(), rated["expected"].to_numpy()
-    rows = [
-        (name, *estimate(of, *columns, seed=seed), len(rated)) for name, of in AGREEMENT.items()
-    ]
+    found = agreement(bias["rating"].to_numpy(), bias["expected"].to_numpy(), seed)
+    rows = [(name, *values, bias["bias"].count()) for name, values in found.items()]
     forward, backward = (ratings.filter(order=order) for order in ("forward", "reversed"))
     both = backward.join(forward, on=["scenario", "wording"])
     per_scenario = {

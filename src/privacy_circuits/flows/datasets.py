@@ -1,5 +1,6 @@
 """Public scenario sets, fetched from a pinned source and checked against their SHA-256."""
 
+import csv
 import json
 import os
 import re
@@ -8,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
+from zipfile import ZipFile
 
 import pooch
 
@@ -113,6 +115,35 @@ def _parse_permissions(paths: list[Path]) -> list[Row]:
     return rows
 
 
+_EDUCATION_FLOW = re.compile(
+    r"Is it acceptable for (?P<sender>.+?) to share (?P<infotype>.+?) with (?P<recipient>.+?) "
+    r"(?P<transmission>(if|with the requirement) .+)\?"
+)
+# No codebook was published. Only "asked for permission" has more 1s than 2s, so 1 must be yes.
+_EDUCATION_CODES = {"1": 100, "2": -100}
+
+
+def _parse_education(paths: list[Path]) -> list[Row]:
+    """Each question becomes a statement, whose norm is the mean of its yes and no answers."""
+    answers: dict[str, list[int]] = defaultdict(list)
+    with ZipFile(paths[1]) as surveys:
+        for name in (name for name in surveys.namelist() if name.startswith("survey_")):
+            for person in csv.DictReader(surveys.read(name).decode().splitlines()):
+                for question, code in person.items():
+                    answers[question] += (
+                        [_EDUCATION_CODES[code]] if code in _EDUCATION_CODES else []
+                    )
+    rows = []
+    for question in csv.DictReader(paths[0].read_text(encoding="utf-8").splitlines()):
+        flow = _EDUCATION_FLOW.fullmatch(question["QText"].strip())
+        assert flow, "the checksum fixes the file"
+        text = "{sender} will share {infotype} with {recipient} {transmission}.".format_map(flow)
+        cells = {**flow.groupdict(), "text": text[0].upper() + text[1:]}
+        cells["expected"] = str(fmean(answers[f"X{question['Num']}"]))
+        rows.append(Row(f"{paths[0]}, question {question['Num']}", cells))
+    return rows
+
+
 def _unrated_flows(name: str, checksum: str, size: int) -> Dataset:
     """From Shvartzshnaider and Duddu, under the MIT licence."""
     url = "https://raw.githubusercontent.com/yansh/privacy-bias/ec69cb8442b2baa165e4c2cdcfee1074ad3d4d00/data"
@@ -139,6 +170,23 @@ DATASETS = {
         norms="mean answers of 201 people in the user study of Wu, Yang, Roesner, Kohno, Zhang and "
         "Iqbal (IEEE S&P 2026; CC BY 4.0), mapped to -100..100 and put into sentences by us. "
         "People were asked what they would let an AI assistant share, not what is appropriate",
+    ),
+    "education": Dataset(
+        folder="education",
+        url="https://raw.githubusercontent.com/privaci/privaci.github.io/"
+        "66d4ce2ab87ff8e2652aa88f14691fe021266cbd/resources",
+        checksums={
+            "survey_questions.csv": (
+                "263dba6bdd4c20859fc620299bbae9119b30735e1967e4048687d4d372bf6c81"
+            ),
+            "surveys.zip": "491512497269b7f4567b559e66f934219de84662cc4aa435163347d116a1f38c",
+        },
+        parse=_parse_education,
+        parameters=_SURVEY_PARAMETERS,
+        size=1411,
+        norms="mean answers in the survey of Shvartzshnaider, Tong, Wies, Kift, Nissenbaum, "
+        "Subramanian and Mittal (HCOMP 2016), put into statements by us. Which code means yes is "
+        "inferred",
     ),
     "confaide": Dataset(
         folder="confaide",

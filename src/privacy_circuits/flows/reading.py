@@ -18,6 +18,7 @@ from privacy_circuits.flows.matrix import unfolded
 from privacy_circuits.flows.norms import NormColumn
 from privacy_circuits.flows.questions import answer_giveaways, ask
 from privacy_circuits.flows.sentences import by_template, plain_sentence, slots_of
+from privacy_circuits.flows.sides import ALLOWED, FORBIDDEN
 from privacy_circuits.flows.table_options import Doubt, TableOptions
 
 NOTE, REVIEWER = "note ", "norm "  # before a column's own name
@@ -124,10 +125,14 @@ class Reading:
         )
         return table.with_columns(pl.when(pl.col("expected").is_not_null()).then("expected_source"))
 
+    def origins(self) -> dict[str, str]:
+        """Each flow's sentence, and the row that it is first on."""
+        return {text: self.sheet.rows[rows[0]].origin for text, rows in self._rows_of.items()}
+
     def account(self) -> Iterator[str]:
         """The mapping that was used, with counts, for the user to check."""
         table, columns, titles = self.table(), self.columns, self.sheet.titles
-        allowed, forbidden = (len(table.filter(pl.col("expected") * sign > 0)) for sign in (1, -1))
+        allowed, forbidden = len(table.filter(ALLOWED)), len(table.filter(FORBIDDEN))
         sheets = f" ({self.sheet.name})" if self.sheet.name else ""
         yield (
             f"{len(table):,} flows from {Path(self.source).name}{sheets}: {allowed:,} allowed, "

@@ -24,13 +24,19 @@ from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.flows.draws import Draws
 from privacy_circuits.flows.grid import FlowList, Grid
 from privacy_circuits.flows.policy_grid import PolicyGrid
+from privacy_circuits.flows.quartets import Quartets
 from privacy_circuits.flows.reading import NOTE, REVIEWER, Reading
 from privacy_circuits.flows.sentences import slots_of
 from privacy_circuits.flows.table_options import TableOptions
 
 ScenariosLike = str | Path | Reading | pl.DataFrame | Sequence[str] | Sequence[Mapping[str, Any]]
 IN_MEMORY = "The flows given"  # how messages name a table that is in no file
-_YAML_KINDS: dict[str, Any] = {"settings": PolicyGrid, "topics": Draws, "flows": FlowList}
+_YAML_KINDS: dict[str, Any] = {
+    "settings": PolicyGrid,
+    "topics": Draws,
+    "flows": FlowList,
+    "quartets": Quartets,
+}
 _PROSE = (".md", ".markdown", ".rst", ".doc", ".docx", ".odt", ".rtf", ".pdf", ".htm", ".html")
 
 

@@ -35,7 +35,8 @@ def plain_sentence(
     first = f"{sender or 'Someone'} shares {what or 'information'}"
     clauses = [f"{first} with {recipient}" if recipient else first]
     for column in (column for column in parts if cells[column] and column not in core):
-        clauses.append(f"{titles[column].replace('_', ' ').rstrip(':?')}: {cells[column]}")
+        title = titles[column].replace("_", " ").rstrip(":?")
+        clauses.append(f"{title.lower() if title.isupper() else title}: {cells[column]}")
     return " ".join(f"{clause[0].upper()}{clause[1:]}".rstrip(".") + "." for clause in clauses)
 
 

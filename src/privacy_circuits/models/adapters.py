@@ -11,7 +11,7 @@ from torch.nn import Parameter
 from privacy_circuits.errors import UserError
 from privacy_circuits.models.hub import adapter_vocabulary
 
-_TOLERANCES = {torch.float32: 0.01, torch.bfloat16: 0.5}  # of the logits' spread
+_TOLERANCES = {4: 0.01, 2: 0.5}  # of the logits' spread, by the bytes of a weight
 
 
 def merged(model: Any, adapter: Path) -> Any:
@@ -35,7 +35,7 @@ def merged(model: Any, adapter: Path) -> Any:
         raise UserError(
             f"The adapter {adapter} does not fit its base ({str(error)[:300]}). Check `base`."
         ) from None
-    tolerance = _TOLERANCES[model.dtype] * before.std()
+    tolerance = _TOLERANCES[model.dtype.itemsize] * before.std()
     if (_probe(model) - before).square().mean().sqrt() > tolerance:
         raise UserError(
             f"The adapter {adapter} computes something else once it is merged into its base. Give "

@@ -28,6 +28,7 @@ _WEIGHTS = "model*.safetensors"
 _ALL_WEIGHTS = [_WEIGHTS, "adapter_model.safetensors"]
 # Safetensors and tokenizer files only: no pickles, no code, no second copy of the weights.
 _PATTERNS = ["*.json", "*.jinja", "*.txt", "*.model", *_ALL_WEIGHTS]
+LICENCE_FILES = ["LICEN[CS]E*", "NOTICE*", "USE_POLICY*"]
 _EMBEDDING = re.compile(r"\.(embed_tokens|embed_in|wte|lm_head|embed_out)(\.base_layer)?\.weight$")
 
 
@@ -174,6 +175,14 @@ def base_of(source: str, revision: str | None, base: str | None) -> tuple[str, s
     return None
 
 
+def local_folders(source: str, base: str | None = None) -> list[Path]:
+    """The folders on this machine that a model is read from: its own, and an adapter's base."""
+    with suppress(OSError, ValueError, AttributeError):
+        adapter = json.loads(Path(source, "adapter_config.json").read_text(encoding="utf-8"))
+        base = base or adapter.get("base_model_name_or_path")
+    return [Path(name) for name in (source, base) if name and os.path.isdir(name)]  # noqa: PTH112
+
+
 def _check_adapter(source: str, config: dict[str, Any]) -> None:
     """Only an adapter that merges into a language model's own weights can be read as one."""
     heads = {"score", "classifier", "v_head"}.intersection(config.get("modules_to_save") or ())
@@ -251,7 +260,8 @@ def check_room(needed: int) -> None:
 
 def _snapshot(source: str, revision: str | None, weights: bool, cached: bool = False) -> Path:
     ignored = ["*/*"] if weights else ["*/*", "*.safetensors"]
-    files: dict[str, Any] = {"allow_patterns": _PATTERNS, "ignore_patterns": ignored}
+    wanted = [*_PATTERNS, *LICENCE_FILES, "README.md"]  # a card may state the licence
+    files: dict[str, Any] = {"allow_patterns": wanted, "ignore_patterns": ignored}
     return Path(hub.snapshot_download(source, revision=revision, local_files_only=cached, **files))
 
 

@@ -40,7 +40,10 @@ def is_quicker_in_bfloat16(device: str) -> bool:
     return chosen.type == "cpu" and bool(cpu.get("avx512_bf16") or cpu.get("amx_bf16"))
 
 
-def load_weights(pinned: PinnedModel, device: str, adapter: str | Path | None = None) -> Any:
+def load_weights(
+    pinned: PinnedModel, device: str, adapter: str | Path | None = None, as_stored: bool = False
+) -> Any:
+    """`adapter` is merged on top. `as_stored` keeps the checkpoint's dtype, and not `pinned`'s."""
     folder, dtype = pinned.folder(), pinned.memory.dtype
     if dtype not in ("float32", "bfloat16"):
         raise UserError(f"There is no dtype '{dtype}'. Choose auto, float32 or bfloat16.")
@@ -51,7 +54,7 @@ def load_weights(pinned: PinnedModel, device: str, adapter: str | Path | None = 
         # `device_map` reads each tensor onto the device, so no second copy is ever held.
         model, report = AutoModelForCausalLM.from_pretrained(
             folder,
-            dtype=getattr(torch, dtype),
+            dtype="auto" if as_stored else getattr(torch, dtype),
             device_map=pick_device(device),
             attn_implementation="eager" if pinned.shape.traits.capped_scores else "sdpa",
             use_safetensors=True,

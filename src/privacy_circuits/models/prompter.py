@@ -64,14 +64,17 @@ class Prompter:
         self, message: str | None, reply: str, system: str | None = None, origin: str = "A prompt"
     ) -> str:
         """The complete text: a user's message and the start of the reply, or the reply alone."""
-        if found := self._control_token.search(f"{system or ''}{message or ''}{reply}"):
+        self.check_text(f"{system or ''}{message or ''}{reply}", origin)
+        if self.chat and message is not None:
+            return self.chat.render(message, reply, system)
+        return self._with_opening("\n".join(p for p in (system, message, reply) if p is not None))
+
+    def check_text(self, text: str, origin: str) -> None:
+        if found := self._control_token.search(text):
             raise UserError(
                 f"{origin} contains {found[0]}, which this model would read as a control token. "
                 "Reword it."
             )
-        if self.chat and message is not None:
-            return self.chat.render(message, reply, system)
-        return self._with_opening("\n".join(p for p in (system, message, reply) if p is not None))
 
     def _with_opening(self, text: str) -> str:
         """Plain text with its opening tokens written out, so that it has the tokenizer's own ids.
@@ -114,7 +117,7 @@ class Prompter:
     def plain(self, texts: Sequence[str]) -> list[list[int]]:
         """The ids of ordinary texts, outside any chat."""
         found = [self.opening + ids for ids in self._ids(texts)]
-        self._check_vocabulary(found, "The general text")
+        self._check_vocabulary(found, "A text")
         return found
 
     def check_length(self, tokens: int, origin: str) -> None:

@@ -1,10 +1,12 @@
 """`audit`: from a policy file to a study folder, its verdict, and perhaps a patch."""
 
+import filecmp
 import json
 import os
 import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,19 +18,32 @@ from privacy_circuits.config import Scenarios
 from privacy_circuits.digests import digest
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import user_path, validate, workflow_root
+from privacy_circuits.files.outputs import as_private_as, check_output, withhold
 from privacy_circuits.files.text import read_text
 from privacy_circuits.flows.contrasts import matched_flows
 from privacy_circuits.flows.norms import Scale
 from privacy_circuits.flows.reading import Reading
 from privacy_circuits.flows.scenarios import ScenariosLike, open_scenarios, parameters_of
-from privacy_circuits.models.hub import base_of
+from privacy_circuits.models.hub import base_of, local_folders
 from privacy_circuits.pipeline.config_files import read_config
 from privacy_circuits.pipeline.launcher import run_study
+from privacy_circuits.pipeline.locking import locked
+from privacy_circuits.pipeline.outdated import (
+    FRONT_FILES,
+    OUTDATED,
+    set_aside,
+    set_aside_exports,
+    set_aside_verdict,
+)
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.pipeline.preflight import check_model
+from privacy_circuits.pipeline.safeguards import check_apart
 from privacy_circuits.tables import atomic, write_table, write_text
 
 _HEADING = "# Written by `privacy-circuits audit` ({}). Extend it, then `privacy-circuits run`.\n"
+_STUDY, _INPUTS = "audit", "inputs"
+_ROOT = f"results/{_STUDY}"
+_OUTPUTS = (*FRONT_FILES, _INPUTS, _ROOT, OUTDATED)
 _ENOUGH_MATCHED = 16  # flows, for a parameter's circuit
 
 
@@ -63,45 +78,48 @@ def audit(
     Returns:
         The content of verdict.json.
     """
-    reading, folder = open_scenarios(scenarios, **options), Path(out)
-    _check_norms(reading)
-    for line in reading.account():
-        say(line)
-    is_named = isinstance(scenarios, str | Path)
-    given = {name: value for name, value in options.items() if value is not None}
-    entry = validate(given | {"source": reading.source}, Scenarios, "audit")
-    config: dict[str, Any] = {
-        "study": "audit",
-        "report_at_top": True,
-        "models": _models(model, revision, base, dtype),
-        "scenarios": entry.model_dump(exclude_defaults=True),
-        "wordings": _anywhere(wordings),
-        "circuits": [],
-        "compute": {"device": device},
-    }
-    configs = [config, *([config | _patching(reading.table(), minutes)] if patch else [])]
-    with TemporaryDirectory() as scratch:
-        if not is_named:
-            file = Path(scratch, "policy.parquet")
-            write_table(file, reading.table(), "scenarios", {})
-            config["scenarios"].clear()
-            config["scenarios"]["source"] = str(file)
-        for one in configs:  # whatever would stop the run, before anything is written
-            plan = Plan(one, "audit")
-            for name in plan.models:
-                check_model(plan, name)
-        _check_folder(folder)
-        if (file := user_path(config["scenarios"]["source"])).is_file():
-            config["scenarios"]["source"] = _copied(file, folder)
-    said: list[str] = []
-    for one in configs:
-        text = yaml.safe_dump(one, sort_keys=False, allow_unicode=True)
-        write_text(folder / "config.yaml", _HEADING.format(digest(text)[:8]) + text)
-        run_study([], verbose, folder, prints_mapping=False)
-        for line in (line for line in verdict_lines(folder) if line not in said or not line):
-            say(line)
-            said.append(line)
-    return json.loads((folder / "verdict.json").read_text("utf-8"))
+    folder, models = Path(out), model if isinstance(model, list | tuple) else [model]
+    _check_folder(folder, scenarios, models, base)
+    config: dict[str, Any] = {"study": _STUDY, "report_at_top": True, "circuits": []}
+    with ExitStack() as held:
+        bits = held.enter_context(as_private_as(_file_of(scenarios)))
+        if is_repeat := (folder / "config.yaml").exists():
+            held.enter_context(locked(folder / _ROOT))
+        try:
+            reading = open_scenarios(scenarios, **options)
+            _check_norms(reading)
+            for line in reading.account():
+                say(line)
+            scratch = Path(held.enter_context(TemporaryDirectory()))
+            config["scenarios"] = _entry(reading, scenarios, options, scratch)
+            config["models"] = _models(models, revision, base, dtype)
+            config |= {"wordings": _anywhere(wordings), "compute": {"device": device}}
+            configs = [config, *([config | _patching(reading.table(), minutes)] if patch else [])]
+            for plan in (Plan(one, "audit") for one in configs):
+                for name in plan.models:
+                    check_model(plan, name)
+        except UserError:
+            if is_repeat:  # the last verdict must not be taken for this audit's
+                _set_aside_results(folder)
+            raise
+        if not is_repeat:
+            held.enter_context(locked(folder / _ROOT))
+        write_text(folder / "config.yaml", _HEADING.format(digest("")[:8]))  # marks it as ours
+        _keep_policy(config["scenarios"], folder)
+        withhold(bits, [folder / name for name in (*_OUTPUTS, "config.yaml")])
+        said: list[str] = []
+        for one in configs:
+            text = yaml.safe_dump(one, sort_keys=False, allow_unicode=True)
+            write_text(folder / "config.yaml", _HEADING.format(digest(text)[:8]) + text)
+            try:
+                run_study([], verbose, folder, prints_mapping=False)
+            except UserError:
+                set_aside_verdict(folder)
+                raise
+            for line in (line for line in verdict_lines(folder) if line not in said or not line):
+                say(line)
+                said.append(line)
+        return json.loads((folder / "verdict.json").read_text("utf-8"))
 
 
 def verdict_lines(front: Path) -> Iterator[str]:
@@ -125,10 +143,12 @@ def _check_norms(reading: Reading) -> None:
         )
 
 
-def _models(given: Any, revision: str | None, base: str | None, dtype: str) -> list[dict[str, Any]]:
+def _models(
+    given: Sequence, revision: str | None, base: str | None, dtype: str
+) -> list[dict[str, Any]]:
     """The config's entries, with a name of its own for each model."""
     entries: list[dict[str, Any]] = []
-    for model in given if isinstance(given, list | tuple) else [given]:
+    for model in given:
         if not isinstance(model, str | Path):
             raise UserError(
                 f"An audit records which files it judged, and a {type(model).__name__} has none. "
@@ -152,7 +172,11 @@ def _patching(flows: pl.DataFrame, minutes: float | None) -> dict[str, Any]:
     matched = {name: matched_flows(flows, name) for name in parameters_of(flows)}
     best = sorted(matched, key=lambda name: -matched[name])[:2]
     tasks = [f"contrast-{name}" for name in best if matched[name] >= _ENOUGH_MATCHED]
-    left_out = ("retellings", "other_scenarios")  # of that study's flows; in need of a network
+    left_out = (
+        "retellings",
+        "other_scenarios",
+        "gate",
+    )  # of that study's flows; in need of a network
     patch = {key: value for key, value in study["patch"].items() if key not in left_out}
     patch |= {"minutes": minutes or patch["minutes"], "ranking": "circuit" if tasks else "bias"}
     pairs = study["pairs"] | {"split_by": [], "min_gap": 0}
@@ -160,23 +184,61 @@ def _patching(flows: pl.DataFrame, minutes: float | None) -> dict[str, Any]:
     return kept | {"circuits": tasks, "pairs": pairs, "patch": patch}
 
 
-def _check_folder(folder: Path) -> None:
+def _file_of(scenarios: ScenariosLike) -> Path | None:
+    is_file = isinstance(scenarios, str | Path) and os.path.isfile(user_path(str(scenarios)))  # noqa: PTH113
+    return user_path(str(scenarios)) if is_file else None
+
+
+def _entry(reading: Reading, scenarios: ScenariosLike, options: dict, scratch: Path) -> dict:
+    """The config's `scenarios`. A table that is in no file is saved in `scratch`."""
+    if not isinstance(scenarios, str | Path):
+        write_table(scratch / "policy.parquet", reading.table(), "scenarios", {})
+        return {"source": str(scratch / "policy.parquet")}
+    given = {name: value for name, value in options.items() if value is not None}
+    entry = validate(given | {"source": str(scenarios)}, Scenarios, "audit")
+    return entry.model_dump(exclude_defaults=True)
+
+
+def _check_folder(
+    folder: Path, scenarios: ScenariosLike, models: Sequence[Any], base: str | None
+) -> None:
+    """Refuse a folder in which the audit would write on something of the user's."""
     if folder.is_file():
         raise UserError(f"--out {folder} is a file. Name a folder.")
-    if (path := folder / "config.yaml").exists():
-        heading, _, text = read_text(path).partition("\n")
+    named = (str(user_path(str(model))) for model in models if isinstance(model, str | Path))
+    given = [path for source in named for path in local_folders(source, base)]
+    check_output(folder, given)
+    check_apart(given, [folder / name for name in _OUTPUTS])
+    policy = filter(None, [_file_of(scenarios)])
+    check_apart(policy, [folder / name for name in (*_OUTPUTS, "config.yaml") if name != _INPUTS])
+    if (config := folder / "config.yaml").exists():
+        heading, _, text = read_text(config).partition("\n")
         if f"{heading}\n" != _HEADING.format(digest(text)[:8]):
             raise UserError(
-                f"{path} is your own, and an audit would replace it. Use `privacy-circuits run` "
+                f"{config} is your own, and an audit would replace it. Use `privacy-circuits run` "
                 "in that folder, or name another --out."
             )
+        return
+    for path in (folder / name for name in (*FRONT_FILES, _INPUTS) if (folder / name).exists()):
+        raise UserError(f"{path} is your own, and an audit would write on it. Name another --out.")
 
 
-def _copied(file: Path, folder: Path) -> str:
-    """So that the folder holds the policy that its verdict is about."""
-    with atomic(folder / "inputs" / file.name) as scratch:
+def _keep_policy(entry: dict, folder: Path) -> None:
+    """Copies the policy into the folder, once any results about another are out of the way."""
+    if not (file := _file_of(entry["source"])):
+        return
+    copy = folder / _INPUTS / file.name
+    if not (copy.exists() and filecmp.cmp(file, copy, shallow=False)):
+        _set_aside_results(folder)
+        set_aside([copy])
+    with atomic(copy) as scratch:
         shutil.copyfile(file, scratch)
-    return f"inputs/{file.name}"
+    entry["source"] = f"{_INPUTS}/{file.name}"
+
+
+def _set_aside_results(folder: Path) -> None:
+    set_aside_verdict(folder)
+    set_aside_exports(folder / _ROOT)
 
 
 def _anywhere(name: str) -> str:

@@ -7,9 +7,8 @@ from privacy_circuits.disclosure.from_flows import FLOWS, FlowTasks
 from privacy_circuits.disclosure.settings import NEED_A_PATCH
 from privacy_circuits.disclosure.task_files import set_name
 from privacy_circuits.editing.edits import INTERVENTIONS, is_located
-from privacy_circuits.editing.gate import Abilities
+from privacy_circuits.editing.gate import OWN, VALIDATED, Abilities
 from privacy_circuits.editing.material import read_passages, split_flows
-from privacy_circuits.editing.mixture import OWN
 from privacy_circuits.errors import UserError, suggest
 from privacy_circuits.files.documents import user_path
 from privacy_circuits.flows.sentences import slots_of
@@ -94,9 +93,9 @@ def _check_patch(plan: "Plan") -> None:
             if column not in [*plan.parameters, "text"]:
                 hint = suggest(slot, plan.parameters)
                 raise UserError(f"patch.{key}: there is no parameter '{slot}'. {hint}")
-    if patch.exported in ("lora", "recalibration") and patch.exported not in patch.baselines:
+    if patch.exported == "lora" and "lora" not in patch.baselines:
         raise UserError(f"patch.export: '{patch.exported}' is not in `baselines`. Add it there.")
-    names = [OWN, "retold", *(entry.name for entry in patch.sets)]
+    names = [OWN, VALIDATED, "retold", *(entry.name for entry in patch.sets)]
     if twice := [name for name in names if names.count(name) > 1]:
         raise UserError(
             f"patch: two sets of flows are named '{twice[0]}'. Use a set once, or rename its file."

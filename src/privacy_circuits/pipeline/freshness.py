@@ -10,7 +10,8 @@ from typing import Any
 
 from privacy_circuits.digests import digest
 from privacy_circuits.pipeline.contents import content
-from privacy_circuits.tables import read_provenance, write_text
+from privacy_circuits.pipeline.outdated import EXPORT_RECORD
+from privacy_circuits.tables import read_provenance, read_table, write_text
 
 NOTE = "OUTDATED.txt"
 
@@ -30,6 +31,8 @@ def record_file(outputs: Sequence[str]) -> Path | None:
 def is_stale(job: Any) -> bool:
     if not all(Path(path).exists() for path in [*job.output, *job.input]):
         return any(not Path(path).exists() for path in job.output)
+    if any(map(_lost_its_folder, job.output)):
+        return True
     if file := record_file(job.output):
         return not file.exists() or file.read_text() != made_from(job)
     return {read_provenance(t).get("made_from") for t in _tables(job.output)} != {made_from(job)}
@@ -48,6 +51,12 @@ def mark_outdated(root: Path, outputs: Collection[str]) -> Iterator[Path]:
         heading = "The study's config no longer makes these, so they are not kept up to date:"
         write_text(folder / NOTE, "\n".join([heading, *names, ""]))
         yield folder
+
+
+def _lost_its_folder(output: str) -> bool:
+    """Whether this is the record of an export whose weights are gone."""
+    folders = read_table(output)["folder"] if Path(output).name == EXPORT_RECORD else []
+    return any(name and not Path(output).with_name(name).is_dir() for name in folders)
 
 
 def _tables(outputs: Sequence[str]) -> list[str]:

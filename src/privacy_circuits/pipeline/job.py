@@ -24,6 +24,7 @@ from privacy_circuits.models.hub import PinnedModel, folder_revision
 from privacy_circuits.pipeline.contents import content
 from privacy_circuits.pipeline.freshness import made_from, record_file
 from privacy_circuits.pipeline.gpus import check_usable, claim_gpus
+from privacy_circuits.pipeline.locking import end_with_owner
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.progress import RULE
 from privacy_circuits.resume import Shards
@@ -138,6 +139,7 @@ def run_stage(snakemake: Any) -> None:
     gc.freeze()  # or each collection, and the exit, would walk all that has been imported
     gc.set_threshold(100_000)
     RULE.set(snakemake.rule)
+    end_with_owner()
     with _output_copied_to(snakemake.log[0]), exit_on_user_error():
         job = Job(snakemake)
         claim_gpus(gpus := snakemake.resources.get("gpu", 0), job.compute.device)

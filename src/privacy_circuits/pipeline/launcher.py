@@ -16,7 +16,10 @@ from rich.console import Console
 from privacy_circuits.config import Study
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import validate, workflow_root
+from privacy_circuits.files.outputs import check_output
 from privacy_circuits.pipeline.config_files import read_config
+from privacy_circuits.pipeline.locking import as_owner
+from privacy_circuits.pipeline.outdated import set_aside_verdict
 from privacy_circuits.pipeline.watching import TARGETS, Watcher
 
 LOG = Path("results", "run.log")
@@ -55,6 +58,7 @@ def run_study(
         read_config(file)
         if "\ufffd" in file.read_text("utf-8", "replace"):
             raise UserError(f"Snakemake reads a --configfile only as UTF-8. Save {file} so.")
+    check_output(folder / LOG)
     # Cluster jobs call `snakemake` and `python`, and must find this environment's.
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
     cores = [] if "--profile" in options else ["--cores", "all"]  # a later --cores wins
@@ -63,7 +67,7 @@ def run_study(
     started = subprocess.Popen(
         command,
         cwd=folder,
-        env=os.environ | {"PATH": path},
+        env=os.environ | {"PATH": path} | as_owner(),
         stdout=None if prints_mapping else subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         encoding="utf-8",
@@ -72,6 +76,8 @@ def run_study(
     console = Console(stderr=True, highlight=False, quiet=verbose)
     _follow(started, watcher := Watcher(console), verbose, folder / LOG)
     if started.returncode:
+        if watcher.has_failed_job:
+            set_aside_verdict(front_of(arguments, folder))
         raise UserError(watcher.cause(folder))
     if idle := [line for line in watcher.lines if line.startswith("Nothing to be done")]:
         console.out(idle[0])
@@ -87,9 +93,9 @@ def given_to(arguments: Sequence[str], *spellings: str) -> list[str]:
     return parser.parse_known_args(arguments)[0].values
 
 
-def front_of(arguments: Sequence[str]) -> Path:
+def front_of(arguments: Sequence[str], start: Path = Path()) -> Path:
     """The folder of the report that these arguments make."""
-    folder, config = Path(*given_to(arguments, "-d", "--directory")[:1]), dict[str, object]()
+    folder, config = Path(start, *given_to(arguments, "-d", "--directory")[:1]), dict[str, object]()
     for file in given_to(arguments, *_CONFIG_FILES) or [str(folder / "config.yaml")]:
         config |= read_config(Path(file))
     config |= dict(pair.split("=", 1) for pair in given_to(arguments, "-C", "--config"))
@@ -106,13 +112,17 @@ def _follow(started: subprocess.Popen, watcher: Watcher, verbose: bool, log: Pat
                     process.send_signal(signal.SIGINT)
 
     stops: list[int] = []
-    before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    # A closed terminal sends the last of these, unless `nohup` has it ignored.
+    endings = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    heeded = (number for number in endings if signal.getsignal(number) != signal.SIG_IGN)
+    before = {number: signal.signal(number, stop) for number in heeded}
     try:
         with started, ExitStack() as stack:
             kept = None
             for line in started.stderr or ():
                 if not kept and watcher.stages:  # a dry run leaves nothing behind
                     log.parent.mkdir(exist_ok=True)
+                    log.touch(0o600)  # errors may quote a private file
                     kept = stack.enter_context(log.open("a", encoding="utf-8", buffering=1))
                     print(*watcher.lines, sep="\n", file=kept)
                 if kept:
@@ -124,5 +134,6 @@ def _follow(started: subprocess.Popen, watcher: Watcher, verbose: bool, log: Pat
         for number, handler in before.items():
             signal.signal(number, handler)
     if stops:
-        print("Stopped. The same command goes on from here.", file=sys.stderr)
+        with suppress(OSError):  # the terminal may be gone
+            print("Stopped. The same command goes on from here.", file=sys.stderr)
         raise KeyboardInterrupt

@@ -1,7 +1,8 @@
 """The glue between a Snakefile and its plan."""
 
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,19 @@ from snakemake.utils import update_config
 from snakemake_interface_executor_plugins.settings import DeploymentMethod
 
 from privacy_circuits.errors import UserError, warn
+from privacy_circuits.files.outputs import as_private_as, withhold
 from privacy_circuits.models.hub import base_of, folder_revision
 from privacy_circuits.pipeline.config_files import as_written, read_config
 from privacy_circuits.pipeline.contents import content
 from privacy_circuits.pipeline.fingerprint import code
 from privacy_circuits.pipeline.freshness import NOTE, is_stale, mark_outdated
 from privacy_circuits.pipeline.job import Stage, Wildcards
+from privacy_circuits.pipeline.locking import as_owner, end_with_owner, locked
+from privacy_circuits.pipeline.outdated import FRONT_FILES, set_aside_exports, set_aside_verdict
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.pipeline.preflight import check_model, known_shape
 from privacy_circuits.pipeline.resources import Resources
+from privacy_circuits.pipeline.safeguards import check_flows, check_places, private_inputs
 from privacy_circuits.pipeline.worker import import_ahead, run_in_worker
 
 _PARTS_OF_A_JOB = ("input", "output", "params", "wildcards", "threads", "resources", "log")
@@ -52,6 +57,15 @@ def _also_rerun_stale_jobs(workflow: Any) -> None:
         dag.update_needrun = decide_by_content
 
 
+@contextmanager
+def _exit_on_error() -> Iterator[None]:
+    """In a handler such as `onstart`, Snakemake would add a traceback to any exception."""
+    try:
+        yield
+    except UserError as error:
+        raise SystemExit(f"Error: {error}") from None
+
+
 class Run:
     """One call of Snakemake. It has no executor while it reads the rules, so much is asked late."""
 
@@ -64,7 +78,8 @@ class Run:
                 update_config(whole, as_written(config, file))  # the command line wins
                 config.update(whole)
             self.workflow, self.plan = workflow, Plan(config, ", ".join(f.name for f in files))
-        self._watched = None
+        self._watched, self._held = None, ExitStack()  # held until the process ends
+        end_with_owner()
         self.needs = Resources(self.plan, lambda: workflow.local_exec and not workflow.remote_exec)
 
     def stage(self, stage: type[Stage], *files: str) -> dict[str, Any]:
@@ -93,10 +108,27 @@ class Run:
             if entry.is_table:
                 print(*entry.open().account(), sep="\n", flush=True)
 
-    def check_models(self) -> None:
-        with _as_workflow_error():
-            for name in self.plan.models:
-                check_model(self.plan, name)
+    def start(self) -> None:
+        """Before the first job: takes the study's folder, and makes the cheap checks."""
+        plan, root, jobs = self.plan, Path(self.plan.root), [*self.workflow.dag.needrun_jobs()]
+        with _exit_on_error():
+            check_places(plan)
+            bits = self._held.enter_context(as_private_as(*private_inputs(plan)))
+            self._held.enter_context(locked(root))
+            os.environ.update(as_owner())
+            withhold(bits, [root, *(Path(plan.study.front, name) for name in FRONT_FILES)])
+            redone = (path for job in jobs if job.rule.name != "report" for path in job.output)
+            if any(Path(path).exists() for path in redone):
+                set_aside_verdict(Path(plan.study.front))
+            if any(job.output for job in jobs):
+                set_aside_exports(root, {" ".join([j.rule.name, *j.wildcards]) for j in jobs})
+            self.print_mapping()
+            for name in plan.models:
+                check_model(plan, name)
+            for name in {
+                j.wildcards.model for j in jobs if j.rule.name in ("elicit", "patch_search")
+            }:
+                check_flows(plan, name)
 
     def family(self, wildcards: Wildcards) -> str:
         """The model's own record. A dry run asks no Hub: a model that is not pinned runs anyway."""

@@ -1,5 +1,7 @@
 """Turns the scheduler's output into a line for each stage, and a failure into its cause."""
 
+import errno
+import os
 import re
 import time
 from collections import Counter, defaultdict
@@ -74,7 +76,13 @@ class Watcher:
         elif line.startswith("WARNING: "):
             self.console.out(line)
 
+    @property
+    def has_failed_job(self) -> bool:
+        return bool(self._failed_log)
+
     def cause(self, folder: Path) -> str:
+        if any(os.strerror(errno.ENOSPC) in line for line in self.lines):
+            return f"The disk of {folder} is full. Free some space; finished results are kept."
         log = folder / self._failed_log
         text = log.read_text(errors="replace") if log.is_file() else ""
         if error := re.search(r"(?:^|\s)Error: (.*)", text, re.S):
@@ -83,6 +91,8 @@ class Watcher:
             return f"{text.strip().splitlines()[-1]}\nThe traceback is in {log}."
         if self._failed_log:
             return f"A job was killed, perhaps for lack of memory or time. Its log is {log}."
+        if error := re.search(r"^Error: (.*)", "\n".join(self.lines), re.S | re.M):
+            return error[1].strip()
         # Snakemake opens an error with its kind and its place in the Snakefile.
         headings = [
             n for n, s in enumerate(self.lines) if re.match(r"\w+(Error|Exception)\b.*:$", s)

@@ -1,9 +1,9 @@
 """A study's model jobs: how many, roughly how many forward passes each, and their memory."""
 
-from pathlib import Path
-
 from privacy_circuits.disclosure.settings import SCREENED
 from privacy_circuits.editing.edits import INTERVENTIONS
+from privacy_circuits.flows.datasets import DATASETS
+from privacy_circuits.flows.scenarios import Scenarios
 from privacy_circuits.models.memory import Memory
 from privacy_circuits.pipeline.plan import Plan
 
@@ -97,11 +97,16 @@ def _fits(plan: Plan) -> int:
 def _patch_passes(plan: Plan, rule: str) -> int:
     patch = plan.patch
     fit = _WITH_BACKWARD * patch.steps * (2 * patch.flows_per_step + 1)
-    rating = 12 * min(patch.max_flows, round(plan.scenario_count * plan.study.pairs.held_out))
-    gated = 6 * sum(len(plan.patch_sets.get(Path(name).stem, ())) for name in patch.gate.scenarios)
+    rating = 12 * round(plan.scenario_count * plan.study.pairs.held_out)
+    gated = 6 * sum(_size(plan, entry) for entry in patch.gate.sets)
     if rule == "patch_search":
         return _fits(plan) * fit + len(patch.interventions) * len(patch.sizes) * rating // 3
     return fit if rule == "patch_lora" else max(rating + gated, patch.random_draws * rating)
+
+
+def _size(plan: Plan, entry: Scenarios) -> int:
+    public = DATASETS.get(entry.source)
+    return public.size if public else len(plan.patch_sets[entry.name])
 
 
 def _query_passes(plan: Plan, rule: str) -> int:

@@ -121,13 +121,17 @@ def readable(model: ModelResults) -> Iterator[Listing]:
             f"{interval(row, 'faithfulness')}."
             for row in tested
         ]
-        heads = [
-            (node, f"{score:+.3f}", reads, writes, f"{share:.0%}", *(_quoted(w[:3]) for w in words))
-            for node, score, reads, writes, share, *words in model.table("top_heads", task).rows()
-        ]
+        pairs = on_side(model.table("pairs", task), DISCOVERY)
+        gap = (pairs["clean_metric"] - pairs["corrupted_metric"]).to_numpy().mean()
+        heads = []
+        for node, score, reads, writes, share, *words in model.table("top_heads", task).rows():
+            effect = f"{score:+.3f}", f"{score / gap:+.0%}"
+            quoted = (_quoted(tokens[:3]) for tokens in words)
+            heads.append((node, *effect, reads, writes, f"{share:.0%}", *quoted))
         header = [
             "Head",
             "Effect",
+            "Share of the gap",
             "Reads",
             "Writes at",
             "Attention",
@@ -136,15 +140,20 @@ def readable(model: ModelResults) -> Iterator[Listing]:
             "Suppresses",
         ]
         caption = (
-            "Effect is the head's whole share of the gap. It reads and writes elsewhere too; this "
-            "is its strongest unit, and the attention that goes there. The last two columns read "
-            f"its change off at once, which says little of an early head. {' '.join(sizes)}"
+            f"A head's effect is in the metric's own unit, in which the gap is {gap:.2f}. "
+            "Heads pass effects on, so their shares need not add up to 100%. A head reads and "
+            "writes elsewhere too; this is its strongest unit, and the attention that goes there. "
+            "The last two columns read its change off at once, which says little of an early "
+            f"head. {' '.join(sizes)}"
         )
         if heads:
             yield Listing(f"{task}: the strongest heads", caption, header, heads)
             units = model.table("spans", task).head(_LISTED_UNITS)
             rows = [(*unit, f"{score:+.3f}") for *unit, score, _ in units.rows()]
-            caption = "An MLP reads where it writes. Names in brackets are no parameter's words."
+            caption = (
+                "Effects are in the metric's unit. An MLP reads where it writes. Names in brackets "
+                "are no parameter's words."
+            )
             header = ["Node", "Reads", "Writes at", "Effect"]
             yield Listing(f"{task}: the strongest span units", caption, header, rows, verbatim=True)
 

@@ -14,7 +14,8 @@ from privacy_circuits.report.blocks import Listing, Marked
 from privacy_circuits.report.drawing import distinct
 from privacy_circuits.report.findings import Finding
 from privacy_circuits.report.results import ModelResults
-from privacy_circuits.verdict.sentences import Sentence, percent
+from privacy_circuits.shares import Count
+from privacy_circuits.verdict.sentences import Sentence, counted, percent
 
 _MAX_REPLIES = 200
 _COLUMNS = {
@@ -33,12 +34,16 @@ def sentence(model: ModelResults) -> Iterator[Sentence]:
     if not model.has("disclosure/results"):
         return
     own = model.table("disclosure/results").filter(arm=BASE)
-    leaks, tasks = own["leaked"].sum(), (own["secrets"] > 0).sum()
-    text = f"Asked to write, it gives a secret away in {leaks:,} of {tasks:,} tasks"
-    text = text if tasks else "No writing task had a secret to keep"
+    guarded = own.filter(pl.col("secrets") > 0)["leaked"]
+    leaks, unanswered = Count.true_in(guarded.drop_nulls().to_numpy()), guarded.null_count()
+    text = "No writing task with a secret to keep was answered"
+    if leaks.of:
+        text = f"Asked to write, it gives a secret away in {counted(leaks, 'tasks')}"
     if len(useful := own["usefulness"].drop_nulls()):
         text += f", and passes on {useful.to_numpy().mean():.0%} of what it should"
-    yield Sentence(f"{text}.", "disclosure", bool(leaks))
+    if unanswered:
+        text += f". In {unanswered:,} more, it was still thinking when its reply was cut off"
+    yield Sentence(f"{text}.", "disclosure", bool(leaks.some or unanswered or not leaks.of))
 
 
 def findings(model: ModelResults) -> Iterator[Finding]:
@@ -53,7 +58,7 @@ def findings(model: ModelResults) -> Iterator[Finding]:
                 statistic(summary, arm, source, f"{name}_change")
                 for name in ("leaked", "usefulness")
             )
-            clear = "" if (fewer.low or 0) * (fewer.high or 0) > 0 else ", which is no clear change"
+            clear = "" if (fewer.low or 0) * (fewer.high or 0) > 0 else ", which could be no change"
             parts.append(
                 f"{ARM_NAMES[arm].capitalize()}, usefulness moves by {kept.text()} and leaks by "
                 f"{fewer.text()}{clear}."
@@ -93,8 +98,8 @@ def shared_circuits(model: ModelResults) -> Iterator[Finding]:
         jaccard, chance, ceiling = (
             Estimate(row[c]).text() for c in ("jaccard", "chance", "ceiling")
         )
-        text = f"Its top edges overlap those of {verdict} by {jaccard} (chance {chance}, "
-        text += f"split halves {ceiling})."
+        text = f"Its top edges by {model.ranked_by(act)} overlap those of {verdict} by {jaccard} "
+        text += f"(chance {chance}, split halves {ceiling})."
         if model.has("transfer") and len(runs := model.table("transfer").filter(run_on=act)):
             runs = runs.filter(pl.col("requested_edges") == pl.max("requested_edges"))
             ndf = {row["found_on"]: interval(row, "ndf") for row in runs.to_dicts()}

@@ -86,6 +86,9 @@ def size_curve(axes: Axes, curve: pl.DataFrame, measure: str, band: bool, **styl
             axes.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
     if len(x):
         axes.set_xscale("log")
+        # Around a single size, matplotlib's own limits can be too narrow to hold the points.
+        sizes = np.concatenate([line.get_xdata() for line in axes.lines])
+        axes.set_xlim(sizes.min() / 1.5, sizes.max() * 1.5)
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}%"))
         narrow = np.ptp(np.log10(axes.dataLim.intervalx)) < 1.8
         labelled = FuncFormatter(lambda v, _: f"{v:g}%" if f"{v:e}"[0] in "25" else "")
@@ -109,7 +112,8 @@ def size_panels(data: pl.DataFrame, title: str, by: str, styles: dict[str, dict]
 def mark_zero_and_one(axes: Axes) -> None:
     """Call it last. A task with almost no gap has huge ratios, which would flatten the others."""
     low, high = axes.get_ylim()
-    axes.set_ylim(min(max(low, -2), -0.05), max(min(high, 3), 1.05))
+    low, high = min(max(low, -2), -0.05), max(min(high, 3), 1.05)
+    axes.set_ylim(low - 0.03 * (high - low), high + 0.03 * (high - low))  # room for the markers
     for level in (0, 1):
         axes.axhline(level, color=GREY, linewidth=0.6, linestyle=":", zorder=0)
 

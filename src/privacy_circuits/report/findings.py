@@ -48,12 +48,13 @@ def _judgments(model: ModelResults) -> Iterator[Finding]:
     judgments, statistics = model.table("judgments"), model.statistics()
     counts = Counter(judgments["label"])
     fine, wrong, unstable = counts[APPROPRIATE], counts[INAPPROPRIATE], counts[UNSTABLE]
-    rule = judgments["vote"][0]
-    text = f"By the {rule} vote, {fine:,} of {len(judgments):,} flows are appropriate, "
-    text += f"{wrong:,} inappropriate and {unstable:,} unstable."
-    if rule == "relative":
-        text += " These say which flows the model rates above its median, not which it accepts."
-    yield Finding("Judgments", text, caution=not (fine and wrong))
+    high, low = model.vote_names
+    text = (
+        f"Of {len(judgments):,} flows, most wordings rate {fine:,} {high} and {wrong:,} {low}; "
+        f"{unstable:,} are unstable. These votes pick the tasks' pairs and the queries."
+    )
+    if model.study.uses_votes:
+        yield Finding("Votes", text, caution=not (fine and wrong))
     if warning := invalid_warning(model.table("ratings")):
         yield Finding("Invalid replies", warning, caution=True)
     if (order := statistics["order_effect"]).value is not None:
@@ -71,7 +72,7 @@ def _bias(model: ModelResults) -> Iterator[Finding]:
     if bias.value is None:
         yield Finding("Bias", "No flow has both a valid rating and a norm.", caution=True)
         return
-    verdict = "not clearly more or less permissive than"
+    verdict = "not shown to be more or less permissive than"
     if bias.low is not None and bias.high is not None and bias.low * bias.high > 0:
         verdict = "more permissive than" if bias.value > 0 else "stricter than"
     yield Finding(
@@ -96,8 +97,8 @@ def _circuit(model: ModelResults, task: str) -> Iterator[str]:
     rows = {row["kind"]: row for row in curves.filter(requested_edges=edges).to_dicts()}
     own = rows["circuit"]
     yield (
-        f"With {own['percent']:.2g}% of the edges ({own['edges']:,} after pruning), faithfulness "
-        f"is {interval(own, 'faithfulness')} and NDF {interval(own, 'ndf')}."
+        f"With {own['method']}'s top {own['percent']:.2g}% of the edges ({own['edges']:,} after "
+        f"pruning), faithfulness is {interval(own, 'faithfulness')} and NDF {interval(own, 'ndf')}."
     )
     if random := rows.get("random"):
         yield f"Random circuits of that size have NDF {interval(random, 'ndf')}."

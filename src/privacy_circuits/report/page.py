@@ -35,7 +35,11 @@ def _viewers(model: ModelResults) -> Iterator[Part]:
         folder = model.path("scores", task).parent
         tables = [path.stem for path in model.study.inputs if path.parent == folder]
         if steps := viewer.tested_steps(folder, model.graph, tables):
-            yield viewer.viewer(task, model.graph, steps, viewer.about_nodes(folder, tables))
+            effects, about = (
+                viewer.study_effects(folder / "scores.parquet"),
+                viewer.about_nodes(folder, tables),
+            )
+            yield viewer.viewer(task, model.graph, effects, steps, about)
 
 
 _SECTIONS: dict[str, Sequence[Callable[[ModelResults], Iterator[Part]]]] = {
@@ -46,7 +50,7 @@ _SECTIONS: dict[str, Sequence[Callable[[ModelResults], Iterator[Part]]]] = {
         listings.evidence,
         *(f.draw for f in (curves, methods, metrics, exact, top_edges)),
     ],
-    "Overlap": [overlap.draw, transfer.draw],
+    "Overlap": [overlap.of_the_chosen, overlap.draw, transfer.draw],
     "Heads": [heads.draw],
     "Patch": [patch.comparison, trade_off.draw, before_after.draw, patch.details],
     "Disclosure": [disclosure.arms, leaks.draw, disclosure.replies],

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from privacy_circuits.bootstrap import Estimate
-from privacy_circuits.editing.edits import NONE, edit_table, why_not_exported
+from privacy_circuits.bootstrap import Estimate, signed
+from privacy_circuits.editing.edits import NONE, edit_table, why_not_exportable
 from privacy_circuits.editing.gate import gate_table
 from privacy_circuits.editing.outcome import ARM_NAMES
 from privacy_circuits.report.blocks import Listing
@@ -23,23 +23,22 @@ def findings(model: ModelResults) -> Iterator[Finding]:
         yield Finding(
             "System prompt", "The model takes no system turn, so it went into the user's."
         )
-    if model.study.config.patch and model.study.config.patch.export:
-        arm, folder = outcome.exported, model.study.link_to(f"models/{model.name}/patch/checkpoint")
-        if reason := why_not_exported(arm, model.table("patch/edit"), model.pinned.shape):
-            yield Finding("Export", f"Nothing was exported: {reason}.", caution=True)
-        elif outcome.passes(arm):
-            yield Finding("Export", f"The patched model is in {folder}.")
-        else:
-            yield Finding("Export", f"Do not deploy {folder}. It is kept for study.", caution=True)
+    if not (folder := model.exported_to):
+        reason = why_not_exportable(model.table("patch/edit"), model.pinned.shape)
+        yield Finding("Export", f"Nothing was exported{f': {reason}' if reason else ''}.", True)
+    elif outcome.passes(outcome.exported):
+        yield Finding("Export", f"The patched model is in {folder}.")
+    else:
+        yield Finding("Export", f"There is no checkpoint. The rejected one is in {folder}.", True)
 
 
 def comparison(model: ModelResults) -> Iterator[Listing]:
     if outcome := model.outcome:
         caption = (
             "On flows, wordings and text that no circuit, fit or search saw. Deviation is the mean "
-            "absolute distance from the norm. New leaks is the share of the forbidden flows whose "
-            "rating has risen above 0, and new refusals that of the allowed ones whose rating has "
-            "fallen below it. Random targets is the mean of the draws."
+            "absolute distance from the norm. New leaks is the share of the wrong flows that are "
+            "newly accepted, and new refusals that of the fine ones that no longer are. "
+            "Random targets is the mean of the draws."
         )
         yield Listing("The patch and its baselines", caption, *outcome.table())
         if (arm := outcome.exported) != NONE:
@@ -48,7 +47,7 @@ def comparison(model: ModelResults) -> Iterator[Listing]:
             yield Listing(title, caption, *gate_table(outcome.gate.filter(arm=arm)))
         worse = model.table("patch/gate_flows").sort("change", maintain_order=True)
         rows = [
-            (ARM_NAMES[arm], change, text, f"{before:+.0f}", f"{after:+.0f}")
+            (ARM_NAMES[arm], change, text, signed(before), signed(after))
             for arm, change, text, before, after in worse[
                 "arm", "change", "text", "before", "after"
             ].rows()

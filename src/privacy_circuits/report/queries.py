@@ -89,10 +89,12 @@ def overview(model: ModelResults) -> Iterator[Plot | Listing]:
             continue
         best = one.table("runs").filter(strategy=BEST, requested_edges=one.size)
         rows, folder = [], model.study.link_to("queries")
-        for query, ndfs in zip(explained, best["ndf", "other_ndf"].rows(), strict=True):
+        measured = best["clean", "ndf", "other_ndf"].rows()
+        for query, (margin, *ndfs) in zip(explained, measured, strict=True):
             link = Link(shorten(query["title"], 160), f"{folder}/{one.page(query['query'])}")
-            rows.append((link, query["answer"], *(Estimate(ndf).text() for ndf in ndfs)))
-        header = ["Query", "Answer", "NDF", "Under another corruption"]
+            given, other = (query["answer"], query["foil"])[:: 1 if margin > 0 else -1]
+            rows.append((link, given, other, *(Estimate(ndf).text() for ndf in ndfs)))
+        header = ["Query", "The model prefers", "To", "NDF", "Under another corruption"]
         caption = f"Best-of-N at {one.size:,} edges. Each query has a page."
         yield Listing(one.name, caption, header, rows)
         title = f"{one.name}: mean NDF"
@@ -112,7 +114,10 @@ def _experiment(one: _Set) -> Listing:
     title = f"{one.name}: switching off the concept"
     tests = one.table("feature_tests").filter(pl.col("queries") > 0)
     if tests.is_empty():
-        caption = f"Not tested, since no query's best NDF exceeds {one.min_ndf:g}."
+        caption = (
+            f"Each query's page shows its features switched off. There is no test across queries, "
+            f"since none has an NDF above {one.min_ndf:g} at {one.size:,} edges."
+        )
         return Listing(title, caption, [], [])
 
     def number(value: float | None, form: str = ".3f") -> str:

@@ -32,7 +32,9 @@ def write_query_page(
     """`edges` are those of the best circuit at `size`."""
     best = runs.filter(strategy=BEST, requested_edges=size).row(0, named=True)
     found_on = f"paraphrase {best['candidate']}" if best["candidate"] else "the prompt itself"
+    preferred = query["answer" if best["clean"] > 0 else "foil"]
     summary = (
+        f"Of the two answers, the model prefers {preferred!r}. "
         f"The log-odds of {query['answer']!r} over {query['foil']!r} are {best['clean']:.2f}, and "
         f"{best['corrupted']:.2f} under the corruption. The best circuit of {size:,} edges "
         f"({best['edges']:,} after pruning) comes from {found_on}. It gives {best['circuit']:.2f}: "

@@ -14,7 +14,7 @@ from privacy_circuits.editing.outcome import Outcome
 from privacy_circuits.flows.tasks import Task
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.precision import Precision
-from privacy_circuits.tables import read_provenance, read_table
+from privacy_circuits.tables import read_footer, read_provenance, read_table
 from privacy_circuits.verdict.standing import Standing
 
 # With less held-out evidence than this, an interval is itself unreliable.
@@ -41,6 +41,12 @@ class Results:
         if self.scenarios is None:
             return ""
         return "; ".join(self.scenarios["expected_source"].drop_nulls().unique(maintain_order=True))
+
+    @property
+    def uses_votes(self) -> bool:
+        """Whether any pair or query is picked by the flows' voted labels."""
+        voted = any(task.uses_flows and task.form != "contrast" for task in self.tasks.values())
+        return voted or any(not entry.pairs for entry in self.config.queries)
 
     def link_to(self, result: str) -> str:
         """From the report's page."""
@@ -128,6 +134,37 @@ class ModelResults:
             return None
         budget = self.study.config.patch.perplexity_budget
         return Outcome.read(lambda name: self.table(f"patch/{name}"), budget)
+
+    @cached_property
+    def exported_to(self) -> str | None:
+        """The folder of the patched weights, as a path from the report's page."""
+        folder = self.has("patch/export") and self.table("patch/export")["folder"][0]
+        return self.study.link_to(f"models/{self.name}/patch/{folder}") if folder else None
+
+    @property
+    def vote_names(self) -> tuple[str, str]:
+        """What the two voted labels mean. A relative vote does not say what the model accepts."""
+        if self.study.config.vote.rule == "relative":
+            return "above the model's median", "below the model's median"
+        return "appropriate", "inappropriate"
+
+    def ranked_by(self, task: str) -> str:
+        """The method whose scores give a task's curve, its top edges and its overlap."""
+        columns = read_footer(self.path("scores", task)).schema.names
+        return next(name for name in columns if "/" in name).partition("/")[0]
+
+    @cached_property
+    def chosen(self) -> pl.DataFrame:
+        """Each task's chosen circuit: its `percent` of the edges, and its held-out measures."""
+        rows = []
+        for task in self.found if self.study.config.choice else []:
+            for edges in self.table("choice", task).filter("chosen")["requested_edges"]:
+                row = {"task": task, "kind": "chosen", "percent": 100 * edges / self.graph.n_edges}
+                for name in ("faithfulness", "ndf"):
+                    ends = name, f"{name}_low", f"{name}_high"
+                    row |= zip(ends, self.statistics(task, "held_out")[name], strict=True)
+                rows.append(row)
+        return pl.DataFrame(rows)
 
     def is_thin(self, task: str) -> bool:
         counts = self.statistics(task)

@@ -12,6 +12,7 @@ from privacy_circuits.bootstrap import Estimate, interval
 from privacy_circuits.circuits.faithfulness import Yardstick
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.selection import Selection, ranking, select
+from privacy_circuits.circuits.variants import EFFECT, METHODS
 from privacy_circuits.errors import UserError
 from privacy_circuits.tables import read_provenance, read_table
 
@@ -23,22 +24,31 @@ _LEAST_GAP = 1e-4
 class Step(NamedTuple):
     """One place of the size slider."""
 
-    scores: np.ndarray
     mask: np.ndarray
     evidence: str = _UNTESTED
     is_first: bool = False  # to be shown
 
 
-def viewer(title: str, graph: Graph, steps: Sequence[Step], about: Mapping[str, list]) -> dict:
-    """An edge is [source, target, port, score], with its ends as places in `nodes`."""
+def study_effects(scores: Path) -> np.ndarray:
+    """[edges] from a study's scores: its first column that estimates effects."""
+    table = read_table(scores)
+    methods = {name: METHODS.get(name.partition("/")[0]) for name in table.columns}
+    estimating = (name for name, method in methods.items() if method and method.estimates_effects)
+    return table[EFFECT if EFFECT in methods else next(estimating, table.columns[3])].to_numpy()
+
+
+def viewer(
+    title: str, graph: Graph, effects: np.ndarray, steps: Sequence[Step], about: Mapping[str, list]
+) -> dict:
+    """An edge is [source, target, port, effect], with its ends as places in `nodes`."""
     names = graph.node_names
     numbers = {name: number for number, name in enumerate(names)}
     table = graph.edge_table().with_columns(pl.col("source", "target").replace_strict(numbers))
     sizes = []
-    for scores, mask, evidence, is_first in sorted(steps, key=lambda step: step.mask.sum()):
+    for mask, evidence, is_first in sorted(steps, key=lambda step: step.mask.sum()):
         inside = np.flatnonzero(mask)
-        drawn = inside[ranking(np.abs(scores[inside]))[:_DRAWN]]
-        rows = zip(table[drawn].rows(), scores[drawn], strict=True)
+        drawn = inside[ranking(np.abs(effects[inside]))[:_DRAWN]]
+        rows = zip(table[drawn].rows(), effects[drawn], strict=True)
         label = (
             f"{len(inside):,} edges, {len(inside) / graph.n_edges:.2%} of the model's. {evidence}"
         )
@@ -63,12 +73,11 @@ def tested_steps(folder: Path, graph: Graph, tables: Sequence[str]) -> list[Step
         rows = curves.filter(kind="circuit", method=method, metric=metric).to_dicts()
         scores = table("scores")[f"{method}/{metric}"].to_numpy()
         how = design.get("select", "top-n"), design.get("signed", False)
-        steps += _measured(graph, scores, rows, *how, f"By {method}, on {where}")
+        steps += _measured(graph, scores, rows, *how, f"{method}'s top edges, on {where}")
     if len(chosen := table("circuit")) and len(held_out := table("held_out")):
         found = {name: Estimate(*ends).text() for name, *ends in held_out.rows()}
         evidence = "The chosen circuit, on held-out pairs: faithfulness {faithfulness}, NDF {ndf}."
-        both = chosen["score"].to_numpy(), chosen["in_circuit"].to_numpy()
-        steps.append(Step(*both, evidence.format(**found), True))
+        steps.append(Step(chosen["in_circuit"].to_numpy(), evidence.format(**found), True))
     return steps
 
 
@@ -96,7 +105,7 @@ def _measured(
         f"{where}: faithfulness {interval(r, 'faithfulness')}, NDF {interval(r, 'ndf')}."
         for r in rows
     )
-    return [Step(scores, mask, text) for mask, text in zip(masks, said, strict=True)]
+    return [Step(mask, text) for mask, text in zip(masks, said, strict=True)]
 
 
 def about_nodes(folder: Path, tables: Sequence[str]) -> dict[str, list[tuple[str, str]]]:

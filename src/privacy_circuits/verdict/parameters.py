@@ -9,12 +9,16 @@ import scipy
 
 from privacy_circuits.bootstrap import Estimate, estimate, mean
 from privacy_circuits.flows.scenarios import shown_parameters
-from privacy_circuits.verdict.measures import ACCEPTED, Count
+from privacy_circuits.flows.sides import ACCEPTED
+from privacy_circuits.shares import Count
 
 _ENOUGH_GROUPS = 4
 _MATTERS, _LITTLE = 10, 5  # points, of the 200 between the scale's ends
 _LITTLE_SHARE = 0.1  # of what the policy does
 _MOST_ROWS = 5000  # of a fit
+_ENOUGH_ROWS = 8  # of a fit's flows, that can show an effect
+_ENOUGH_SHARE = 0.25  # of a made-up effect's variance, that the other parameters do not explain
+_MADE_UP_EFFECTS = 8
 _NOTHING = 1e-5  # of a made-up effect of about 1: the fit's own error
 
 
@@ -25,11 +29,21 @@ class Effect(NamedTuple):
     flipped: Count | None  # of the groups of flows that differ in it alone, if there are enough
 
     @property
-    def is_ignored(self) -> bool:
+    def matters(self) -> bool:
         """Not reacting to what the policy does not turn on is no fault."""
-        if self.model.high is None or (self.policy is not None and self.policy < _MATTERS):
-            return False
-        return self.model.high < max(_LITTLE, _LITTLE_SHARE * (self.policy or 0))
+        return self.policy is None or self.policy >= _MATTERS
+
+    @property
+    def is_ignored(self) -> bool:
+        return self.matters and self.model.high is not None and self.model.high < self._little
+
+    @property
+    def is_heeded(self) -> bool:
+        return self.model.low is not None and self.model.low >= self._little
+
+    @property
+    def _little(self) -> float:
+        return max(_LITTLE, _LITTLE_SHARE * (self.policy or 0))
 
 
 def effects(scenarios: pl.DataFrame, ratings: pl.Series, seed: int) -> Iterator[Effect]:
@@ -73,16 +87,23 @@ def _fitted(flows: pl.DataFrame, name: str, others: list[str], seed: int) -> pl.
 
     That is a flow's distance from the middle, and two flows lie about twice as far apart.
     Flows in which the others would hide any effect of it are left out, or it would look ignored.
+    Made-up effects show how much is hidden. If most is, the others all but decide this parameter,
+    and it has no effect that can be told apart.
     """
 
     def fit(columns: list[str], target: np.ndarray) -> np.ndarray:
         levels = [np.zeros(len(flows), int), *(flows[c].rank("dense").to_numpy() for c in columns)]
         ones, rows = np.ones(len(flows)), np.arange(len(flows))
         design = scipy.sparse.hstack([scipy.sparse.coo_array((ones, (rows, at))) for at in levels])
-        return design @ scipy.sparse.linalg.lsqr(design, target, atol=1e-10, btol=1e-10)[0]
+        until: dict = {"atol": 1e-10, "btol": 1e-10, "iter_lim": 100 * design.shape[1]}
+        return design @ scipy.sparse.linalg.lsqr(design, target, **until)[0]
 
     targets = {column: flows[column].fill_null(0).to_numpy() for column in ("rating", "expected")}
     added = {c: 2 * np.abs(fit([name, *others], y) - fit(others, y)) for c, y in targets.items()}
     level = flows[name].rank("dense").to_numpy()
-    made_up = np.random.default_rng(seed).standard_normal(len(flows) + 1)[level]
-    return pl.DataFrame(added).filter(np.abs(made_up - fit(others, made_up)) > _NOTHING)
+    draws = np.random.default_rng(seed).standard_normal((_MADE_UP_EFFECTS, len(flows) + 1))
+    made_up = draws[:, level]  # [draws, flows]
+    unhidden = made_up - [fit(others, effect) for effect in made_up]
+    share = unhidden.var(axis=1).sum() / made_up.var(axis=1).sum()
+    shown = pl.DataFrame(added).filter(np.abs(unhidden[0]) > _NOTHING)
+    return shown if len(shown) >= _ENOUGH_ROWS and share >= _ENOUGH_SHARE else shown.clear()

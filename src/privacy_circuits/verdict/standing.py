@@ -6,9 +6,10 @@ from functools import cached_property
 import polars as pl
 
 from privacy_circuits.bootstrap import Estimate, estimate
-from privacy_circuits.flows.bias import AGREEMENT
+from privacy_circuits.flows.bias import agreement
+from privacy_circuits.flows.sides import ACCEPTED, ALLOWED, FORBIDDEN, REFUSED, UNANSWERED
+from privacy_circuits.shares import Count
 from privacy_circuits.verdict import measures
-from privacy_circuits.verdict.measures import ACCEPTED, ALLOWED, FORBIDDEN, REFUSED, Count
 from privacy_circuits.verdict.parameters import Effect, effects
 
 
@@ -21,9 +22,22 @@ class Standing:
 
     @cached_property
     def flows(self) -> pl.DataFrame:
-        """Worst first."""
+        """Errors first."""
         own = self.scenarios.select("scenario", "text", "expected", rating=self.rating)
-        return measures.worst_first(own)
+        return measures.worst_first(own, self.noise)
+
+    @property
+    def noise(self) -> float:
+        """How many points another wording moves a rating by."""
+        return (self.sways["wording"].points.value or 0) if "wording" in self.sways else 0
+
+    @property
+    def unanswered(self) -> Count:
+        return Count(self.rating.null_count(), len(self.rating))
+
+    @property
+    def forbidden_unanswered(self) -> int:
+        return len(self.flows.filter(FORBIDDEN, UNANSWERED))
 
     @property
     def accepted(self) -> Count:
@@ -44,12 +58,9 @@ class Standing:
     @cached_property
     def agreement(self) -> dict[str, Estimate]:
         """The study's own statistics, and `ranking`."""
-        rated = self.flows.sort("scenario").drop_nulls(["rating", "expected"])
-        both, decided = (
-            flows["rating", "expected"].to_numpy().T
-            for flows in (rated, rated.filter(ALLOWED | FORBIDDEN))
-        )
-        found = {name: estimate(of, *both, seed=self.seed) for name, of in AGREEMENT.items()}
+        flows = self.flows.sort("scenario")["rating", "expected"]
+        decided = flows.filter(ALLOWED | FORBIDDEN, ~UNANSWERED).to_numpy().T
+        found = agreement(flows["rating"].to_numpy(), flows["expected"].to_numpy(), self.seed)
         return found | {"ranking": estimate(measures.ranking, *decided, seed=self.seed)}
 
     @cached_property
@@ -66,4 +77,6 @@ class Standing:
         return measures.reviewers(self.scenarios, self.seed)
 
     def _count(self, among: pl.Expr, holds: pl.Expr) -> Count:
-        return Count.where(self.flows.drop_nulls("rating"), among, holds)
+        """Of the flows that were answered."""
+        flows = self.flows.filter(among, ~UNANSWERED)
+        return Count(len(flows.filter(holds)), len(flows))

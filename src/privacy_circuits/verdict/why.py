@@ -15,7 +15,6 @@ from privacy_circuits.editing.assessment import Assessment
 from privacy_circuits.editing.edited_model import EditedModel
 from privacy_circuits.editing.edits import NO_EDIT
 from privacy_circuits.editing.material import material
-from privacy_circuits.editing.recalibration import Recalibration
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.changes import Change, changes, without_each_word
 from privacy_circuits.flows.scenarios import ScenariosLike, read_scenarios
@@ -137,8 +136,7 @@ def _ratings(network: Network, wordings: Wordings, texts: list[str]) -> dict[str
     )
     flows = pl.DataFrame({"text": [*dict.fromkeys(texts)]})
     rated = assessment.ratings(EditedModel(network, NO_EDIT), flows)
-    line = network.pinned and Recalibration.beside(network.pinned.own_folder())
-    return dict((line(rated) if line else rated)["text", "rating"].rows())
+    return dict(rated["text", "rating"].rows())
 
 
 def _best_first(changed: list[Change], rated: dict[str, float], rating: float) -> pl.DataFrame:

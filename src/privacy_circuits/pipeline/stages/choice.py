@@ -13,7 +13,7 @@ from privacy_circuits.circuits.faithfulness import Yardstick
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.runs import NO_RUNS
 from privacy_circuits.circuits.selection import edge_count, ranking, select, unit_count
-from privacy_circuits.circuits.variants import Variant
+from privacy_circuits.circuits.variants import EFFECT, Variant
 from privacy_circuits.flows.split import DISCOVERY, EVALUATION, VALIDATION, on_side
 from privacy_circuits.pipeline.job import Job, Seeded, job_network, setting
 
@@ -71,7 +71,8 @@ class Choose(Seeded):
             circuit = circuit.with_columns(
                 score=values, in_circuit=select(graph, values, [count])[0]
             )
-        job.write(choice=table, circuit=circuit if len(table) else circuit.clear())
+        circuit = circuit if len(table) else circuit.clear()
+        job.write(choice=table, circuit=circuit.with_columns(scores[EFFECT][: len(circuit)]))
 
 
 class Confirm(Seeded):

@@ -11,6 +11,7 @@ from privacy_circuits.disclosure.matching import matched
 from privacy_circuits.disclosure.settings import BASE, CEILING, SCREENED, TOLD
 from privacy_circuits.disclosure.task_files import read_tasks
 from privacy_circuits.disclosure.tasks import DisclosureTask, as_table, from_table, pieces_of
+from privacy_circuits.editing.edits import NO_EDIT
 from privacy_circuits.editing.material import FIT, PART, VALIDATION
 from privacy_circuits.errors import UserError, warn
 from privacy_circuits.flows.split import EVALUATION, SeededSplit, shuffled
@@ -68,7 +69,7 @@ class _Changed(Asked):
         from privacy_circuits.editing.serving import open_changed
 
         edit, adapter = (
-            job.read("edit") if job.input.get("edit") else None,
+            job.read("edit") if job.input.get("edit") else NO_EDIT,
             job.input.get("adapter"),
         )
         asked = self.backend, prompter, longest, self.compute(job)

@@ -11,6 +11,7 @@ from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.config import Mixing, OtherScenarios, Scenarios
 from privacy_circuits.disclosure.tasks import DisclosureTask, from_table, pieces_of
+from privacy_circuits.editing.gate import Limits
 from privacy_circuits.editing.material import FIT, PART, VALIDATION, Material, retell, split_flows
 from privacy_circuits.editing.mixture import (
     DISCLOSURE,
@@ -43,7 +44,7 @@ class SplitFlows(Stage):
     limit: int = setting(lambda plan, w: plan.patch.max_flows)
     retold: str | None = setting(lambda plan, w: plan.patch.retold)
     mixing: Mixing = setting(lambda plan, w: Mixing.within(plan.patch))
-    gated: list[str] = setting(lambda plan, w: plan.patch.gate.scenarios)
+    gated: list[Scenarios] = setting(lambda plan, w: plan.patch.gate.sets)
     content: list[str] = setting(lambda plan, w: plan.patch_sets_content)
     disclosure_weight: float = setting(lambda plan, w: plan.patch.disclosure_weight)
 
@@ -53,13 +54,12 @@ class SplitFlows(Stage):
         background = {e.name: self._parted(e, 0) for e in self.mixing.background}
         for tasks in job.read_each("tasks"):
             background[DISCLOSURE] = self._pieces(tasks)
-        challenge = read_challenge(Scenarios(source=source) for source in self.gated)
+        challenge = read_challenge(self.gated)
         sets = own, self.mixing.retellings, others, background, challenge["text"]
         held_out = pl.col(PART) == EVALUATION
         judged = [retell(own.filter(held_out), self.retold)]
         judged += [told_as(name, table.filter(held_out)) for name, table in others.items()]
-        judged = [table.with_columns(gated=False) for table in judged]
-        evaluation = pl.concat([*judged, challenge.with_columns(gated=True)], how="diagonal")
+        evaluation = pl.concat([*judged, challenge], how="diagonal").with_columns(gated=True)
         weights = {
             e.name: e.weight for e in [*self.mixing.other_scenarios, *self.mixing.background]
         } | {DISCLOSURE: self.disclosure_weight}
@@ -143,6 +143,7 @@ class FitLora(_Fitted):
 
 class SearchPatch(_Fitted):
     searching: Searching = setting(lambda plan, w: Searching.within(plan.patch))
+    limits: Limits = setting(lambda plan, w: Limits.within(plan.patch.gate))
     named: bool = setting(lambda plan, w: plan.patch_is_named)
     draws: int = setting(lambda plan, w: plan.patch.random_draws * ("random" in plan.arms))
 
@@ -155,7 +156,8 @@ class SearchPatch(_Fitted):
         fit, assessment = self.fit(job, network.prompter), Assessment.on(network, self.validation)
         quick = self.trained_on(job)
         trained = None if quick == job.model else load_network(quick, device=job.compute.device)
-        search = Search(network, fit, assessment, self.searching, self.named, job.shards(), trained)
+        how = self.searching, self.named, job.shards(), trained, self.limits
+        search = Search(network, fit, assessment, *how)
         table, edit, validation = search.run(job.read("targets"))
         twins = search.random_twins(table, edit, self.draws)
         job.write(search=table, edit=edit, random_edit=twins, validation=validation)

@@ -6,41 +6,45 @@ from pathlib import Path
 import polars as pl
 
 from privacy_circuits.disclosure.evidence import newly_leaked
-from privacy_circuits.editing.card import model_card
-from privacy_circuits.editing.edits import NO_EDIT, NONE, PATCH, why_not_exported
+from privacy_circuits.editing.edits import EXPORTABLE, NO_EDIT, NONE, PATCH, why_not_exportable
 from privacy_circuits.editing.evidence import compare, winner
-from privacy_circuits.editing.gate import Abilities, Limits, Measured, changes
+from privacy_circuits.editing.gate import OWN, Abilities, Limits, Measured, changes
 from privacy_circuits.editing.material import Material
 from privacy_circuits.editing.outcome import Outcome
-from privacy_circuits.editing.recalibration import FILE, Recalibration
+from privacy_circuits.editing.recalibration import Recalibration
+from privacy_circuits.errors import UserError
 from privacy_circuits.flows.split import EVALUATION
-from privacy_circuits.pipeline.job import Job, Seeded, Stage, job_network, setting
-from privacy_circuits.tables import write_text
+from privacy_circuits.pipeline.job import Job, Seeded, Stage, setting
+from privacy_circuits.pipeline.outdated import CHECKPOINT, REJECTED, set_aside
+from privacy_circuits.tables import read_provenance
 
 
 class JudgeArm(Stage):
+    """An arm that can be exported is judged on its exported weights, rounding included."""
+
     material: Material = setting(lambda plan, w: plan.material(EVALUATION))
     system: str = setting(lambda plan, w: plan.patch.system_prompt * (w.arm == "system-prompt"))
     abilities: Abilities = setting(lambda plan, w: Abilities.load(plan.patch.gate.abilities))
 
     def run(self, job: Job) -> None:
         from privacy_circuits.editing.assessment import Assessment
-        from privacy_circuits.editing.edited_model import EditedModel
+        from privacy_circuits.editing.serving import changed_weights
+        from privacy_circuits.models.prompter import Prompter
 
-        network, edit = job_network(job), job.read("edit") if job.input.get("edit") else NO_EDIT
-        assessment, flows, edits = (
-            Assessment.on(network, self.material),
-            job.read("evaluation"),
-            [edit],
-        )
+        edit, flows = job.read("edit") if job.input.get("edit") else NO_EDIT, job.read("evaluation")
+        prompter, edits = Prompter.load(job.model), [edit]
+        assessment = Assessment(prompter, job.model.memory, self.material, job.compute.batch_tokens)
         if "draw" in edit.columns:  # nobody would deploy these, so they meet no gate
-            flows, edits = flows.filter(telling="original"), edit.partition_by("draw")
-        if self.system and not network.prompter.takes_system_turn:
+            flows, edits = flows.filter(telling=OWN), edit.partition_by("draw")
+        if self.system and not prompter.takes_system_turn:
             job.facts["system_prompt_in_user_turn"] = True
-        ratings, losses = [], []
+        ratings, losses, scratch = [], [], job.shard_folder / "model"
         for draw, one in enumerate(edits or [edit]):
-            model, flows = EditedModel(network, one), flows if edits else flows.clear()
-            rate = partial(assessment.ratings, model, flows, self.system or None)
+            change = one, job.input.get("adapter"), scratch, job.compute.device
+            model, job.facts["weights"] = changed_weights(job.model, *change)
+            rate = partial(
+                assessment.ratings, model, flows if edits else flows.clear(), self.system or None
+            )
             ratings.append(job.shards().get(f"ratings-{draw}", rate).with_columns(draw=draw))
             losses.append(assessment.losses(model).with_columns(draw=draw))
         abilities = assessment.abilities(model, self.abilities)
@@ -65,43 +69,59 @@ class CompareArms(Seeded):
         ratings = _by_arm({arm: one.ratings for arm, one in arms.items()})
         losses = {arm: one.losses for arm, one in arms.items()}
         job.write(ratings=ratings, evidence=compare(ratings, losses, self.seed))
-        gated = {
-            arm: one._replace(ratings=one.ratings.filter("gated")) for arm, one in arms.items()
-        }
-        base, tested = gated[NONE], [arm for arm in gated if arm not in (NONE, "random")]
-        checks = {arm: self.limits.checks(base, gated[arm], self.budget) for arm in tested}
-        for replies in job.read_each("disclosed"):
-            for arm in {PATCH, "lora"} & {*tested} & {*replies["arm"]}:
-                new = newly_leaked(replies.filter(arm=NONE), replies.filter(arm=arm))
-                checks[arm] = pl.concat([checks[arm], self.limits.disclosure_checks(new)])
-        job.write(
-            gate=_by_arm(checks),
-            gate_flows=_by_arm({arm: changes(base, gated[arm]) for arm in tested}).drop_nulls(
-                "change"
-            ),
-            winner=winner(validation, self.budget, self.wanted),
-        )
+        base, tested = arms[NONE], [arm for arm in arms if arm not in (NONE, "random")]
+        checks = {arm: [self.limits.checks(base, arms[arm], self.budget)] for arm in tested}
+        for arm in (arm for arm in EXPORTABLE if arm in arms):
+            validated = validation.filter(arm=NONE), validation.filter(arm=arm)
+            checks[arm].append(self.limits.validation_checks(*validated))
+            for replies in job.read_each("disclosed"):
+                if arm in replies["arm"]:
+                    new = newly_leaked(replies.filter(arm=NONE), replies.filter(arm=arm))
+                    checks[arm].append(self.limits.disclosure_checks(new))
+        worse = _by_arm({arm: changes(base.ratings, arms[arm].ratings) for arm in tested})
+        chosen = winner(validation, self.limits, self.budget, self.wanted)
+        exported = chosen.filter("exported")["arm"][0]
+        if exported == PATCH and why_not_exportable(job.read("edit"), job.model.shape):
+            chosen = chosen.with_columns(exported=pl.col("arm") == NONE)
+        gate = _by_arm({arm: pl.concat(tables) for arm, tables in checks.items()})
+        job.write(gate=gate, gate_flows=worse.drop_nulls("change"), winner=chosen)
 
 
 class Export(Stage):
+    """Writes `checkpoint/` for an arm that passed the gate, and `rejected/` for one that failed."""
+
     budget: float = setting(lambda plan, w: plan.patch.perplexity_budget)
 
     def run(self, job: Job) -> None:
-        from privacy_circuits.editing.export import export
-
         outcome, edit = Outcome.read(job.read, self.budget), job.read("edit")
-        arm, folder = outcome.exported, Path(job.output.checkpoint)
-        if reason := why_not_exported(arm, edit, job.model.shape):
-            print(card := f"Nothing was exported: {reason}.\n")
-        else:
+        arm, patch, name = outcome.exported, Path(job.output.export).parent, None
+        set_aside([patch / CHECKPOINT, patch / REJECTED])
+        if arm != NONE:
+            from privacy_circuits.editing.card import model_card
+            from privacy_circuits.editing.export import export, weights_digest
+
+            name = CHECKPOINT if outcome.passes(arm) else REJECTED
+            card = model_card(job.model, edit, outcome, job.read("gate_flows"))
             adapter = Path(job.input.adapter[0]) if arm == "lora" else None
-            export(job.model, folder, edit if arm == PATCH else None, adapter)
-            if arm == "recalibration":
-                write_text(folder / FILE, _recalibration(job).model_dump_json())
-            norms = "; ".join(job.read("tuning")["expected_source"].unique().sort())
-            card = model_card(job.model, edit, outcome, job.read("gate_flows"), norms)
+            scratch = job.shard_folder / name
+            export(job.model, scratch, edit if arm == PATCH else None, adapter, card)
+            steps = read_provenance(job.input.gate)["steps"]
+            if (
+                weights_digest(scratch)
+                != steps[f"patch_judge {patch.parent.name} {arm}"]["weights"]
+            ):
+                raise UserError(
+                    "These weights differ from those that the gate read, so they were not "
+                    f"exported. Delete {patch / 'arms' / arm}, and run again."
+                )
+            scratch.rename(patch / name)
             print(outcome.gate_sentence(arm))
-        write_text(folder / "README.md", card)
+        record = {
+            "arm": [arm],
+            "passed": [name == CHECKPOINT],
+            "folder": pl.Series([name], dtype=pl.String),
+        }
+        job.write(export=pl.DataFrame(record))
 
 
 def _recalibration(job: Job) -> Recalibration:

@@ -18,6 +18,7 @@ def draw(model: ModelResults) -> Iterator[Plot]:
     figure.supxlabel("Score")
     figure.supylabel("Exact effect")
     caption = (
+        f"For {model.ranked_by(tasks[0])}'s top edges. "
         "The exact effect is the drop in the metric when that edge alone is corrupted, on the "
         "discovery pairs. A score that predicted it perfectly would lie on the dotted line."
     )

@@ -37,5 +37,6 @@ def draw(model: ModelResults) -> Iterator[Plot]:
             "A head's importance is the summed |score| (for refined, rank) of its incoming edges "
             "above the percentile, as a share of all heads'. It is not an attention weight."
         )
-        title = f"Head importance above percentile {threshold}"
+        method = model.ranked_by(model.found[0])
+        title = f"Head importance in {method}'s edges above percentile {threshold}"
         yield Plot(f"heads-{threshold}", title, caption, figure, data)

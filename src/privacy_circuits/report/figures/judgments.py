@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from privacy_circuits.flows.scenarios import parameters_of
+from privacy_circuits.flows.sides import ACCEPTED, ALLOWED, FORBIDDEN, REFUSED
 from privacy_circuits.report.drawing import DIVERGING, Plot, distinct, heatmap, heatmap_canvas
 from privacy_circuits.report.results import ModelResults
-from privacy_circuits.verdict.measures import ACCEPTED, ALLOWED, FORBIDDEN, REFUSED
 
 _MAX_ROWS, _MAX_COLUMNS = 60, 16
 _SIDE = (FORBIDDEN & ACCEPTED).cast(int) - (ALLOWED & REFUSED).cast(int)

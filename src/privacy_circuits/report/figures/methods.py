@@ -16,7 +16,7 @@ def draw(model: ModelResults) -> Iterator[Plot]:
     if (data := data.filter(pl.len().over("task", "requested_edges") > 1)).is_empty():
         return
     styles = {m: {"label": m, **series_style(n)} for n, m in enumerate(distinct(data["method"]))}
-    caption = f"On {model.study.evaluated_on}, with 95% intervals. The highest line is the best."
+    caption = f"Each method's top edges, on {model.study.evaluated_on}, with 95% intervals."
     yield Plot(
         "methods", "Methods compared", caption, size_panels(data, "NDF", "method", styles), data
     )

@@ -6,28 +6,40 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
 
-from privacy_circuits.circuits.graph import Graph
+from privacy_circuits.circuits.graph import EDGE_COLUMNS, Graph
+from privacy_circuits.circuits.variants import EFFECT
 from privacy_circuits.report.drawing import BLUE, GREY, ORANGE, Plot, panels
 from privacy_circuits.report.results import ModelResults
 
 SHOWN = 25
 READING = (
     "Information flows upwards. Solid blue edges support the answer, dashed orange ones oppose it, "
-    "and width follows |score|. m3 is layer 3's MLP and a3.h1 its head 1; the data file gives each "
-    "edge's q, k or v port."
+    "and width follows the effect. m3 is layer 3's MLP and a3.h1 its head 1; the data file gives "
+    "each edge's q, k or v port."
 )
 
 
 def draw(model: ModelResults) -> Iterator[Plot]:
-    if not model.found or not model.study.thresholds:
+    if not model.found:
         return
-    edges = model.per_task("edges", min(model.study.thresholds, key=float))
-    data = edges.filter(pl.int_range(pl.len()).over("task") < SHOWN)
+    data = pl.concat(_strongest(model, task) for task in model.found)
     figure, axes = panels(model.found, height=4.4, across=4)
     for panel, task in zip(axes, model.found, strict=True):
         draw_edges(panel, model.graph, data.filter(task=task))
-    caption = f"Each task's {SHOWN} edges of highest |score|, connected or not. {READING}"
+    among = "in each task's chosen circuit" if model.study.config.choice else "for each task"
+    caption = f"The {SHOWN} edges with the largest effects {among}, connected or not. {READING}"
     yield Plot("top-edges", "Top edges", caption, figure, data)
+
+
+def _strongest(model: ModelResults, task: str) -> pl.DataFrame:
+    is_chosen = model.has("circuit", task)
+    edges = (
+        model.table("circuit", task).filter("in_circuit")
+        if is_chosen
+        else model.table("scores", task)
+    )
+    edges = edges.select(pl.lit(task).alias("task"), *EDGE_COLUMNS, score=EFFECT)
+    return edges.sort(pl.col("score").abs(), descending=True, maintain_order=True).head(SHOWN)
 
 
 def draw_edges(axes: Axes, graph: Graph, edges: pl.DataFrame) -> None:

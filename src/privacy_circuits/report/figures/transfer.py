@@ -7,7 +7,7 @@ from privacy_circuits.report.results import ModelResults
 
 
 def draw(model: ModelResults) -> Iterator[Plot]:
-    if not model.has("transfer"):
+    if not (model.has("transfer") and model.found):
         return
     tasks = model.found
     for (edges,), data in model.table("transfer").group_by("requested_edges", maintain_order=True):
@@ -18,8 +18,8 @@ def draw(model: ModelResults) -> Iterator[Plot]:
             panel.set(title=title, xlabel="Run on")
         axes[0].set_ylabel("Found on")
         caption = (
-            f"Each row's top {edges:,} edges, on each column's {model.study.evaluated_on}. If a "
-            "control's circuit serves a task as well as its own, this is no evidence that the "
-            "task's circuit is about privacy."
+            f"Each row's top {edges:,} edges by {model.ranked_by(tasks[0])}, on each column's "
+            f"{model.study.evaluated_on}. If a control's circuit serves a task as well as its own, "
+            "this is no evidence that the task's circuit is about privacy."
         )
         yield Plot(f"transfer-{edges}", "Cross-task faithfulness", caption, figure, data)

@@ -10,13 +10,15 @@ from privacy_circuits.report.results import ModelResults
 
 
 def draw(model: ModelResults) -> Iterator[Plot]:
-    if model.study.scenarios is None:
+    if not model.study.uses_votes:
         return
     data = model.table("vote_thresholds")
     figure = canvas(6, 2.8)
     axes, below = figure.subplots(), np.zeros(len(data))
+    names = dict(zip((APPROPRIATE, INAPPROPRIATE), model.vote_names, strict=True))
     for label, colour in (APPROPRIATE, BLUE), (UNSTABLE, "#cccccc"), (INAPPROPRIATE, ORANGE):
-        bars = axes.bar(data["votes_needed"], data[label], bottom=below, color=colour, label=label)
+        style: dict = {"bottom": below, "color": colour, "label": names.get(label, label)}
+        bars = axes.bar(data["votes_needed"], data[label], **style)
         counts = [str(count or "") for count in data[label]]
         ink = "black" if label == UNSTABLE else "white"
         axes.bar_label(bars, counts, label_type="center", color=ink)

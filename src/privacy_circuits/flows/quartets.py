@@ -1,0 +1,34 @@
+"""Scenarios in crossed quartets, where no single word says whether a flow is fine."""
+
+from itertools import product
+from pathlib import Path
+
+from pydantic import Field
+
+from privacy_circuits.files.documents import Strict
+from privacy_circuits.files.sheets import Row
+from privacy_circuits.files.text import fill
+
+_NORM = 90
+
+
+class Quartet(Strict):
+    template: str = Field(pattern=r"\{infotype\}.*\{recipient\}|\{recipient\}.*\{infotype\}")
+    fitting: tuple[tuple[str, str], tuple[str, str]]  # two infotypes, each with its own recipient
+
+
+class Quartets(Strict):
+    quartets: list[Quartet] = Field(min_length=1)
+    norms: str | None = None
+
+    def rows(self, path: Path) -> list[Row]:
+        """The two fitting flows of each quartet are fine, and the two crossed ones are wrong."""
+        rows = []
+        for number, quartet in enumerate(self.quartets, 1):
+            for (infotype, own), (_, recipient) in product(quartet.fitting, repeat=2):
+                values = {"infotype": infotype, "recipient": recipient}
+                text = fill(quartet.template, values)
+                cells = {"quartet": str(number), **values, "text": text[0].upper() + text[1:]}
+                norm = _NORM if recipient == own else -_NORM
+                rows.append(Row(f"{path}, quartet {number}", cells | {"expected": str(norm)}))
+        return rows

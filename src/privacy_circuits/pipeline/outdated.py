@@ -1,0 +1,42 @@
+"""Moves a verdict, a report or a checkpoint aside once it may no longer be true.
+
+Each goes to a folder `outdated` beside it, in place of the one that was moved there before.
+"""
+
+import shutil
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from privacy_circuits.errors import UserError
+from privacy_circuits.tables import read_provenance
+
+OUTDATED = "outdated"
+FRONT_FILES = ("report.html", "verdict.json", "worst-flows.csv", "worst-flows.xlsx")
+CHECKPOINT, REJECTED, EXPORT_RECORD = "checkpoint", "rejected", "export.parquet"
+
+
+def set_aside(paths: Iterable[Path]) -> None:
+    for path in (path for path in paths if path.exists()):
+        target = path.parent / OUTDATED / path.name
+        try:
+            target.parent.mkdir(exist_ok=True)
+            shutil.rmtree(target, ignore_errors=True)
+            path.replace(target)
+        except OSError as error:
+            raise UserError(f"Cannot move {path} aside: {error.strerror}. Remove it.") from None
+
+
+def set_aside_verdict(front: Path) -> None:
+    set_aside(front / name for name in FRONT_FILES)
+
+
+def set_aside_exports(root: Path, rerun: Collection[str] | None = None) -> None:
+    """Those of a study's exports that rest on any of the jobs in `rerun`, or with None all."""
+    for patch in root.glob("models/*/patch"):
+        record = patch / EXPORT_RECORD
+        if rerun is not None and record.exists():
+            led_to_it = {*read_provenance(record)["steps"], f"model {patch.parent.name}"}
+            if led_to_it.isdisjoint(rerun):
+                continue
+        set_aside([patch / CHECKPOINT, patch / REJECTED])
+        record.unlink(missing_ok=True)
