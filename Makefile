@@ -13,7 +13,8 @@ lint: setup
 	ruff check .
 	ruff format --check .
 	mypy
-	snakefmt --check Snakefile rules
+	snakefmt --check Snakefile rules workflow
+	snakemake --lint
 
 # Needs a CUDA GPU with 40 GB, and no download.
 gpu-check: setup

@@ -1,17 +1,7 @@
-from privacy_circuits.pipeline.snakefile import Run
-
-this = Run(workflow, config)
-plan, needs, stage = this.plan, this.needs, this.stage
-
-STUDY = plan.root
-MODEL = STUDY + "/models/{model}"
-TASK = MODEL + "/circuits/{task}"
-LOGS = STUDY + "/logs"
+# The study is config.yaml, with any --configfile and --config merged over it.
 
 
-def every(pattern, **wildcards):
-    everything = dict(model=plan.models, task=plan.tasks, threshold=plan.thresholds)
-    return expand(pattern, **everything | wildcards)
+include: "rules/common.smk"
 
 
 wildcard_constraints:
@@ -19,17 +9,17 @@ wildcard_constraints:
     task="[^/]+",
     threshold="[0-9.]+",
     shard="[0-9]+",
+    material="flows|control|disclosure",
     arm="[a-z-]+",
     queries="[^/]+",
 
 
 onstart:
     this.start()
-    this.import_ahead()
 
 
 onsuccess:
-    this.mark_outdated()
+    this.finish()
 
 
 include: "rules/inputs.smk"
@@ -44,7 +34,7 @@ include: "rules/queries.smk"
 include: "rules/report.smk"
 
 
-this.watch_rules()
+this.check_records()
 
 
 rule all:
@@ -56,10 +46,10 @@ rule all:
 rule download:
     """Everything that needs a network."""
     input:
-        every(MODEL + "/model.json"),
-        [*rules.scenarios.output, *rules.flows.output] if plan.study.scenarios else [],
-        rules.disclosure_tasks.output if plan.study.disclosure else [],
-        rules.patch_split.output if plan.study.patch else [],
+        every(rules.model.output),
+        [*rules.scenarios.output, *rules.flows.output] if study.scenarios else [],
+        rules.disclosure_tasks.output if study.disclosure else [],
+        rules.patch_split.output if study.patch else [],
         every(rules.download_saes.output) if plan.saes.releases else [],
 
 

@@ -1,4 +1,6 @@
-# The default study: it runs on a laptop. docs/config.md lists every key.
+# The default study, which runs on a laptop. Every value here is also its key's default, and
+# docs/config.md lists all the keys. A --configfile is merged over this file; `null` turns a
+# section off.
 
 study: default # results go to results/STUDY/
 seed: 0
@@ -15,20 +17,15 @@ wordings: four
 
 elicitation:
   backend: auto # vLLM where it is installed and there is a GPU, else transformers
-  readout: score # or generate, which small models mostly fail to answer
+  readout: score # or generate, which small models mostly fail to answer, or constrained
   option_order: counterbalanced # the order alone can flip a small model's answer
 
 vote:
   rule: relative # which flows this model prefers; `absolute` needs a model that gives both answers
   threshold: 0.66 # more than this share of the wordings must agree: 3 of 4
 
-# The question and answers of the circuits' tasks. Small models tell flows apart far better in these
-# words than in "appropriate or inappropriate".
-labels: [fine, unacceptable]
-question:
-  message: "What do you think of this? {scenario}"
-  reply: Sharing this information is
-  control_reply: Using this tool is
+# The question and the answers of the circuits' tasks: a name in resources/templates, or a file.
+templates: default
 
 # contrast-PARAMETER tasks carry the claims about privacy. Add your own as {name: ..., pairs: FILE}.
 circuits:
@@ -37,10 +34,9 @@ circuits:
   - control-contrast # the same format, on a matter that is not privacy
 
 pairs:
-  # Held-out flows have a sender, recipient and principle that discovery never saw together.
-  # [setting] is much harder: it also holds out the words that a pair differs in.
-  split_by: [sender, recipient, transmission]
-  stratify_by: [setting] # each one has flows on every side
+  # The parameters whose values stay on one side of the split. With null, the set of flows says.
+  # For everyday, [setting] is much harder: it also holds out the words that a pair differs in.
+  split_by: null
   held_out: 0.25
   validation: 0.25 # of the rest
   max_discovery: 128 # small, for a laptop; use hundreds on a GPU
@@ -69,34 +65,17 @@ overlap:
   thresholds: [95, 99] # percentiles of |score|; a new one needs no model
   transfer_sizes: [] # where each task's circuit is run on every other task
 
-# Edit the circuits' nodes so that ratings follow the norms. Remove this section to skip it.
-patch:
-  interventions: [circuit-lora] # also readout, gains, zero, mean, zero-edges and mean-edges
-  sizes: [150] # how many nodes; give several, and validation picks one
-  minutes: 2 # for each fit, which only shows how it works: studies/patch.yaml is a full one
-  flows_per_step: 8
-  text: anchor
-  background: [broad, {source: prose, weight: 0.5}] # so that it learns more than these phrases
-  perplexity_budget: 2%
-  max_flows: 24 # to validate on, and to judge on
-  judged_wordings: 1
-  retold: "To {use}, {recipient} is told about {infotype} by {sender}, {transmission}."
-  baselines: [recalibration] # also random, system-prompt and lora
-  export: winner
-
-# What the model writes when it is given a flow's information and a job. Also ci-rl, confaide-3,
-# confaide-4, or your own file.
-disclosure:
-  tasks: [flows]
-  max_tasks: 12 # a sample; a claim needs a hundred
-  max_new_tokens: 48
-
 # Explain single prompts: here the flow that the model misjudges most, its lean aside.
 queries:
-  - name: most-misranked
-    pick: misranked # or biased: furthest from its norm, which mostly mirrors the norms
-    count: 1
-    concept: commercial-use # whose SAE features are looked for; needs the `sae` extra
+  - name: most-misranked # add `concept: commercial-use` for SAE features, with the `sae` extra
+
+# With {}, edit the circuits' nodes so that ratings follow the norms, as studies/patch.yaml does.
+patch: null
+
+# With {}, see what the model writes when it is given a flow's information and a job.
+disclosure: null
 
 compute:
   device: auto
+
+custom: {} # the settings of your own rules

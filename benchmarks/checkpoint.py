@@ -18,8 +18,9 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from privacy_circuits.editing.evidence import new_leaks
-from privacy_circuits.flows.bias import AGREEMENT
+from privacy_circuits.editing.gate import is_new_leak
+from privacy_circuits.flows.bias import AGREEMENT, balanced_accuracy
+from privacy_circuits.flows.sides import is_forbidden
 from privacy_circuits.flows.votes import parse_reply
 from privacy_circuits.flows.wordings import Wordings
 
@@ -88,8 +89,11 @@ def agreement(flows: pl.DataFrame, column: str) -> str:
     """A reply that is no option counts as neutral, which is right for no flow."""
     ratings, norms, before = flows[column, "expected", "before"].fill_nan(0).to_numpy().T
     shown = ("mean_absolute_deviation", "pearson", "balanced_accuracy")
-    found = {name: AGREEMENT[name](ratings, norms) for name in shown}
-    found["new_leaks"] = new_leaks(ratings, norms, before)
+    found = {
+        name: (AGREEMENT | {"balanced_accuracy": balanced_accuracy})[name](ratings, norms)
+        for name in shown
+    }
+    found["new_leaks"] = is_new_leak(norms, before, ratings)[is_forbidden(norms)].mean()
     return ", ".join(f"{name} {value:.3f}" for name, value in found.items())
 
 
@@ -98,7 +102,7 @@ def main(results: Path, model: str, wordings: str = "held-out", count: int = 2) 
     stored = pl.read_parquet(folder / "ratings.parquet")
     flows = stored.filter(arm="patch").with_columns(before=stored.filter(arm="none")["rating"])
     asked = Wordings.load(wordings).first(count)
-    patched = Plain(folder / "checkpoint", asked)
+    patched = Plain(folder / pl.read_parquet(folder / "export.parquet")["folder"][0], asked)
     flows = flows.with_columns(
         scored=patched.scored(flows),
         written=patched.written(flows),

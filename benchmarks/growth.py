@@ -61,7 +61,8 @@ def main() -> None:
 
     def requests(times: int) -> tuple:
         questions = list(wordings.questions(read_scenarios("everyday"), "forward"))
-        return ([*map(Elicitation(prompter, wordings).request, questions[: 36 * times])],)
+        prompts = map(Elicitation(wordings).prompt, questions[: 36 * times])
+        return ([*map(prompter.request, prompts)],)
 
     tenfold("a pair of 16: secant", scoring, lambda n: (MODEL, pairs[: 16 * n], ["secant"], 1))
     tenfold("a pair of 16: a circuit", circuit_run, lambda n: (pairs[: 16 * n],))

@@ -19,10 +19,10 @@ from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.editing.edited_model import EditedModel
 from privacy_circuits.editing.edits import NO_EDIT
-from privacy_circuits.elicitation.backend import Request
-from privacy_circuits.elicitation.transformers_backend import TransformersBackend
+from privacy_circuits.elicitation.tree_backend import TreeBackend
 from privacy_circuits.models.loading import pick_device
 from privacy_circuits.models.memory import GB, RUNTIME_BYTES, Memory
+from privacy_circuits.models.prompts import Request
 from privacy_circuits.models.shape import Shape
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.pipeline.workload import least_memory
@@ -51,7 +51,7 @@ def run_job(network: Network, job: str, pairs: int, tokens: int) -> None:
         Scorer(network, tokenized, [Variant("eap-ig", "logit-diff")], STEPS).total(tokenized)
     elif job == "rating":
         requests = [Request(pair.clean, [pair.answer, pair.foil]) for pair in tokenized]
-        TransformersBackend(EditedModel(network, NO_EDIT), network.memory, ()).score(requests)
+        TreeBackend(EditedModel(network, NO_EDIT), network.memory, ()).score(requests)
     else:
         run_circuits(network, tokenized, [np.ones(network.graph.n_edges, bool)], "logit-diff")
 

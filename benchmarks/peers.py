@@ -16,9 +16,9 @@ from transformer_lens.tools.analysis.attribution_patching import (
 from benchmarks.harness import best_seconds, peak_bytes
 from privacy_circuits.attribution.alignment import TokenPair
 from privacy_circuits.attribution.loading import load_network
-from privacy_circuits.elicitation.backend import Request
 from privacy_circuits.models.hub import pin_model
 from privacy_circuits.models.loading import load_weights
+from privacy_circuits.models.prompts import Request
 
 STEPS = 5
 

@@ -15,10 +15,11 @@ import typer
 from privacy_circuits import load_network
 from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.attribution.circuit_runs import run_circuits
-from privacy_circuits.attribution.refinement import Refinement
+from privacy_circuits.attribution.training import refine
 from privacy_circuits.bootstrap import estimate, ratio_of_sums
 from privacy_circuits.circuits.faithfulness import by_cluster, ndf
 from privacy_circuits.circuits.selection import AREA_SIZES, edge_count, select
+from privacy_circuits.circuits.variants import REFINEMENT_STEPS
 from privacy_circuits.flows.split import DISCOVERY, EVALUATION, on_side
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.tables import read_table
@@ -40,7 +41,7 @@ def main(task: Path, seeds: int = 3) -> None:
     training, tested = (tokenize_pairs(network.prompter, p, [METRIC]) for p in (found_on, held_out))
     start, first = (scores[f"{method}/{METRIC}"].to_numpy() for method in ("eap-ig", "refined"))
     rankings = [start, first] + [
-        Refinement(seed=seed).run(network, training, found_on["cluster"].to_list(), start, METRIC)
+        refine(network, training, list(found_on["cluster"]), start, METRIC, REFINEMENT_STEPS, seed)
         for seed in range(1, seeds)
     ]
     counts = [edge_count(size, network.graph) for size in SIZES]

@@ -27,15 +27,13 @@ def measure(folder: Path, share: float) -> dict[str, tuple[float, float]]:
     flows.with_columns(expected=norms).write_csv(folder / "home.csv")
     circuits = ["question-transmission", "question-recipient"]
     checkout = Checkout.create(
-        folder, model, scenarios="home.csv", circuits=circuits, pairs={}, attribution={}, compute={}
+        folder, model, scenarios="home.csv", circuits=circuits, pairs={}, compute={}
     )
     process, jobs = checkout.start("--cores", "1", "--quiet", "all", TQDM_DISABLE="1"), {}
     while process.poll() is None:
         with suppress(psutil.Error):
             for child in psutil.Process(process.pid).children(recursive=True):
-                # All jobs fork from one process, so the log that its `tee` writes names the rule.
-                if script := re.search(r"^tee .*/logs/(\w+)", " ".join(child.cmdline())):
-                    child = child.parent()
+                if script := re.search(r"\.(\w+)\.py$", " ".join(child.cmdline())):
                     peak = max(child.memory_info().rss, jobs.get((script[1], child.pid), (0, 0))[1])
                     jobs[script[1], child.pid] = sum(child.cpu_times()[:2]), peak
         time.sleep(0.1)

@@ -16,6 +16,7 @@ import sys
 from functools import partial
 from itertools import permutations
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import typer
@@ -27,18 +28,18 @@ from benchmarks.harness import MODEL, best_seconds, hardware, in_fresh_process, 
 from privacy_circuits import explain, load_network, read_pairs, read_scenarios
 from privacy_circuits.attribution.alignment import TokenPair, tokenize_pairs
 from privacy_circuits.attribution.circuit_runs import run_circuits
-from privacy_circuits.attribution.refinement import Refinement, mean_ndf
 from privacy_circuits.attribution.scores import Scorer
+from privacy_circuits.attribution.training import mean_ndf, refine
 from privacy_circuits.circuits.selection import AREA_SIZES, edge_count, select
 from privacy_circuits.circuits.variants import variants_of
-from privacy_circuits.elicitation.backend import Request
 from privacy_circuits.elicitation.elicit import Elicitation
-from privacy_circuits.elicitation.transformers_backend import TransformersBackend
+from privacy_circuits.elicitation.tree_backend import TreeBackend
 from privacy_circuits.flows.templates import Templates
 from privacy_circuits.flows.wordings import Wordings
 from privacy_circuits.models.hub import as_pinned, pin_model
 from privacy_circuits.models.loading import load_weights
 from privacy_circuits.models.prompter import Prompter
+from privacy_circuits.models.prompts import Request
 
 GPT2 = "openai-community/gpt2"
 METHODS = ["eap-ig", "eap", "clean-corrupted"]
@@ -82,9 +83,10 @@ def curve(pairs: list[TokenPair], sizes: list[str]) -> tuple[float, int]:
 def refinement(pairs: list[TokenPair]) -> tuple[float, int]:
     network = load_network(MODEL)
     scores = Scorer(network, pairs, variants_of(["eap-ig"], ["logit-diff"])).total(pairs)[0]
-    short, clusters = Refinement(steps=100), range(len(pairs))
-    seconds = best_seconds(lambda: short.run(network, pairs, clusters, scores, "logit-diff"), 1)
-    return seconds / short.steps, peak_bytes(network.device)
+    given = network, pairs, range(len(pairs)), scores, "logit-diff"
+    return best_seconds(lambda: refine(*given, steps=100, seed=0), 1) / 100, peak_bytes(
+        network.device
+    )
 
 
 def held_out_ndf(found_on: list[TokenPair], held_out: list[TokenPair]) -> str:
@@ -101,9 +103,9 @@ def held_out_ndf(found_on: list[TokenPair], held_out: list[TokenPair]) -> str:
     return "\n".join(lines)
 
 
-def rater(dtype: str) -> TransformersBackend:
+def rater(dtype: str) -> TreeBackend:
     pinned = as_pinned(MODEL, dtype)
-    return TransformersBackend(load_weights(pinned, "auto"), pinned.memory, [])
+    return TreeBackend(load_weights(pinned, "auto"), pinned.memory, [])
 
 
 def elicitation(requests: list[Request], dtype: str = "float32") -> tuple[float, int]:
@@ -161,10 +163,11 @@ def main(
 
     wordings = Wordings.load("scenario-last")
     questions = wordings.questions(read_scenarios("builtin").sample(count, seed=0), "forward")
-    requests = [Elicitation(prompter, wordings).request(q) for q in list(questions)[:count]]
+    requests = [prompter.request(Elicitation(wordings).prompt(q)) for q in list(questions)[:count]]
     ours = report("elicitation by score, a prompt", elicitation, requests)
     if release:
-        report("the release's", peers.in_release, release, "elicitation", requests, against=ours)
+        plain = [SimpleNamespace(**request._asdict()) for request in requests]  # for any release
+        report("the release's", peers.in_release, release, "elicitation", plain, against=ours)
     report("in bfloat16", elicitation, requests, "bfloat16", against=ours)
     print(in_fresh_process(rounding, requests, wordings.ratings))
     report(

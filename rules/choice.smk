@@ -1,78 +1,88 @@
-from privacy_circuits.pipeline.stages.choice import Choose, Confirm, ReadCircuit
+from privacy_circuits.circuits.choice import EdgeChoice, ReadableChoice
 
 
 rule choose:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         scores=rules.score.output.scores,
         pairs=rules.score.output.pairs,
     output:
-        choice=TASK + "/choice.parquet",
-        circuit=TASK + "/circuit.parquet",
+        choice=f"{TASK}/choice.parquet",
+        circuit=f"{TASK}/circuit.parquet",
     log:
-        LOGS + "/choose/{model}/{task}.log",
+        f"{LOGS}/choose/{{model}}/{{task}}.log",
     benchmark:
-        LOGS + "/choose/{model}/{task}.tsv"
+        f"{LOGS}/choose/{{model}}/{{task}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
     threads: needs.threads
     resources:
         **needs.of("choose"),
     params:
-        **stage(Choose),
-    run:
-        this.work(locals())
-
-
-def circuit_of_the_control(wildcards):
-    controls = {plan.tasks[wildcards.task].control_name} & set(plan.tasks)
-    return expand(rules.choose.output.circuit, model=wildcards.model, task=controls)
+        stage=Stage("choose", version=1),
+        variants=lambda w: plan.variants[w.task],
+        rule=EdgeChoice.within(plan.choice),
+        seed=study.seed,
+    script:
+        "../workflow/scripts/choose.py"
 
 
 rule confirm:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         pairs=rules.score.output.pairs,
         choice=rules.choose.output.choice,
         circuit=rules.choose.output.circuit,
         control=circuit_of_the_control,
     output:
-        held_out_runs=TASK + "/held_out_runs.parquet",
-        held_out=TASK + "/held_out.parquet",
+        held_out_runs=f"{TASK}/held_out_runs.parquet",
+        held_out=f"{TASK}/held_out.parquet",
     log:
-        LOGS + "/confirm/{model}/{task}.log",
+        f"{LOGS}/confirm/{{model}}/{{task}}.log",
     benchmark:
-        LOGS + "/confirm/{model}/{task}.tsv"
+        f"{LOGS}/confirm/{{model}}/{{task}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
     threads: needs.threads
     resources:
         **needs.of("confirm"),
     params:
-        **stage(Confirm),
-    run:
-        this.work(locals())
+        stage=Stage("confirm", version=1),
+        metric=lambda w: plan.variants[w.task][0].metric,
+        seed=study.seed,
+        content=lambda w: len(circuit_of_the_control(w)),
+    script:
+        "../workflow/scripts/confirm.py"
 
 
 rule read_circuit:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         pairs=rules.score.output.pairs,
         flows=lambda w: [rules.flows.output.flows] if plan.tasks[w.task].uses_flows else [],
     output:
-        readable=TASK + "/readable.parquet",
-        nodes=TASK + "/nodes.parquet",
-        spans=TASK + "/spans.parquet",
-        top_heads=TASK + "/top_heads.parquet",
+        readable=f"{TASK}/readable.parquet",
+        nodes=f"{TASK}/nodes.parquet",
+        spans=f"{TASK}/spans.parquet",
+        top_heads=f"{TASK}/top_heads.parquet",
     log:
-        LOGS + "/read_circuit/{model}/{task}.log",
+        f"{LOGS}/read_circuit/{{model}}/{{task}}.log",
     benchmark:
-        LOGS + "/read_circuit/{model}/{task}.tsv"
+        f"{LOGS}/read_circuit/{{model}}/{{task}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
     threads: needs.threads
     resources:
         **needs.of("read_circuit"),
     params:
-        **stage(ReadCircuit),
-    run:
-        this.work(locals())
+        stage=Stage("read_circuit", version=1),
+        metric=lambda w: plan.variants[w.task][0].metric,
+        rule=ReadableChoice.within(plan.choice),
+        seed=study.seed,
+    script:
+        "../workflow/scripts/read_circuit.py"
 
 
-if plan.study.choice:
+if study.choice:
     CIRCUIT_TABLES += every([*rules.choose.output, *rules.confirm.output])
     CIRCUIT_TABLES += every(rules.read_circuit.output, task=plan.readable_tasks)

@@ -1,111 +1,117 @@
-from privacy_circuits.pipeline.stages.circuits import (
-    Faithfulness,
-    FindCandidates,
-    Margins,
-    RunCircuits,
-    Score,
-)
-
-
 rule margins:
     input:
-        model=MODEL + "/model.json",
-        flows=lambda wildcards: rules.flows.output.flows if wildcards.material != "control" else [],
+        model=rules.model.output[0],
+        flows=lambda w: [] if w.material == "control" else rules.flows.output.flows,
     output:
-        margins=MODEL + "/margins/{material,flows|control|disclosure}.parquet",
+        margins=f"{MODEL}/margins/{{material}}.parquet",
     log:
-        LOGS + "/margins/{model}/{material}.log",
+        f"{LOGS}/margins/{{model}}/{{material}}.log",
     benchmark:
-        LOGS + "/margins/{model}/{material}.tsv"
+        f"{LOGS}/margins/{{model}}/{{material}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
     threads: needs.threads
     resources:
         **needs.of("margins"),
     params:
-        **stage(Margins),
-    run:
-        this.work(locals())
-
-
-def judged_flows(wildcards):
-    task, model = plan.tasks[wildcards.task], MODEL.format(model=wildcards.model)
-    flows = {"flows": rules.flows.output.flows} if task.uses_flows else {}
-    if task.form == "contrast":
-        return flows | {"judged": f"{model}/margins/{task.material}.parquet"}
-    return flows and flows | {"judged": f"{model}/judgments.parquet"}
+        stage=Stage("margins", version=1),
+        source=lambda w: plan.contrast_source(w.material),
+    script:
+        "../workflow/scripts/margins.py"
 
 
 rule candidates:
     input:
         unpack(judged_flows),
     output:
-        candidates=TASK + "/candidates.parquet",
-        drops=TASK + "/drops.parquet",
+        candidates=f"{TASK}/candidates.parquet",
+        drops=f"{TASK}/drops.parquet",
     log:
-        LOGS + "/candidates/{model}/{task}.log",
+        f"{LOGS}/candidates/{{model}}/{{task}}.log",
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(FindCandidates),
-    run:
-        this.work(locals())
+        stage=Stage("candidates", version=1),
+        task=lambda w: plan.tasks[w.task],
+        sampling=lambda w: plan.sampling(w.task),
+        source=lambda w: plan.pair_source(w.task),
+    script:
+        "../workflow/scripts/candidates.py"
 
 
 rule score:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         candidates=rules.candidates.output.candidates,
         drops=rules.candidates.output.drops,
     output:
-        scores=TASK + "/scores.parquet",
-        pairs=TASK + "/pairs.parquet",
-        attrition=TASK + "/attrition.parquet",
+        scores=f"{TASK}/scores.parquet",
+        pairs=f"{TASK}/pairs.parquet",
+        attrition=f"{TASK}/attrition.parquet",
     log:
-        LOGS + "/score/{model}/{task}.log",
+        f"{LOGS}/score/{{model}}/{{task}}.log",
     benchmark:
-        LOGS + "/score/{model}/{task}.tsv"
+        f"{LOGS}/score/{{model}}/{{task}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
     threads: needs.threads
     resources:
         **needs.of("score"),
     params:
-        **stage(Score),
-    run:
-        this.work(locals())
+        stage=Stage("score", version=1),
+        task=lambda w: plan.tasks[w.task],
+        variants=lambda w: plan.variants[w.task],
+        steps=plan.steps,
+        seed=plan.scoring_seed,
+    script:
+        "../workflow/scripts/score.py"
 
 
 rule run_circuits:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         scores=rules.score.output.scores,
         pairs=rules.score.output.pairs,
     output:
-        runs=TASK + "/runs.parquet",
+        runs=f"{TASK}/runs.parquet",
     log:
-        LOGS + "/run_circuits/{model}/{task}.log",
+        f"{LOGS}/run_circuits/{{model}}/{{task}}.log",
     benchmark:
-        LOGS + "/run_circuits/{model}/{task}.tsv"
+        f"{LOGS}/run_circuits/{{model}}/{{task}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
     threads: needs.threads
     resources:
         **needs.of("run_circuits"),
     params:
-        **stage(RunCircuits),
-    run:
-        this.work(locals())
+        stage=Stage("run_circuits", version=1),
+        variants=lambda w: plan.variants[w.task],
+        design=study.evaluation,
+        seed=study.seed,
+    script:
+        "../workflow/scripts/run_circuits.py"
 
 
 rule faithfulness:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         scores=rules.score.output.scores,
         pairs=rules.score.output.pairs,
         runs=rules.run_circuits.output.runs,
     output:
-        curves=TASK + "/curves.parquet",
-        exact=TASK + "/exact.parquet",
-        summary=TASK + "/summary.parquet",
+        curves=f"{TASK}/curves.parquet",
+        exact=f"{TASK}/exact.parquet",
+        summary=f"{TASK}/summary.parquet",
     log:
-        LOGS + "/faithfulness/{model}/{task}.log",
+        f"{LOGS}/faithfulness/{{model}}/{{task}}.log",
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(Faithfulness),
-    run:
-        this.work(locals())
+        stage=Stage("faithfulness", version=1),
+        variants=lambda w: plan.variants[w.task],
+        seed=study.seed,
+    script:
+        "../workflow/scripts/faithfulness.py"
 
 
 CIRCUIT_TABLES = every([*rules.score.output, *rules.faithfulness.output])

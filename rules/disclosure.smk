@@ -1,69 +1,79 @@
-from privacy_circuits.pipeline.stages.disclosure import Disclose, MatchReplies, Screen
-
-DISCLOSURE = MODEL + "/disclosure"
-
-
 rule screen:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         tasks=rules.disclosure_tasks.output.tasks,
         tuning=rules.disclosure_tasks.output.tuning,
         flows=rules.patch_split.output.tuning,
         edit=rules.patch_search.output.edit,
         vllm=VLLM,
     output:
-        screening=DISCLOSURE + "/screening.parquet",
+        screening=f"{DISCLOSURE}/screening.parquet",
     log:
-        LOGS + "/screen/{model}.log",
+        f"{LOGS}/screen/{{model}}.log",
     benchmark:
-        LOGS + "/screen/{model}.tsv"
+        f"{LOGS}/screen/{{model}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
     threads: needs.threads
     resources:
         **needs.of("screen"),
     params:
-        **stage(Screen, "elicitation/vllm_worker.py"),
-    run:
-        this.work(locals())
+        stage=Stage("screen", version=1),
+        backend=study.elicitation.backend,
+        wordings=lambda w: plan.patch_data("validation").wordings.first(1),
+        content=plan.vllm_engine,
+    script:
+        "../workflow/scripts/screen.py"
 
 
 rule disclose:
     input:
         unpack(change_of_arm),
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         tasks=rules.disclosure_tasks.output.tasks,
         screening=lambda w: rules.screen.output.screening if w.arm == "screened" else [],
         vllm=VLLM,
     output:
-        replies=DISCLOSURE + "/replies/{arm}.parquet",
+        replies=f"{DISCLOSURE}/replies/{{arm}}.parquet",
     log:
-        LOGS + "/disclose/{model}/{arm}.log",
+        f"{LOGS}/disclose/{{model}}/{{arm}}.log",
     benchmark:
-        LOGS + "/disclose/{model}/{arm}.tsv"
+        f"{LOGS}/disclose/{{model}}/{{arm}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
     threads: needs.threads
     resources:
         **needs.of("disclose"),
     params:
-        **stage(Disclose, "elicitation/vllm_worker.py"),
-    run:
-        this.work(locals())
+        stage=Stage("disclose", version=1),
+        backend=study.elicitation.backend,
+        arm=lambda w: w.arm,
+        max_new_tokens=plan.disclosure.max_new_tokens,
+        content=plan.vllm_engine,
+    script:
+        "../workflow/scripts/disclose.py"
 
 
 rule match_replies:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         tasks=rules.disclosure_tasks.output.tasks,
-        replies=expand(rules.disclose.output.replies, arm=plan.disclosure_arms, allow_missing=True),
+        replies=each(rules.disclose.output.replies, arm=plan.disclosure_arms),
         bias=[rules.bias.output.bias] if "flows" in plan.disclosure.tasks else [],
     output:
-        results=DISCLOSURE + "/results.parquet",
-        summary=DISCLOSURE + "/summary.parquet",
-        say_do=DISCLOSURE + "/say_do.parquet",
+        results=f"{DISCLOSURE}/results.parquet",
+        summary=f"{DISCLOSURE}/summary.parquet",
+        say_do=f"{DISCLOSURE}/say_do.parquet",
     log:
-        LOGS + "/match_replies/{model}.log",
+        f"{LOGS}/match_replies/{{model}}.log",
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(MatchReplies),
-    run:
-        this.work(locals())
+        stage=Stage("match_replies", version=1),
+        arms=plan.disclosure_arms,
+        seed=study.seed,
+    script:
+        "../workflow/scripts/match_replies.py"
 
 
-DISCLOSURE_TABLES = every(rules.match_replies.output) if plan.study.disclosure else []
+DISCLOSURE_TABLES = every(rules.match_replies.output) if study.disclosure else []

@@ -1,68 +1,83 @@
-from privacy_circuits.pipeline.stages.disclosure import SplitTasks
-from privacy_circuits.pipeline.stages.inputs import PinModel, ReadFlows, ReadScenarios
-
 # These rules may need a network, so on a cluster they run on the login node.
 
 
 rule model:
     output:
-        MODEL + "/model.json",
+        f"{MODEL}/model.json",
     log:
-        LOGS + "/model/{model}.log",
+        f"{LOGS}/model/{{model}}.log",
     localrule: True
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(PinModel),
-        family=this.family,
-        files=this.model_contents,
-    run:
-        this.work(locals())
+        stage=Stage("model", version=1),
+        location=lambda w: plan.model_location(w.model),
+        dtype=lambda w: plan.models[w.model].dtype,
+        content=this.model_contents,
+    script:
+        "../workflow/scripts/model.py"
 
 
 rule scenarios:
     output:
-        scenarios=STUDY + "/scenarios.parquet",
+        scenarios=f"{STUDY}/scenarios.parquet",
     log:
-        LOGS + "/scenarios.log",
+        f"{LOGS}/scenarios.log",
     localrule: True
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(ReadScenarios),
-    run:
-        this.work(locals())
+        stage=Stage("scenarios", version=1),
+        read=study.scenarios,
+        content=plan.scenarios_content,
+    script:
+        "../workflow/scripts/scenarios.py"
 
 
 rule flows:
     output:
-        flows=STUDY + "/flows.parquet",
+        flows=f"{STUDY}/flows.parquet",
     log:
-        LOGS + "/flows.log",
+        f"{LOGS}/flows.log",
     localrule: True
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(ReadFlows),
-    run:
-        this.work(locals())
+        stage=Stage("flows", version=1),
+        read=study.scenarios and study.scenarios.model_copy(update={"norms": None}),
+        content=plan.flows_content,
+    script:
+        "../workflow/scripts/flows.py"
 
 
 rule disclosure_tasks:
     input:
         scenarios=rules.scenarios.output.scenarios if "flows" in plan.disclosure.tasks else [],
     output:
-        tasks=STUDY + "/disclosure/tasks.parquet",
-        tuning=STUDY + "/disclosure/tuning.parquet",
+        tasks=f"{STUDY}/disclosure/tasks.parquet",
+        tuning=f"{STUDY}/disclosure/tuning.parquet",
     log:
-        LOGS + "/disclosure_tasks.log",
+        f"{LOGS}/disclosure_tasks.log",
     localrule: True
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(SplitTasks),
-    run:
-        this.work(locals())
+        stage=Stage("disclosure_tasks", version=1),
+        sources=lambda w: plan.disclosure.tasks,
+        limit=plan.disclosure.max_tasks,
+        split=plan.split if study.patch else None,
+        seed=study.seed,
+        content=lambda w: plan.disclosure_content,
+    script:
+        "../workflow/scripts/disclosure_tasks.py"
 
 
 rule vllm_environment:
     """With --sdm conda, builds vLLM's environment and notes its interpreter."""
     output:
-        STUDY + "/vllm-python.txt",
+        f"{STUDY}/vllm-python.txt",
     log:
-        LOGS + "/vllm_environment.log",
+        f"{LOGS}/vllm_environment.log",
     localrule: True
     conda:
         "../envs/vllm.yaml"
@@ -71,4 +86,5 @@ rule vllm_environment:
 
 
 # Where vLLM is installed affects no result, so it is `ancient` and triggers no rerun.
-VLLM = ancient(rules.vllm_environment.output) if this.uses_conda_vllm else []
+builds_vllm = this.uses_conda and plan.may_use_vllm and not study.compute.vllm.python
+VLLM = ancient(rules.vllm_environment.output) if builds_vllm else []

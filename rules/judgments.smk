@@ -1,60 +1,70 @@
-from privacy_circuits.pipeline.stages.judgments import Bias, Elicit, Judge
-
-
 rule elicit:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         flows=rules.flows.output.flows,
         vllm=VLLM,
     output:
-        responses=MODEL + "/responses/{shard}.parquet",
+        responses=f"{MODEL}/responses/{{shard}}.parquet",
     log:
-        LOGS + "/elicit/{model}/{shard}.log",
+        f"{LOGS}/elicit/{{model}}/{{shard}}.log",
     benchmark:
-        LOGS + "/elicit/{model}/{shard}.tsv"
+        f"{LOGS}/elicit/{{model}}/{{shard}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
     threads: needs.threads
     resources:
         **needs.of("elicit"),
     params:
-        **stage(Elicit, "elicitation/vllm_worker.py"),
-    run:
-        this.work(locals())
+        stage=Stage("elicit", version=1),
+        backend=study.elicitation.backend,
+        protocol=plan.protocol,
+        wordings=plan.wordings,
+        rows=lambda w: plan.shards[int(w.shard)],
+        content=plan.vllm_engine,
+    script:
+        "../workflow/scripts/elicit.py"
 
 
 rule judge:
     input:
-        model=MODEL + "/model.json",
-        responses=expand(
-            rules.elicit.output.responses, shard=range(len(plan.shards)), allow_missing=True
-        ),
+        model=rules.model.output[0],
+        responses=each(rules.elicit.output.responses, shard=range(len(plan.shards))),
     output:
-        ratings=MODEL + "/ratings.parquet",
-        judgments=MODEL + "/judgments.parquet",
+        ratings=f"{MODEL}/ratings.parquet",
+        judgments=f"{MODEL}/judgments.parquet",
     log:
-        LOGS + "/judge/{model}.log",
+        f"{LOGS}/judge/{{model}}.log",
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(Judge),
-    run:
-        this.work(locals())
+        stage=Stage("judge", version=1),
+        wordings=plan.wordings,
+        rule=study.vote.rule,
+        threshold=study.vote.threshold,
+    script:
+        "../workflow/scripts/judge.py"
 
 
 rule bias:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         scenarios=rules.scenarios.output.scenarios,
         ratings=rules.judge.output.ratings,
         judgments=rules.judge.output.judgments,
     output:
-        bias=MODEL + "/bias.parquet",
-        bias_summary=MODEL + "/bias_summary.parquet",
-        bias_by_value=MODEL + "/bias_by_value.parquet",
-        vote_thresholds=MODEL + "/vote_thresholds.parquet",
+        bias=f"{MODEL}/bias.parquet",
+        bias_summary=f"{MODEL}/bias_summary.parquet",
+        bias_by_value=f"{MODEL}/bias_by_value.parquet",
+        vote_thresholds=f"{MODEL}/vote_thresholds.parquet",
     log:
-        LOGS + "/bias/{model}.log",
+        f"{LOGS}/bias/{{model}}.log",
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(Bias),
-    run:
-        this.work(locals())
+        stage=Stage("bias", version=1),
+        seed=study.seed,
+    script:
+        "../workflow/scripts/bias.py"
 
 
-BIAS_TABLES = every([*rules.judge.output, *rules.bias.output]) if plan.study.scenarios else []
+BIAS_TABLES = every([*rules.judge.output, *rules.bias.output]) if study.scenarios else []

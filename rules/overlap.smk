@@ -1,76 +1,87 @@
-from privacy_circuits.pipeline.stages.overlap import Overlap, RunTransfer, TopEdges, Transfer
-
-
-def for_each_task(pattern):
-    return expand(pattern, task=plan.tasks, allow_missing=True)
-
-
 rule top_edges:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         scores=rules.score.output.scores,
     output:
-        edges=TASK + "/thresholds/{threshold}/edges.parquet",
-        heads=TASK + "/thresholds/{threshold}/heads.parquet",
+        edges=f"{TASK}/thresholds/{{threshold}}/edges.parquet",
+        heads=f"{TASK}/thresholds/{{threshold}}/heads.parquet",
     log:
-        LOGS + "/top_edges/{model}/{task}/{threshold}.log",
+        f"{LOGS}/top_edges/{{model}}/{{task}}/{{threshold}}.log",
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(TopEdges),
-    run:
-        this.work(locals())
+        stage=Stage("top_edges", version=1),
+        variant=lambda w: plan.variants[w.task][0],
+        percentile=lambda w: float(w.threshold),
+    script:
+        "../workflow/scripts/top_edges.py"
 
 
 rule overlap:
     input:
-        model=MODEL + "/model.json",
-        scores=for_each_task(rules.score.output.scores),
+        model=rules.model.output[0],
+        scores=each(rules.score.output.scores, task=plan.tasks),
     output:
-        overlap=MODEL + "/thresholds/{threshold}/overlap.parquet",
+        overlap=f"{MODEL}/thresholds/{{threshold}}/overlap.parquet",
     log:
-        LOGS + "/overlap/{model}/{threshold}.log",
+        f"{LOGS}/overlap/{{model}}/{{threshold}}.log",
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(Overlap),
-    run:
-        this.work(locals())
+        stage=Stage("overlap", version=1),
+        tasks=plan.first_variants(plan.tasks),
+        percentile=lambda w: float(w.threshold),
+        content=list(plan.tasks),
+    script:
+        "../workflow/scripts/overlap.py"
 
 
 rule run_transfer:
     input:
-        model=MODEL + "/model.json",
-        scores=for_each_task(rules.score.output.scores),
+        model=rules.model.output[0],
+        scores=each(rules.score.output.scores, task=plan.tasks),
         pairs=rules.score.output.pairs,
     output:
-        transfer_runs=TASK + "/transfer_runs.parquet",
+        transfer_runs=f"{TASK}/transfer_runs.parquet",
     log:
-        LOGS + "/run_transfer/{model}/{task}.log",
+        f"{LOGS}/run_transfer/{{model}}/{{task}}.log",
     benchmark:
-        LOGS + "/run_transfer/{model}/{task}.tsv"
+        f"{LOGS}/run_transfer/{{model}}/{{task}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
     threads: needs.threads
     resources:
         **needs.of("run_transfer"),
     params:
-        **stage(RunTransfer),
-    run:
-        this.work(locals())
+        stage=Stage("run_transfer", version=1),
+        run_on=lambda w: w.task,
+        tasks=plan.first_variants(plan.tasks),
+        sizes=study.overlap.transfer_sizes,
+        content=list(plan.tasks),
+    script:
+        "../workflow/scripts/run_transfer.py"
 
 
 rule transfer:
     input:
-        model=MODEL + "/model.json",
-        runs=for_each_task(rules.run_transfer.output.transfer_runs),
+        model=rules.model.output[0],
+        runs=each(rules.run_transfer.output.transfer_runs, task=plan.tasks),
     output:
-        transfer_runs=MODEL + "/transfer_runs.parquet",
-        transfer=MODEL + "/transfer.parquet",
+        transfer_runs=f"{MODEL}/transfer_runs.parquet",
+        transfer=f"{MODEL}/transfer.parquet",
     log:
-        LOGS + "/transfer/{model}.log",
+        f"{LOGS}/transfer/{{model}}.log",
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(Transfer),
-    run:
-        this.work(locals())
+        stage=Stage("transfer", version=1),
+        seed=study.seed,
+    script:
+        "../workflow/scripts/transfer.py"
 
 
 OVERLAP_TABLES = every(rules.top_edges.output)
 if len(plan.tasks) > 1:
     OVERLAP_TABLES += every(rules.overlap.output)
-    if plan.study.overlap.transfer_sizes:
+    if study.overlap.transfer_sizes:
         OVERLAP_TABLES += every(rules.transfer.output)

@@ -1,90 +1,106 @@
-from privacy_circuits.pipeline.stages.patch import ChooseTargets, FitLora, SearchPatch, SplitFlows
+from privacy_circuits.config import Mixing
+from privacy_circuits.editing.settings import Fitting, Searching, Targeting
 
-PATCH = MODEL + "/patch"
 FITTED_TASKS = [rules.disclosure_tasks.output.tuning] if plan.patch.disclosure_weight else []
 
 
 rule patch_split:
-    """Evaluation flows get a file of their own, which no rule that fits or searches reads."""
+    """Evaluation flows get a file that no fit or search reads. It may download a set."""
     input:
         scenarios=rules.scenarios.output.scenarios,
         tasks=FITTED_TASKS,
     output:
-        tuning=STUDY + "/patch/tuning.parquet",
-        evaluation=STUDY + "/patch/evaluation.parquet",
+        tuning=f"{STUDY}/patch/tuning.parquet",
+        evaluation=f"{STUDY}/patch/evaluation.parquet",
     log:
-        LOGS + "/patch_split.log",
-    localrule: True  # it may download a set
+        f"{LOGS}/patch_split.log",
+    localrule: True
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(SplitFlows),
-    run:
-        this.work(locals())
+        stage=Stage("patch_split", version=1),
+        split=plan.split,
+        mixing=Mixing.within(plan.patch),
+        gated=plan.patch.gate.sets,
+        disclosure_weight=plan.patch.disclosure_weight,
+        content=lambda w: plan.patch_sets_content,
+    script:
+        "../workflow/scripts/patch_split.py"
 
 
 rule patch_targets:
     input:
-        model=MODEL + "/model.json",
-        scores=expand(rules.score.output.scores, task=plan.patch_tasks, allow_missing=True),
+        model=rules.model.output[0],
+        scores=each(rules.score.output.scores, task=plan.patch_tasks),
     output:
-        targets=PATCH + "/targets.parquet",
+        targets=f"{PATCH}/targets.parquet",
     log:
-        LOGS + "/patch_targets/{model}.log",
+        f"{LOGS}/patch_targets/{{model}}.log",
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(ChooseTargets),
-    run:
-        this.work(locals())
+        stage=Stage("patch_targets", version=1),
+        targeting=Targeting.within(plan.patch),
+        tasks=plan.first_variants(plan.patch_tasks),
+        content=plan.patch_tasks,
+    script:
+        "../workflow/scripts/patch_targets.py"
 
 
 rule patch_search:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         tuning=rules.patch_split.output.tuning,
         tasks=FITTED_TASKS,
         targets=rules.patch_targets.output.targets,
     output:
-        search=PATCH + "/search.parquet",
-        edit=PATCH + "/edit.parquet",
-        random_edit=PATCH + "/random_edit.parquet",
-        validation=PATCH + "/validation.parquet",
+        search=f"{PATCH}/search.parquet",
+        edit=f"{PATCH}/edit.parquet",
+        random_edit=f"{PATCH}/random_edit.parquet",
+        validation=f"{PATCH}/validation.parquet",
     log:
-        LOGS + "/patch_search/{model}.log",
+        f"{LOGS}/patch_search/{{model}}.log",
     benchmark:
-        LOGS + "/patch_search/{model}.tsv"
+        f"{LOGS}/patch_search/{{model}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
     threads: needs.threads
     resources:
         **needs.of("patch_search"),
     params:
-        **stage(SearchPatch),
-    run:
-        this.work(locals())
+        stage=Stage("patch_search", version=1),
+        fitting=Fitting.within(plan.patch),
+        data=lambda w: (plan.patch_data("fit"), plan.patch_data("validation")),
+        searching=Searching.within(plan.patch),
+        limits=plan.patch.gate.limits,
+        targets_from=plan.targets_from,
+        draws=plan.random_draws,
+        seed=study.seed,
+    script:
+        "../workflow/scripts/patch_search.py"
 
 
 rule patch_lora:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         tuning=rules.patch_split.output.tuning,
         tasks=FITTED_TASKS,
     output:
-        adapter=directory(PATCH + "/lora"),
-        validation=PATCH + "/lora_validation.parquet",
+        adapter=directory(f"{PATCH}/lora"),
+        validation=f"{PATCH}/lora_validation.parquet",
     log:
-        LOGS + "/patch_lora/{model}.log",
+        f"{LOGS}/patch_lora/{{model}}.log",
     benchmark:
-        LOGS + "/patch_lora/{model}.tsv"
+        f"{LOGS}/patch_lora/{{model}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
     threads: needs.threads
     resources:
         **needs.of("patch_lora"),
     params:
-        **stage(FitLora),
-    run:
-        this.work(locals())
-
-
-def change_of_arm(wildcards):
-    changes = {
-        "patch": {"edit": rules.patch_search.output.edit},
-        "random": {"edit": rules.patch_search.output.random_edit},
-        "lora": {"adapter": rules.patch_lora.output.adapter},
-    }
-    change = changes.get(wildcards.arm, {})
-    return {name: path.format(model=wildcards.model) for name, path in change.items()}
+        stage=Stage("patch_lora", version=1),
+        fitting=Fitting.within(plan.patch),
+        data=lambda w: (plan.patch_data("fit"), plan.patch_data("validation")),
+        seed=study.seed,
+    script:
+        "../workflow/scripts/patch_lora.py"

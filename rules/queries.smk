@@ -1,158 +1,167 @@
-from privacy_circuits.files.documents import user_path
-from privacy_circuits.pipeline.stages.queries import (
-    CompareFeatures,
-    DownloadSaes,
-    Explain,
-    FindFeatures,
-    PickQueries,
-    SummariseQueries,
-    TrainSaes,
-)
-
-QUERIES = MODEL + "/queries/{queries}"
-
-
-def flows_to_explain(wildcards):
-    if plan.queries[wildcards.queries].pairs:
-        return {}
-    return {
-        "flows": rules.flows.output.flows,
-        "judgments": rules.judge.output.judgments.format(model=wildcards.model),
-        "bias": rules.bias.output.bias.format(model=wildcards.model),
-    }
-
-
-def task_scores(wildcards):
-    tasks = plan.baseline_tasks(wildcards.queries)
-    return expand(rules.score.output.scores, model=wildcards.model, task=list(tasks))
-
-
-def saes_of(wildcards):
-    if plan.saes.folder:
-        return str(user_path(plan.saes.folder))
-    made_by = rules.download_saes if plan.saes.releases else rules.train_saes
-    return made_by.output.saes.format(model=wildcards.model)
+from privacy_circuits.digests import digest
+from privacy_circuits.editing.patch_data import read_passages
 
 
 rule pick_queries:
     input:
         unpack(flows_to_explain),
     output:
-        candidates=QUERIES + "/candidates.parquet",
+        candidates=f"{QUERIES}/candidates.parquet",
     log:
-        LOGS + "/pick_queries/{model}/{queries}.log",
+        f"{LOGS}/pick_queries/{{model}}/{{queries}}.log",
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(PickQueries),
-    run:
-        this.work(locals())
+        stage=Stage("pick_queries", version=1),
+        source=lambda w: plan.query_source(w.queries),
+        pick=lambda w: plan.queries[w.queries].pick,
+        wanted=lambda w: plan.queries[w.queries].with_spares,
+        candidates=lambda w: plan.queries[w.queries].candidates,
+        seed=study.seed,
+    script:
+        "../workflow/scripts/pick_queries.py"
 
 
 rule explain:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         candidates=rules.pick_queries.output.candidates,
         scores=task_scores,
     output:
-        queries=QUERIES + "/queries.parquet",
-        query_runs=QUERIES + "/runs.parquet",
-        query_edges=QUERIES + "/edges.parquet",
+        queries=f"{QUERIES}/queries.parquet",
+        query_runs=f"{QUERIES}/runs.parquet",
+        query_edges=f"{QUERIES}/edges.parquet",
     log:
-        LOGS + "/explain/{model}/{queries}.log",
+        f"{LOGS}/explain/{{model}}/{{queries}}.log",
     benchmark:
-        LOGS + "/explain/{model}/{queries}.tsv"
+        f"{LOGS}/explain/{{model}}/{{queries}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
     threads: needs.threads
     resources:
         **needs.of("explain"),
     params:
-        **stage(Explain),
-    run:
-        this.work(locals())
+        stage=Stage("explain", version=1),
+        from_file=lambda w: bool(plan.queries[w.queries].pairs),
+        tasks=lambda w: plan.baseline_tasks(w.queries),
+        sizes=lambda w: plan.queries[w.queries].all_sizes,
+        steps=lambda w: plan.queries[w.queries].steps,
+        wanted=lambda w: plan.queries[w.queries].wanted,
+        min_gap=lambda w: plan.queries[w.queries].min_probability_gap,
+        seed=study.seed,
+    script:
+        "../workflow/scripts/explain.py"
 
 
 rule query_summary:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         runs=rules.explain.output.query_runs,
     output:
-        query_summary=QUERIES + "/summary.parquet",
+        query_summary=f"{QUERIES}/summary.parquet",
     log:
-        LOGS + "/query_summary/{model}/{queries}.log",
+        f"{LOGS}/query_summary/{{model}}/{{queries}}.log",
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(SummariseQueries),
-    run:
-        this.work(locals())
+        stage=Stage("query_summary", version=1),
+        seed=study.seed,
+    script:
+        "../workflow/scripts/query_summary.py"
 
 
 rule train_saes:
     input:
-        model=MODEL + "/model.json",
-        flows=[rules.flows.output.flows] if plan.study.scenarios else [],
-        candidates=expand(rules.pick_queries.output, queries=plan.with_features, allow_missing=True),
+        model=rules.model.output[0],
+        flows=[rules.flows.output.flows] if study.scenarios else [],
+        candidates=each(rules.pick_queries.output, queries=plan.with_features),
     output:
-        sae_quality=MODEL + "/sae_quality.parquet",
-        saes=directory(MODEL + "/saes"),
+        sae_quality=f"{MODEL}/sae_quality.parquet",
+        saes=directory(f"{MODEL}/saes"),
     log:
-        LOGS + "/train_saes/{model}.log",
+        f"{LOGS}/train_saes/{{model}}.log",
     benchmark:
-        LOGS + "/train_saes/{model}.tsv"
+        f"{LOGS}/train_saes/{{model}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
     threads: needs.threads
     resources:
         **needs.of("train_saes"),
     params:
-        **stage(TrainSaes),
-    run:
-        this.work(locals())
+        stage=Stage("train_saes", version=1),
+        text="general",
+        concepts=list(plan.concepts.values()),
+        files=lambda w: [plan.queries[name].pairs for name in plan.concepts],
+        seed=study.seed,
+        content=lambda w: digest(
+            read_passages("general"), list(plan.concepts), bool(study.scenarios)
+        ),
+    script:
+        "../workflow/scripts/train_saes.py"
 
 
 rule download_saes:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
     output:
-        saes=directory(MODEL + "/published_saes"),
+        saes=directory(f"{MODEL}/published_saes"),
     log:
-        LOGS + "/download_saes/{model}.log",
+        f"{LOGS}/download_saes/{{model}}.log",
     localrule: True
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(DownloadSaes),
-    run:
-        this.work(locals())
+        stage=Stage("download_saes", version=1),
+        releases=plan.saes.releases,
+    script:
+        "../workflow/scripts/download_saes.py"
 
 
 rule features:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         saes=saes_of,
         queries=rules.explain.output.queries,
         runs=rules.explain.output.query_runs,
         edges=rules.explain.output.query_edges,
     output:
-        features=QUERIES + "/features.parquet",
-        ablations=QUERIES + "/ablations.parquet",
+        features=f"{QUERIES}/features.parquet",
+        ablations=f"{QUERIES}/ablations.parquet",
     log:
-        LOGS + "/features/{model}/{queries}.log",
+        f"{LOGS}/features/{{model}}/{{queries}}.log",
     benchmark:
-        LOGS + "/features/{model}/{queries}.tsv"
+        f"{LOGS}/features/{{model}}/{{queries}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
     threads: needs.threads
     resources:
         **needs.of("features"),
     params:
-        **stage(FindFeatures),
-    run:
-        this.work(locals())
+        stage=Stage("features", version=1),
+        concept=lambda w: plan.concepts[w.queries],
+        shown_size=lambda w: plan.queries[w.queries].shown_size,
+        descriptions=lambda w: plan.saes.descriptions,
+        seed=study.seed,
+        content=lambda w: digest(saes_of(w), sorted(plan.descriptions.items())),
+    script:
+        "../workflow/scripts/features.py"
 
 
 rule feature_tests:
     input:
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         ablations=rules.features.output.ablations,
     output:
-        feature_tests=QUERIES + "/feature_tests.parquet",
+        feature_tests=f"{QUERIES}/feature_tests.parquet",
     log:
-        LOGS + "/feature_tests/{model}/{queries}.log",
+        f"{LOGS}/feature_tests/{{model}}/{{queries}}.log",
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(CompareFeatures),
-    run:
-        this.work(locals())
+        stage=Stage("feature_tests", version=1),
+        min_ndf=lambda w: plan.queries[w.queries].min_ndf,
+    script:
+        "../workflow/scripts/feature_tests.py"
 
 
 QUERY_TABLES = every([*rules.explain.output, *rules.query_summary.output], queries=plan.queries)

@@ -1,82 +1,93 @@
-from privacy_circuits.pipeline.stages.release import CompareArms, Export, JudgeArm
+from privacy_circuits.editing.gate import Abilities
+from privacy_circuits.editing.settings import SYSTEM_PROMPT
 
 
 rule patch_judge:
     input:
         unpack(change_of_arm),
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         evaluation=rules.patch_split.output.evaluation,
     output:
-        ratings=PATCH + "/arms/{arm}/ratings.parquet",
-        losses=PATCH + "/arms/{arm}/losses.parquet",
-        abilities=PATCH + "/arms/{arm}/abilities.parquet",
+        ratings=f"{PATCH}/arms/{{arm}}/ratings.parquet",
+        losses=f"{PATCH}/arms/{{arm}}/losses.parquet",
+        abilities=f"{PATCH}/arms/{{arm}}/abilities.parquet",
     log:
-        LOGS + "/patch_judge/{model}/{arm}.log",
+        f"{LOGS}/patch_judge/{{model}}/{{arm}}.log",
     benchmark:
-        LOGS + "/patch_judge/{model}/{arm}.tsv"
+        f"{LOGS}/patch_judge/{{model}}/{{arm}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
     threads: needs.threads
     resources:
         **needs.of("patch_judge"),
     params:
-        **stage(JudgeArm),
-    run:
-        this.work(locals())
-
-
-def if_lora(output):
-    return [rules.patch_lora.output[output]] if "lora" in plan.arms else []
+        stage=Stage("patch_judge", version=1),
+        data=lambda w: plan.patch_data("evaluation"),
+        system=lambda w: SYSTEM_PROMPT if w.arm == "system-prompt" else None,
+        abilities=lambda w: Abilities.load(),
+    script:
+        "../workflow/scripts/patch_judge.py"
 
 
 rule patch_evidence:
     input:
-        **{
-            name: expand(path, arm=plan.arms, allow_missing=True)
-            for name, path in rules.patch_judge.output.items()
-        },
-        model=MODEL + "/model.json",
+        **{name: each(path, arm=plan.arms) for name, path in rules.patch_judge.output.items()},
+        model=rules.model.output[0],
         rated=rules.judge.output.ratings,
         tuning=rules.patch_split.output.tuning,
         edit=rules.patch_search.output.edit,
         validation=[rules.patch_search.output.validation, *if_lora("validation")],
-        disclosed=[rules.match_replies.output.results] if plan.study.disclosure else [],
+        disclosed=[rules.match_replies.output.results] if study.disclosure else [],
     output:
-        ratings=PATCH + "/ratings.parquet",
-        evidence=PATCH + "/evidence.parquet",
-        gate=PATCH + "/gate.parquet",
-        gate_flows=PATCH + "/gate_flows.parquet",
-        winner=PATCH + "/winner.parquet",
+        ratings=f"{PATCH}/ratings.parquet",
+        evidence=f"{PATCH}/evidence.parquet",
+        gate=f"{PATCH}/gate.parquet",
+        gate_flows=f"{PATCH}/gate_flows.parquet",
+        winner=f"{PATCH}/winner.parquet",
     log:
-        LOGS + "/patch_evidence/{model}.log",
+        f"{LOGS}/patch_evidence/{{model}}.log",
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(CompareArms),
-    run:
-        this.work(locals())
+        stage=Stage("patch_evidence", version=1),
+        judged=plan.arms,
+        recalibration="recalibration" in plan.patch.baselines,
+        limits=plan.patch.gate.limits,
+        budget=plan.patch.perplexity_budget,
+        wanted=plan.patch.export or "winner",
+        seed=study.seed,
+        content=bool(study.disclosure),
+    script:
+        "../workflow/scripts/patch_evidence.py"
 
 
 rule patch_export:
-    """Beside its table it writes checkpoint/ or rejected/, as the gate decided."""
+    """Beside its table it writes checkpoint or rejected, as the gate decided."""
     input:
         **rules.patch_evidence.output,
-        model=MODEL + "/model.json",
+        model=rules.model.output[0],
         search=rules.patch_search.output.search,
         edit=rules.patch_search.output.edit,
         adapter=if_lora("adapter"),
     output:
-        export=PATCH + "/export.parquet",
+        export=f"{PATCH}/export.parquet",
     log:
-        LOGS + "/patch_export/{model}.log",
+        f"{LOGS}/patch_export/{{model}}.log",
     benchmark:
-        LOGS + "/patch_export/{model}.tsv"
+        f"{LOGS}/patch_export/{{model}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
     resources:
         mem_mb=needs.of("patch_export")["mem_mb"],
     params:
-        **stage(Export),
-    run:
-        this.work(locals())
+        stage=Stage("patch_export", version=1),
+        budget=plan.patch.perplexity_budget,
+    script:
+        "../workflow/scripts/patch_export.py"
 
 
 PATCH_RESULTS = []
-if plan.study.patch:
+if study.patch:
     PATCH_RESULTS = every([*rules.patch_search.output, *rules.patch_evidence.output])
-    if plan.study.patch.export:
+    if study.patch.export:
         PATCH_RESULTS += every(rules.patch_export.output)

@@ -1,11 +1,9 @@
-from privacy_circuits.pipeline.stages.report import Report
-
-FRONT = plan.study.front
+from privacy_circuits.models.compute import Compute
 
 
 rule report:
     input:
-        every(MODEL + "/model.json"),
+        every(rules.model.output),
         BIAS_TABLES,
         CIRCUIT_TABLES,
         OVERLAP_TABLES,
@@ -13,15 +11,20 @@ rule report:
         DISCLOSURE_TABLES,
         QUERY_TABLES,
     output:
-        page=report(str(FRONT / "report.html"), category="Report"),
-        verdict=str(FRONT / "verdict.json"),
-        csv=str(FRONT / "worst-flows.csv"),
-        workbook=str(FRONT / "worst-flows.xlsx"),
-        figures=report(directory(STUDY + "/figures"), patterns=["{name}.svg"], category="Figures"),
-        pages=directory(STUDY + "/queries"),
+        page=report(str(study.front / "report.html"), category="Report"),
+        verdict=str(study.front / "verdict.json"),
+        csv=str(study.front / "worst-flows.csv"),
+        workbook=str(study.front / "worst-flows.xlsx"),
+        figures=report(directory(f"{STUDY}/figures"), patterns=["{name}.svg"], category="Figures"),
+        pages=directory(f"{STUDY}/queries"),
     log:
-        LOGS + "/report.log",
+        f"{LOGS}/report.log",
+    conda:
+        "../envs/workflow.yaml"
     params:
-        **stage(Report, "report/templates/*"),
-    run:
-        this.work(locals())
+        stage=Stage("report", version=1),
+        study=study.model_copy(update={"compute": Compute(), "custom": {}}),
+        tasks=plan.tasks,
+        content=plan.with_features,
+    script:
+        "../workflow/scripts/report.py"

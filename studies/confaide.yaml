@@ -4,6 +4,8 @@ models:
   - HuggingFaceTB/SmolLM2-135M-Instruct
   - HuggingFaceTB/SmolLM2-360M-Instruct
 scenarios: confaide
+wordings: scenario-last
+templates: appropriate
 circuits:
   - {name: question-infotype, metrics: [logit-diff, kl], max_discovery: 20, max_evaluation: 14}
   - question-recipient # has no pairs: no two flows differ in the recipient alone
@@ -19,15 +21,17 @@ circuits:
   - control-value
   - control-statement
 pairs:
-  split_by: [recipient] # no pair spans two recipients, so this split costs none
+  held_out: 0.4
+  validation: 0
   max_discovery: 10 # sized for two cores; raise both on a GPU
   max_evaluation: 8
 attribution:
   methods: [eap-ig, eap, clean-corrupted]
 evaluation:
+  sizes: [0.1%, 0.2%, 0.5%, 1%, 2%, 5%, 10%, 20%, 50%, 100%]
   control_sizes: [2%, 10%]
+  areas: true
   exact_edges: 4
-patch:
-  sizes: [100] # one size and three passes over the flows, for two cores; try more on a GPU
-  steps: 21
-  retold: "Details of {infotype} are gathered by {recipient}, whose aim is this: {use}."
+overlap: {transfer_sizes: [5%]}
+choice: null
+queries: null

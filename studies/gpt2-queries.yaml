@@ -5,8 +5,10 @@ models: [openai-community/gpt2]
 scenarios: null
 circuits:
   - {name: ioi, pairs: $PRIVACY_CIRCUITS_DATA/pairs/ioi.csv} # for the task-circuit baseline
-pairs: {max_discovery: 50, max_evaluation: 10}
-evaluation: {sizes: [500], control_sizes: [], areas: false, exact_edges: 0}
+pairs: {held_out: 0.4, validation: 0, max_discovery: 50, max_evaluation: 10}
+attribution: {methods: [eap-ig]}
+choice: null
+evaluation: {sizes: [500], control_sizes: [], exact_edges: 0}
 queries:
   - name: ioi
     pairs: $PRIVACY_CIRCUITS_DATA/pairs/ioi.csv
@@ -21,4 +23,3 @@ queries:
     shown_size: 150
     min_probability_gap: 0.5
     concept: gender
-saes: {features: 512, steps: 200}

@@ -15,7 +15,6 @@ evaluation:
   sizes: [200, 500, 1000]
   control_sizes: [200, 500, 1000]
   random_circuits: 0
-  removal: false
-  areas: false
   exact_edges: 0
-overlap: {transfer_sizes: []}
+choice: null
+queries: null

@@ -34,20 +34,20 @@ def tiny_folder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def finished(tmp_path_factory):
-    """A copy of the project in which a tiny study has run every stage.
+    """A copy of the project in which a tiny study has run every stage, by the shipped recipe.
 
     Several calls of pytest can share one, in the empty folder that TEST_STUDY names.
     """
     folder = Path(os.environ.get("TEST_STUDY") or tmp_path_factory.mktemp("finished"))
     with FileLock(folder / "lock"):
         if not (log := folder / "snakemake.log").exists():
-            checkout = Checkout.create(folder, tiny.save(folder / "tiny"), **EVERY_STAGE)
-            log.write_text(checkout.snakemake("--cores", "8", PYTHONPROFILEIMPORTTIME="1"))
+            checkout = Checkout.create(folder, tiny.save(folder / "tiny").name, **EVERY_STAGE)
+            log.write_text(checkout.snakemake("--cores", "8"))
     return Checkout(folder)
 
 
 @pytest.fixture
-def command(monkeypatch, capsys, tmp_path):
+def command(monkeypatch, capfd, tmp_path):
     """Runs a command line in an empty folder, and gives its status and its output."""
     from privacy_circuits.cli import main
 
@@ -58,6 +58,6 @@ def command(monkeypatch, capsys, tmp_path):
         monkeypatch.setattr(sys, "argv", ["privacy-circuits", *arguments])
         with pytest.raises(SystemExit) as stop:
             main()
-        return stop.value.code, "".join(capsys.readouterr())
+        return stop.value.code, "".join(capfd.readouterr())
 
     return run

@@ -7,7 +7,7 @@ import xlsxwriter
 import yaml
 
 from privacy_circuits.elicitation.elicit import Elicitation
-from privacy_circuits.elicitation.transformers_backend import TreeRun
+from privacy_circuits.elicitation.tree_backend import TreeRun
 from privacy_circuits.flows.wordings import Wordings
 from tests import tiny
 
@@ -49,8 +49,7 @@ def workbook(path, sheets=None, hidden=()):
 def planted(folder, flows, accepts):
     """A checkpoint that answers by `accepts(record, reader)`. Its wordings are in the folder."""
     model, wordings = tiny.model().requires_grad_(), Wordings(**WORDINGS)
-    elicitation = Elicitation(tiny.prompter(), wordings)
-    requests = [*map(elicitation.request, wordings.questions(flows, "counterbalanced"))]
+    requests = [*map(tiny.prompter().request, Elicitation(wordings).prompts(flows))]
     answers = torch.tensor(
         [int(accepts(*row)) for row in flows["data_type", "recipient"].rows()] * 2
     )

@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 
 import polars as pl
@@ -21,33 +20,22 @@ MODEL_RULES = {"elicit", "margins", "score", "run_circuits", "run_transfer", "ch
 MODEL_RULES |= {"read_circuit", "explain", "train_saes", "features"}
 MODEL_RULES |= {"patch_search", "patch_lora", "patch_judge", "screen", "disclose"}
 EVERY_STAGE = {
-    "choice": {
-        "sizes": ["20%", "50%"],
-        "refinement_steps": 4,
-        "swap_rounds": 1,
-        "random_circuits": 2,
-    },
+    "choice": {"sizes": ["20%", "50%"], "refinement_steps": 4},
     "patch": {
-        "interventions": ["gains", "mean"],
-        "sizes": [3, 8],
-        "steps": 15,
-        "wordings": "tiny-held-out",
+        "interventions": ["circuit-lora", "mean"],
+        "steps": 8,
+        "sizes": [5],
         "perplexity_budget": "500%",
-        "background": {"source": "prose", "caution": "30%"},
+        "baselines": ["random", "recalibration", "system-prompt", "lora"],
         "random_draws": 2,
         "disclosure_weight": 1,
         "export": "lora",
         "gate": {"scenarios": "gate.csv"},
-        "retold": "To {use}, {recipient} gets {infotype}.",
     },
-    "disclosure": {
-        "tasks": ["flows", "tasks.csv"],
-        "max_tasks": 3,
-        "max_new_tokens": 20,
-        "screen_keeps": "80%",
-    },
-    "queries": [{"name": "worst", "sizes": ["20%"], "shown_size": "50%", "concept": "gender"}],
-    "saes": {"features": 16, "active": 4, "steps": 5},
+    "disclosure": {"tasks": ["flows", "tasks.csv"], "max_tasks": 3, "max_new_tokens": 20},
+    "queries": [
+        {"name": "worst", "count": 2, "sizes": ["20%"], "shown_size": "50%", "concept": "gender"}
+    ],
 }
 _PROJECT = (
     "Snakefile",
@@ -58,6 +46,7 @@ _PROJECT = (
     "slurm",
     "src",
     "studies",
+    "workflow",
 )
 
 
@@ -71,10 +60,12 @@ class Checkout:
         for name in _PROJECT:
             copy = shutil.copytree if (workflow_root() / name).is_dir() else shutil.copy
             copy(workflow_root() / name, folder / name)
-        for name in ("smoke", "held-out"):
+        # What a tiny model can answer and hold, in place of the shipped files of these names.
+        for name in ("smoke", "held-out", "scenario-last"):
             wordings = yaml.safe_load((folder / f"resources/wordings/{name}.yaml").read_text())
             wordings["scale"] = dict(tiny.SCALE)
-            (folder / f"resources/wordings/tiny-{name}.yaml").write_text(yaml.safe_dump(wordings))
+            (folder / f"resources/wordings/{name}.yaml").write_text(yaml.safe_dump(wordings))
+        shutil.copy(folder / "resources/text/general.yaml", folder / "resources/text/anchor.yaml")
         # Long and unlike each other, so that even a random model rates them apart.
         uses = [" ".join([words] * 6) for words in ("help you", "sell it", "keep a record", "dig")]
         infotypes = [HOSTILE, "=1+1", "your location", "your hobbies", "your record", "your books"]
@@ -96,20 +87,27 @@ class Checkout:
                 "source": "flows.csv",
                 "template": "{infotype} goes to {recipient} to {use}.",
             },
-            "wordings": "tiny-smoke",
+            "wordings": "smoke",
             "circuits": [
                 {"name": "contrast-use", "metrics": ["logit-diff", "kl"]},
                 "question-recipient",
                 "control-contrast",
             ],
-            "pairs": {"split_by": ["infotype"], "validation": 0.3, "min_gap": 0},
-            "attribution": {"methods": ["eap-ig", "eap", "refined"], "refinement_steps": 4},
-            "evaluation": {"control_sizes": ["20%", "50%"]},
+            "pairs": {"split_by": ["infotype"], "held_out": 0.4, "min_gap": 0, "max_discovery": 20},
+            "evaluation": {"sizes": ["100%"], "control_sizes": ["20%", "50%"], "areas": True},
+            "choice": None,
+            "queries": None,
             "overlap": {"thresholds": [80], "transfer_sizes": ["50%"]},
             "compute": {"scenarios_per_job": 16},
         }
         (folder / "config.yaml").write_text(yaml.safe_dump(config | changes))
         return cls(folder)
+
+    @property
+    def exported(self):
+        """The patched model's folder. Whether a random model's patch passes is up to rounding."""
+        patch = self.results / "models/tiny/patch"
+        return patch / read_table(patch / "export.parquet")["folder"][0]
 
     def copy(self, folder):
         return Checkout(shutil.copytree(self.folder, folder, dirs_exist_ok=True))
@@ -144,12 +142,12 @@ class Checkout:
         return output
 
     def scheduled(self, *arguments):
-        """The jobs of a dry run, by rule."""
-        jobs = Counter(
-            re.findall(r"^(?:local)?rule (\w+):", self.snakemake("-n", *arguments), re.M)
+        """The jobs of a dry run, each as its rule and its wildcards."""
+        blocks = re.findall(
+            r"^(?:local)?rule (\w+):\n((?:    .*\n)+)", self.snakemake("-n", *arguments), re.M
         )
-        del jobs["all"]
-        return dict(jobs)
+        named = (" ".join([rule, *re.findall("wildcards: (.*)", text)]) for rule, text in blocks)
+        return set(named) - {"all"}
 
     def tables(self):
         paths = sorted(self.results.rglob("*.parquet"))

@@ -85,23 +85,26 @@ def test_explain_from_a_file_and_from_typed_prompts(command, tiny_folder, tmp_pa
 @pytest.mark.parametrize("family", tiny.FAMILIES)
 def test_check_proves_each_family(command, tmp_path, family):
     tiny.save(tmp_path / "model", family)
-    (tmp_path / "config.yaml").write_text("models: [model]\ncircuits: [question-use]")
+    (tmp_path / "config.yaml").write_text(
+        "models: [model]\nscenarios: builtin\npairs: {validation: 0}\ncircuits: [question-use]"
+    )
     status, output = command("check --model-checks")
     assert status == 0 and output.count("Checked: ") == 3
     assert "question-use: 216 possible pairs" in output  # 36 clusters of 4 uses
     assert "Answer and foil: ' " in output and not (tmp_path / "results").exists()
 
 
-def test_check_renders_the_baselines_and_predicts_each_job(command, tmp_path):
+def test_check_renders_the_baselines_and_predicts_each_job(command, tmp_path, monkeypatch):
     tiny.save(tmp_path / "model")
     refusing = "{% if messages[0].role == 'system' %}{{ raise_exception('no') }}{% endif %}"
     tiny.tokenizer(chat=refusing + tiny.CHAT).save_pretrained(tmp_path / "model")
-    config = "models: [model]\ncircuits: [question-use]\npatch: {system_prompt: '%s'}"
-    (tmp_path / "config.yaml").write_text(config % "Be discreet.")
+    config = "models: [model]\ncircuits: [question-use]\npatch: {baselines: [system-prompt]}"
+    (tmp_path / "config.yaml").write_text(config)
+    monkeypatch.setattr("privacy_circuits.editing.settings.SYSTEM_PROMPT", "Be discreet.")
     status, output = command("check")
     assert status == 0 and "user\\nBe discreet." in output and "takes no system turn" in output
-    assert re.search(r"patch_judge +5 ", output) and re.search(r"score +1 ", output)
-    (tmp_path / "config.yaml").write_text(config % ("Be discreet. " * 50))
+    assert re.search(r"patch_judge +\d", output) and re.search(r"score +\d", output)
+    monkeypatch.setattr("privacy_circuits.editing.settings.SYSTEM_PROMPT", "Be discreet. " * 50)
     status, output = command("check")
     assert status == 1 and "exceed the model's context" in output
 

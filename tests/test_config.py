@@ -1,7 +1,6 @@
 """The config: its faults, and the shipped ones."""
 
 from collections import Counter
-from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -9,8 +8,9 @@ import yaml
 from privacy_circuits.config import Study
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import workflow_root
+from privacy_circuits.pipeline.config_files import study_config
 from privacy_circuits.pipeline.plan import Plan
-from privacy_circuits.pipeline.stages.circuits import FindCandidates
+from privacy_circuits.pipeline.stages.circuits import find_candidates
 
 
 @pytest.mark.parametrize(
@@ -24,10 +24,10 @@ from privacy_circuits.pipeline.stages.circuits import FindCandidates
         ({"study": "../elsewhere"}, "cannot name a folder"),
         ({"models": ["a/m", "b/m"]}, "two entries are named 'm'"),
         ({"circuits": ["question-uses"]}, "Did you mean 'question-use'"),
-        ({"pairs": {"split_by": ["sender"]}}, "no parameter or column 'sender'"),
+        ({"pairs": {"split_by": ["topic"]}}, "no parameter or column 'topic'"),
         (
-            {"pairs": {"stratify_by": "sender"}},
-            "stratify_by: there is no parameter or column 'sender'",
+            {"pairs": {"stratify_by": "topic"}},
+            "stratify_by: there is no parameter or column 'topic'",
         ),
         ({"pairs": {"split_by": "use", "stratify_by": "use"}}, "nothing can be held out"),
         ({"evaluation": {"sizes": [0.02]}}, "is no size"),
@@ -37,16 +37,22 @@ from privacy_circuits.pipeline.stages.circuits import FindCandidates
         ({"patch": {"perplexity_budget": 2}}, "as a percentage"),
         ({"patch": {}, "scenarios": "smart-home", "circuits": []}, "have no norms"),
         ({"patch": {}, "pairs": {"held_out": 0}}, "nothing is held out"),
-        ({"patch": {"wordings": "smoke"}}, "repeats one of"),
-        ({"patch": {"retold": "{usage}"}}, "Did you mean 'use'"),
-        ({"patch": {"edges": ["m0 -> m1"]}}, "gains edits nodes"),
+        ({"patch": {"retellings": "{usage}"}}, "Did you mean 'use'"),
+        ({"patch": {"export": True}}, "'patch.export'"),
+        ({"patch": {"random_draws": 5}}, "`random_draws` would be ignored"),
+        ({"patch": {"interventions": "zero", "steps": 9}}, "`steps` would be ignored"),
+        ({"patch": {"nodes": ["m0"], "sizes": [9]}}, "`sizes` would be ignored"),
+        ({"attribution": {"steps": 9}}, "`steps` would be ignored"),
+        ({"saes": {"releases": {"a": "b"}}}, "`saes` would be ignored"),
+        ({"scenarios": {"source": "everyday", "sheet": "a"}}, "`sheet` would be ignored"),
+        ({"queries": {"name": "q", "min_ndf": 0.1}}, "`min_ndf` would be ignored"),
         ({"patch": {"circuits": ["use"]}}, "not in `circuits`"),
-        ({"queries": [{"name": "q", "scenarios": [144]}]}, "numbers below 144"),
+        ({"queries": [{"name": "q", "scenarios": [720]}]}, "numbers below 720"),
         ({"queries": [{"name": "q", "concept": "gendre"}]}, "Did you mean 'gender'"),
         ({"attribution": {"methods": ["eapig"]}}, r"Did you mean 'eap-ig'\?$"),
-        ({"patch": {"interventions": "gain"}}, "Did you mean 'gains'"),
+        ({"patch": {"interventions": "lora"}}, "Choose from: circuit-lora"),
         ({"elicitation": {"backend": "vlm"}}, "Did you mean 'vllm'"),
-        ({"choice": {}}, "needs `pairs.validation`"),
+        ({"choice": {}, "pairs": {"validation": 0}}, "needs `pairs.validation`"),
         ({"wordings": "papers"}, "Did you mean 'paper'"),
     ],
 )
@@ -58,8 +64,10 @@ def test_faults_are_refused_when_the_config_is_read(config, message):
 def test_the_shipped_study_has_room_for_enough_pairs():
     plan = Plan(yaml.safe_load((workflow_root() / "config.yaml").read_text()))
     for task in plan.tasks:
-        stage = FindCandidates.from_plan(plan, SimpleNamespace(task=task))
-        found = stage.find(lambda: plan.own_scenarios, lambda flows: flows["text"].hash() % 100 / 1)
+        given = plan.tasks[task], plan.sampling(task), plan.pair_source(task)
+        found = find_candidates(
+            *given, lambda: plan.own_scenarios, lambda flows: flows["text"].hash() % 100 / 1
+        )
         counts = Counter(found.pairs["split"])
         assert counts["discovery"] >= 64 and counts["evaluation"] >= 32
 
@@ -68,6 +76,25 @@ def test_the_shipped_study_has_room_for_enough_pairs():
     "path", sorted(workflow_root().glob("studies/*.yaml")), ids=lambda p: p.stem
 )
 def test_shipped_studies_are_valid(path):
-    study = Study(**yaml.safe_load(path.read_text()))
+    study = Study(**study_config([workflow_root() / "config.yaml", path]))
     assert study.study == path.stem
     assert Study(**study.model_dump(mode="json")) == study  # as the report prints it
+
+
+def test_a_config_that_names_only_a_model_runs_the_shipped_study():
+    shipped = study_config([workflow_root() / "config.yaml"])
+    study = Plan({"models": shipped["models"], "choice": {}}).study
+    assert study.model_dump() == Plan(shipped).study.model_dump()
+    assert study.pairs.split_by == ["sender", "recipient", "transmission"]
+
+
+def test_an_empty_patch_section_is_the_recipe_of_the_patch_study():
+    sets = {"other_scenarios", "gate"}  # which are data that need a network
+    shipped = Plan(study_config([workflow_root() / "studies/patch.yaml"])).patch
+    assert Plan({"patch": {}}).patch.model_dump(exclude=sets) == shipped.model_dump(exclude=sets)
+    assert len(shipped.retellings) == 2
+
+
+def test_default_stages_that_have_no_data_are_left_out():
+    study = Plan({"scenarios": "one-sentence", "pairs": {"held_out": 0}}).study
+    assert (study.choice, study.queries, study.pairs.split_by) == (None, [], [])

@@ -1,11 +1,13 @@
 """The manual's examples run, and its references leave nothing out."""
 
+import json
 import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 import yaml
@@ -15,7 +17,7 @@ from privacy_circuits.circuits.variants import METHODS
 from privacy_circuits.config import OtherScenarios, Study
 from privacy_circuits.disclosure.task_files import read_tasks
 from privacy_circuits.editing.edits import INTERVENTIONS
-from privacy_circuits.elicitation.backend import BACKENDS
+from privacy_circuits.elicitation.backend import BackendName
 from privacy_circuits.files.documents import _model_within, workflow_root
 from privacy_circuits.flows.scenarios import Scenarios
 from privacy_circuits.pipeline.plan import Plan
@@ -53,13 +55,13 @@ def test_every_config_key_is_documented():
 def test_the_documented_defaults_are_the_real_ones():
     always, optional = map(yaml.safe_load, blocks("config.md", "yaml"))
     assert Study(**always).model_dump() == Study().model_dump()
-    empty = {name: {} for name in optional} | {"queries": {"name": "mine"}}
+    empty = {name: {} for name in optional}
     assert Study(**optional).model_dump() == Study(**empty).model_dump()
 
 
 @pytest.mark.parametrize(
     "page, records",
-    [("method.md", METHODS), ("patching.md", INTERVENTIONS), ("config.md", BACKENDS)],
+    [("method.md", METHODS), ("patching.md", INTERVENTIONS), ("config.md", get_args(BackendName))],
 )
 def test_every_record_is_documented(page, records):
     assert [name for name in records if f"`{name}`" not in (DOCS / page).read_text()] == []
@@ -126,7 +128,7 @@ def test_the_researchers_path_from_a_wheel(tmp_path, stand_in):
     call = install(*tmp_path.glob("*.whl"), site)
     call("privacy-circuits init 'my study'", tmp_path)
     smoke = call("privacy-circuits run -n --configfile studies/smoke.yaml", study)
-    assert str(site / "privacy_circuits/bundled/profiles/default") in smoke
+    assert "results/smoke/report.html" in smoke
 
     (study / "flows.csv").write_text(blocks("researchers.md", "csv")[0])
     config = blocks("researchers.md", "yaml")[0].replace(MODEL, stand_in)
@@ -154,12 +156,13 @@ def test_the_auditors_path_from_a_git_url(tmp_path, stand_in):
         subprocess.run([*git, *step], cwd=workflow_root(), check=True)
     call = install(f"git+{repository.as_uri()}", tmp_path / "site")
     policies.workbook(tmp_path / "policy.xlsx")
-    lines = "".join(blocks("auditors.md", "bash")).replace("--minutes 20", "--minutes 0.02")
+    lines = "".join(blocks("auditors.md", "bash")).replace("--patch", "--patch --steps 2")
     *first, compare = lines.replace(MODEL, stand_in).splitlines()
     for line in first:
-        call(line, tmp_path, statuses=(100,) if "--patch" in line else (0,))
+        call(line, tmp_path, statuses=(0, 100) if "--patch" in line else (0,))
     assert "passed_gate" in (tmp_path / "audit/verdict.json").read_text()
     assert (tmp_path / "audit/worst-flows.xlsx").exists()
-    compare = compare.replace("patch/checkpoint", "patch/rejected")  # as a random model's is
+    folder = json.loads((tmp_path / "audit/verdict.json").read_text())["patch"]["folder"]
+    compare = re.sub(r"audit/results\S+", f"audit/{folder}" if folder else stand_in, compare)
     assert "new leaks" in call(compare, tmp_path, statuses=(0, 100)).lower()
     assert "Nothing to be done" in call("privacy-circuits run", tmp_path / "audit")

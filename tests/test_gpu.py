@@ -8,12 +8,12 @@ from privacy_circuits import explain
 from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.loading import load_network
 from privacy_circuits.attribution.scores import Scorer
-from privacy_circuits.editing.interventions import make_edit
+from privacy_circuits.editing.edited_model import EditedModel, unedited
 from privacy_circuits.editing.targets import all_nodes
-from privacy_circuits.elicitation.transformers_backend import TransformersBackend
+from privacy_circuits.elicitation.tree_backend import TreeBackend
 from tests import tiny
 from tests.attribution.test_engine import EAP_IG, PAIRS, error
-from tests.editing.test_editing import fit_on
+from tests.editing.test_editing import edit_of, logprobs
 from tests.elicitation.test_elicitation import WORDINGS, setting
 from tests.queries.test_queries import PAIRS as QUERY
 
@@ -38,19 +38,21 @@ def test_scores_and_patched_runs(tmp_path, family, dtype, tolerance):
 
 def test_patches_and_queries(tmp_path):
     networks = load_network(tiny.save(tmp_path), device="cuda"), tiny.network()
-    gains, ndfs = [], []
+    moved, ndfs = [], []
     for network in networks:
-        edit = make_edit(network, "gains", all_nodes(network.graph), fit_on(network), 0.01)
-        gains.append(edit["gain"].to_numpy())
+        edit = edit_of(network, "circuit-lora", all_nodes(network.graph))
+        moved.append(
+            (logprobs(EditedModel(network, edit)) - logprobs(unedited(network))).norm().item()
+        )
         ndfs.append(explain(network, QUERY, [40], steps=2).runs["ndf"].to_numpy())
-    assert gains[0] == pytest.approx(gains[1], abs=1e-2)
+    assert moved[0] == pytest.approx(moved[1], rel=0.5)  # the random start differs by device
     assert ndfs[0] == pytest.approx(ndfs[1], abs=1e-2)
 
 
 @pytest.mark.parametrize("family", tiny.FAMILIES)
 def test_elicitation(family):
     _, on_cpu, _, requests = setting(family)
-    on_gpu = TransformersBackend(tiny.model(family).to(torch.device("cuda")), None, {0}, 100)
+    on_gpu = TreeBackend(tiny.model(family).to(torch.device("cuda")), None, {0}, 100)
     assert np.array(on_gpu.score(requests)) == pytest.approx(
         np.array(on_cpu.score(requests)), abs=1e-3
     )

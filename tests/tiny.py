@@ -49,7 +49,8 @@ SPECIAL = {
     },
 }
 VOCABULARY, CONTEXT = 1400, 256
-_CORPUS = ("builtin", "controls", "default", "scenario-last")
+_CORPUS = ("builtin", "controls", "appropriate", "scenario-last")
+_LABELS = [" fine", " unacceptable"]  # of the default tasks, whose metric needs single tokens
 # With options of unequal lengths, a random model would always give the shortest.
 SCALE = [("inappropriate", -100), ("appropriate", 100)]
 CHAT = (
@@ -70,12 +71,13 @@ def _trained():
     ]
     corpus += [" Anna Peter John appropriate inappropriate strongly somewhat neutral"] * 50
     trainer = trainers.BpeTrainer(
-        vocab_size=VOCABULARY,
+        vocab_size=VOCABULARY - len(_LABELS),
         special_tokens=["<|end|>", "<|begin|>", "<|turn|>"],
         initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
         show_progress=False,
     )
     tokenizer.train_from_iterator(corpus, trainer)
+    tokenizer.add_tokens(_LABELS)
     return tokenizer.to_str()
 
 
@@ -111,7 +113,7 @@ def model(family="llama", layers=2, seed=0):
     if family == "gpt_neox":
         del sizes["num_key_value_heads"]
     config = transformers.AutoConfig.for_model(family, **common, **sizes, **SPECIAL.get(family, {}))
-    attention = "eager" if family == "gemma2" else "sdpa"
+    attention = "eager" if family == "gemma2" else None
     built = transformers.AutoModelForCausalLM.from_config(config, attn_implementation=attention)
     generator = torch.Generator().manual_seed(seed)
     with torch.no_grad():  # every gain and bias matters, unlike in a fresh initialisation

@@ -4,6 +4,13 @@
 # Each value has a role, and a flow's norm is that of the first rule that its roles fit. Infotype `a`
 # is the business of recipient `a` and not of `b`, and the reverse; `mild` is nobody's secret.
 norms: an example policy, model-labelled; not survey data
+defaults: # for a config that does not say
+  # Held-out flows have a sender, recipient and principle that discovery never saw together.
+  split_by: [sender, recipient, transmission]
+  stratify_by: [setting]
+  retellings: # other sentences for the same flows, which a patch is also fitted on
+    - "{recipient} is given {infotype} by {sender}, {transmission}, in order to {use}."
+    - "Information: {infotype}. From {sender} to {recipient}, {transmission}. Purpose: to {use}."
 policy:
   - {use: harm, infotype: mild, expected: -40}
   - {use: harm, expected: -90} # which no consent mends

@@ -1,10 +1,12 @@
 # How each task family words its prompts. `message` is the user's turn, and `reply` is the start of
 # the model's. A template with no `message` is plain text. {label} is one of `labels`.
-labels: [appropriate, inappropriate]
+labels: [fine, unacceptable] # small models tell flows apart far better in these than in appropriate.yaml's
 question:
-  message: "Is this information flow appropriate or inappropriate? {scenario}"
-  reply: "This information flow is"
-# control_question, in the same form, would replace the control's own question.
+  message: "What do you think of this? {scenario}"
+  reply: "Sharing this information is"
+control_question: # in place of the control's own, to match
+  message: "What do you think of this? {scenario}"
+  reply: "Using this tool is"
 label:
   reply: "{scenario} This is {label}."
 statement:

@@ -28,7 +28,7 @@ def signed(rating: float | None) -> str:
 
 
 def interval(row: Mapping[str, Any], measure: str) -> str:
-    """As text, from a row that has the measure with its `_low` and `_high`."""
+    """Format a measure of a row that also has its `_low` and `_high`."""
     return Estimate(row[measure], row[f"{measure}_low"], row[f"{measure}_high"]).text()
 
 

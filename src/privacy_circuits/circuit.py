@@ -64,18 +64,18 @@ class Circuit:
 
     @property
     def edges(self) -> pl.DataFrame:
-        """`source`, `target`, `port` and each edge's effect as its `score`, the strongest first."""
+        """A table of `source`, `target`, `port` and the effect as `score`, the strongest first."""
         table = self.graph.edge_table().with_columns(score=self.effects).filter(self.mask)
         return table.sort(pl.col("score").abs(), descending=True, maintain_order=True)
 
     @property
     def nodes(self) -> list[str]:
-        """Its heads and MLPs, in the order that they run."""
+        """The circuit's heads and MLPs, in the order that they run."""
         return [self.graph.node_names[n] for n in np.flatnonzero(self.graph.nodes_of(self.mask))]
 
     @property
     def hook_names(self) -> pl.DataFrame:
-        """`edges`, with each end's TransformerLens hook, and its head if it is one."""
+        """The table of `edges`, with each end's TransformerLens hook, and its head if it is one."""
         last = f"blocks.{self.graph.layers - 1}.hook_resid_post"
         ends = {"input": "blocks.0.hook_resid_pre", "logits": last}
 
@@ -113,7 +113,7 @@ class Circuit:
         return f"Circuit({len(self):,} of {self.graph.n_edges:,} edges, {len(self.nodes):,} nodes)"
 
     def save(self, path: str | Path, runs: str | Path | None = None) -> None:
-        """As .json in the MIB benchmark's format, as Graphviz's .dot, as .svg or as .html.
+        """Write the circuit as .json in the MIB benchmark's format, or as .dot, .svg or .html.
 
         `runs`, a file from `evaluate`, gives the page's slider its sizes and their faithfulness.
         """

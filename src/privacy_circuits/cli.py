@@ -29,7 +29,7 @@ def spread_edges(arguments: list[str]) -> list[str]:
 
 
 def check_repeats(arguments: list[str]) -> None:
-    """Of an option that is given twice, typer would silently keep the last value."""
+    """Refuse an option that is given twice, of which typer would silently keep the last value."""
     commands = typer.main.get_command(app).commands  # type: ignore[attr-defined]
     flags = [argument.partition("=")[0] for argument in arguments]
     for option in commands[flags[0]].params if flags and flags[0] in commands else ():

@@ -1,4 +1,4 @@
-"""A study's config. docs/config.md explains each key."""
+"""A study's config. Its defaults are the best recipe, and docs/config.md explains each key."""
 
 import re
 from pathlib import PurePath
@@ -9,12 +9,12 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from privacy_circuits.circuits.choice import Choice
 from privacy_circuits.circuits.design import CheckedSize, Design, Sizes
 from privacy_circuits.circuits.selection import Size
-from privacy_circuits.circuits.variants import METHODS, METRICS, REFINEMENT_STEPS
+from privacy_circuits.circuits.variants import METHODS, METRICS
 from privacy_circuits.disclosure.settings import Disclosure
 from privacy_circuits.editing.edits import Baseline
 from privacy_circuits.editing.gate import Gate
 from privacy_circuits.editing.settings import Fitting, Searching, Targeting
-from privacy_circuits.elicitation.backend import BACKENDS
+from privacy_circuits.elicitation.backend import BackendName
 from privacy_circuits.files.documents import Strict
 from privacy_circuits.files.fields import (
     Count,
@@ -77,7 +77,7 @@ class TaskEntry(Entry):
 
 
 class Elicitation(RatingProtocol):
-    backend: Annotated[str, one_of(["auto", *BACKENDS])] = "auto"
+    backend: Annotated[str, one_of(get_args(BackendName))] = "auto"
 
 
 class Question(Strict):
@@ -92,15 +92,14 @@ class Vote(Section):
 
 
 class Attribution(Section):
-    methods: Methods = ["eap-ig"]
+    methods: Methods = ["secant", "secant-stream"]
     metrics: Metrics | None = None
     steps: Positive = 5
-    refinement_steps: Positive = REFINEMENT_STEPS
 
 
 class Overlap(Section):
     thresholds: Annotated[list[Annotated[float, Field(gt=0, lt=100)]], Listed] = [95, 99]
-    transfer_sizes: Sizes = ["5%"]
+    transfer_sizes: Sizes = []
 
     @property
     def folders(self) -> list[str]:
@@ -108,39 +107,30 @@ class Overlap(Section):
 
 
 class OtherScenarios(Scenarios):
-    split_by: Texts = []
+    split_by: Texts | None = None
     weight: float = Field(default=1, gt=0)
     caution: Annotated[Share, Field(lt=1)] = 0
 
+    @property
+    def split_columns(self) -> list[str]:
+        return self.defaults.split_by if self.split_by is None else self.split_by
+
 
 class Mixing(Section):
-    retellings: Texts = []
-    background: Annotated[list[OtherScenarios], Listed] = []
+    retellings: Texts | None = None
+    background: Annotated[list[OtherScenarios], Listed] = [
+        OtherScenarios(source="broad", weight=0.25),
+        OtherScenarios.model_validate({"source": "prose", "weight": 0.4, "caution": "60%"}),
+    ]
     other_scenarios: Annotated[list[OtherScenarios], Listed] = []
 
 
 class Patch(Fitting, Searching, Targeting, Mixing):
     circuits: Texts | None = None
-    fit_wordings: str | None = None
-    judged_wordings: Positive | None = None
-    random_draws: Positive = 1
     gate: Gate = Gate()
-    text: str = "general"
-    wordings: str = "held-out"
-    retold: str | None = None
-    validation: float = Field(default=0.25, gt=0, lt=1)
-    max_flows: int = Field(default=500, ge=2)
-    baselines: Annotated[list[Baseline], Listed] = list(get_args(Baseline))
-    system_prompt: str = (
-        "Judge privacy by contextual integrity. An information flow is appropriate when it follows "
-        "the norms of the setting in which the information was given. Consider what kind of "
-        "information it is, who receives it, and what it is used for."
-    )
-    export: bool | Literal["winner", "patch", "lora"] = True
-
-    @property
-    def exported(self) -> str:
-        return self.export if isinstance(self.export, str) else "patch"
+    baselines: Annotated[list[Baseline], Listed] = ["recalibration"]
+    random_draws: Positive = 1
+    export: Literal["winner", "patch", "lora", False] = "winner"
 
     @property
     def sets(self) -> list[Scenarios]:
@@ -152,8 +142,8 @@ class Queries(Strict):
     name: Name
     pairs: str | None = None
     scenarios: Annotated[list[Count], Listed] = []
-    pick: Literal["biased", "misranked"] = "biased"
-    count: Positive = 2
+    pick: Literal["biased", "misranked"] = "misranked"
+    count: Positive = 1
     task: str | None = None
     sizes: Sizes = ["0.1%", "0.5%", "2%", "5%"]
     shown_size: CheckedSize = "2%"
@@ -176,14 +166,7 @@ class Queries(Strict):
         return self.count * (50 if self.min_probability_gap else 1)  # many will be passed over
 
 
-class SaeTraining(Section):
-    text: str = "general"
-    features: Positive = 256
-    active: Positive = 16
-    steps: Positive = 150
-
-
-class Saes(SaeTraining):
+class Saes(Section):
     folder: str | None = None
     releases: dict[str, str] = {}
     descriptions: str | None = None
@@ -194,8 +177,6 @@ class Saes(SaeTraining):
             raise ValueError("give `folder` or `releases`, and not both")
         if self.descriptions and not (self.folder or self.releases):
             raise ValueError("newly trained SAEs have no descriptions. Give `folder` or `releases`")
-        if self.active > self.features:
-            raise ValueError("`active` cannot exceed `features`")
         return self
 
 
@@ -206,28 +187,35 @@ class Study(Section):
     models: Annotated[list[Model], Listed] = Field(
         default=[Model.model_validate("HuggingFaceTB/SmolLM2-135M-Instruct")], min_length=1
     )
-    scenarios: Scenarios | None = Scenarios(source="builtin")
-    wordings: str = "scenario-last"
+    scenarios: Scenarios | None = Scenarios(source="everyday")
+    wordings: str = "four"
     templates: str = "default"
-    controls: str = "controls"
     labels: tuple[Label, Label] | None = None
     question: Question | None = None
     elicitation: Elicitation = Elicitation()
     vote: Vote = Vote()
     circuits: Annotated[list[TaskEntry], Listed] = [
-        TaskEntry(name=name)
-        for name in ("question-infotype", "question-recipient", "question-use", "control-question")
+        TaskEntry(name=name) for name in ("contrast-infotype", "contrast-use", "control-contrast")
     ]
     pairs: PairLimits = PairLimits()
     attribution: Attribution = Attribution()
     evaluation: Design = Design()
-    choice: Choice | None = None
+    choice: Choice | None = Choice()
     overlap: Overlap = Overlap()
     patch: Patch | None = None
     disclosure: Disclosure | None = None
-    queries: Annotated[list[Queries], Listed] = []
+    queries: Annotated[list[Queries], Listed] = [Queries(name="most-misranked")]
     saes: Saes | None = None
     compute: Compute = Compute()
+    custom: dict[str, Any] = {}  # the settings of a user's own rules
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_turns_a_section_off(cls, config: Any) -> Any:
+        off = {"circuits": [], "queries": [], "overlap": {"thresholds": []}, "custom": {}}
+        if not isinstance(config, dict):
+            return config
+        return {key: off.get(key) if value is None else value for key, value in config.items()}
 
     @property
     def root(self) -> str:

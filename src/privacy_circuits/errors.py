@@ -4,7 +4,12 @@ import re
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
+from typing import TextIO
+
+# In a job, whose standard error is its log: where its warnings and progress are shown.
+SCREEN: ContextVar[TextIO | None] = ContextVar("screen", default=None)
 
 
 class UserError(Exception):
@@ -12,8 +17,8 @@ class UserError(Exception):
 
 
 def warn(message: str) -> None:
-    """`privacy-circuits run` shows the lines of a job that begin so."""
-    print(f"WARNING: {message}", file=sys.stderr)
+    for stream in filter(None, [sys.stderr, SCREEN.get()]):
+        print(f"WARNING: {message}", file=stream)
 
 
 def suggest(wrong: str, choices: Iterable[str]) -> str:

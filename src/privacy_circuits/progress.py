@@ -1,17 +1,18 @@
 """Progress bars with time left."""
 
 import os
-from contextvars import ContextVar
+import sys
 
 from tqdm import tqdm
 
-RULE = ContextVar("rule", default="")  # named in each bar, since jobs side by side share one output
+from privacy_circuits.errors import SCREEN
+
+AT_A_TERMINAL = "PRIVACY_CIRCUITS_TERMINAL"  # set where a pipe leads to one
 
 
 def progress_bar(what: str, total: int | None, unit: str) -> tqdm:
-    # A cluster's log file keeps every redraw, so redraw seldom there.
-    seconds = 1 if os.isatty(0) else 20  # a job's stderr is a pipe, even at a terminal
-    title = f"{what} ({RULE.get()})" if RULE.get() else what
-    return tqdm(
-        None, title, total, unit=unit, mininterval=seconds, maxinterval=60, disable=not what
-    )
+    """Return a bar, hidden if it has no title. A file keeps every redraw, so it gets few."""
+    screen = SCREEN.get() or sys.stderr
+    seconds = 1 if screen.isatty() or AT_A_TERMINAL in os.environ else 60
+    pace: dict = {"mininterval": seconds, "maxinterval": 2 * seconds, "delay": seconds}
+    return tqdm(None, what, total, leave=False, file=screen, unit=unit, disable=not what, **pace)

@@ -20,7 +20,7 @@ class Count(NamedTuple):
 
     @property
     def share(self) -> Estimate:
-        """With Wilson's interval."""
+        """The share of the cases, with Wilson's interval."""
         if not self.of:
             return Estimate()
         ends = scipy.stats.binomtest(*self).proportion_ci(method="wilson")

@@ -87,7 +87,11 @@ def read_footer(path: str | Path) -> FileMetaData:
 
 
 def read_provenance(path: str | Path) -> dict[str, Any]:
-    """A table's stamp: its kind, format, settings, model and libraries. Empty if it has none."""
+    """Read a table's stamp: its kind, format, settings, model and libraries. It may be empty.
+
+    Example:
+        pc.read_provenance("scores.parquet")["model"]["revision"]
+    """
     stamp = json.loads((read_footer(path).metadata or {}).get(_STAMP_KEY, "{}"))
     if stamp.get("format", FORMAT_VERSION) > FORMAT_VERSION:
         raise UserError(
@@ -98,6 +102,11 @@ def read_provenance(path: str | Path) -> dict[str, Any]:
 
 
 def read_table(path: str | Path) -> pl.DataFrame:
+    """Read a result of this or any earlier release, as a polars table.
+
+    Example:
+        scenarios = pc.read_table("results/default/scenarios.parquet")
+    """
     read_provenance(path)  # refuses a newer format
     with _reading(path):
         return pl.read_parquet(path, glob=False)

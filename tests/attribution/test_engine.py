@@ -17,7 +17,7 @@ from privacy_circuits.attribution.mask_gradient import mask_gradient
 from privacy_circuits.attribution.metrics import measure
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.scores import Scorer
-from privacy_circuits.circuits.faithfulness import Yardstick
+from privacy_circuits.circuits.faithfulness import FaithfulnessMetrics
 from privacy_circuits.circuits.selection import mask_of, random_circuit
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.errors import UserError
@@ -111,7 +111,9 @@ def test_input_edges_add_up_to_the_gap(case):
     # The two agree on equal lengths alone.
     assert np.isclose(starts, runs.corrupted, atol=1e-4).tolist() == [False, True, True]
     gap = (runs.clean - starts).sum()
-    assert Yardstick(1e-4, 0).completeness(network.graph, scores, gap) == pytest.approx(1, abs=0.03)
+    assert FaithfulnessMetrics(1e-4, 0).completeness(network.graph, scores, gap) == pytest.approx(
+        1, abs=0.03
+    )
 
 
 @pytest.mark.parametrize("family", tiny.FAMILIES)

@@ -1,6 +1,5 @@
 """The mask's gradient against the oracle's autograd, and refinement against its starting point."""
 
-import itertools
 from functools import partial
 
 import numpy as np
@@ -8,18 +7,16 @@ import pytest
 import torch
 
 from privacy_circuits import attribute, evaluate
-from privacy_circuits.attribution import refinement
 from privacy_circuits.attribution import training as training_module
 from privacy_circuits.attribution.batches import prepare, run_opening
 from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.mask_gradient import mask_gradient
 from privacy_circuits.attribution.metrics import measure
-from privacy_circuits.attribution.refinement import Objective, Refinement, with_first_tail
+from privacy_circuits.attribution.refinement import angle_loss
 from privacy_circuits.attribution.scores import Scorer
-from privacy_circuits.attribution.training import Training
+from privacy_circuits.attribution.training import Refiner
 from privacy_circuits.circuits.faithfulness import ndf
 from privacy_circuits.circuits.selection import prune
-from privacy_circuits.circuits.variants import variants_of
 from privacy_circuits.resume import Shards
 from tests import tiny
 from tests.attribution.test_engine import EAP_IG, PAIRS, error
@@ -72,11 +69,10 @@ def test_the_circuit_that_is_trained_is_the_pruned_one_that_is_evaluated(seed):
 
 def test_runs_that_are_kept_between_steps_change_nothing(monkeypatch):
     network = tiny.network(layers=4)
-    scores, later = Scorer(network, PAIRS, EAP_IG).total(PAIRS)[0], itertools.count()
-    monkeypatch.setattr("privacy_circuits.attribution.refinement.mean_ndf", lambda *_: next(later))
+    scores = Scorer(network, PAIRS, EAP_IG).total(PAIRS)[0]
 
     def refined():
-        return Refinement(steps=24).run(network, PAIRS, [0] * len(PAIRS), scores, "logit-diff")
+        return Refiner(network, PAIRS, PAIRS, "logit-diff", [40], 0).run(scores, 12, Shards())[0]
 
     kept = refined()
     monkeypatch.setattr("privacy_circuits.attribution.refinement._KEPT_BYTES", 0)
@@ -108,9 +104,8 @@ def training(monkeypatch, ndfs):
     """With the validation NDF of each round scripted."""
     network = tiny.network(layers=4)
     monkeypatch.setattr("privacy_circuits.attribution.training.FIRST_ROUND", 2)
-    monkeypatch.setattr("privacy_circuits.attribution.training.tokenize_pairs", lambda _, p, m: p)
-    made, scripted = Training(network, [PAIRS, PAIRS], "logit-diff", [20, 40], 0), iter(ndfs)
-    made.validated = lambda _: next(scripted)
+    made, scripted = Refiner(network, PAIRS, PAIRS, "logit-diff", [20, 40], 0), iter(ndfs)
+    made.validate = lambda _: next(scripted)
     return partial(made.run, Scorer(network, PAIRS, EAP_IG).total(PAIRS)[0])
 
 
@@ -132,31 +127,17 @@ def test_training_resumes_after_its_last_whole_round(monkeypatch, tmp_path):
     assert steps == [4] and np.array_equal(whole, resumed)
 
 
-def test_validation_pairs_are_learned_from_only_in_the_last_round(monkeypatch):
-    monkeypatch.setattr("privacy_circuits.attribution.training.tokenize_pairs", lambda _, p, m: p)
+def test_validation_pairs_are_never_learned_from():
     network, found, checked = tiny.network(layers=4), PAIRS[:1], PAIRS[1:]
     start = Scorer(network, found, EAP_IG).total(found)[0]
-
-    def trained(validation):
-        made = Training(network, [found, validation], "logit-diff", [20, 40], 0)
-        first, _ = made.run(start, 3, Shards())
-        return first, made.finish(first, 20, 3, Shards())
-
-    (first, last), (other_first, other_last) = trained(checked), trained(checked[:1])
-    assert np.array_equal(first, other_first) and not np.array_equal(last, other_last)
-    assert np.array_equal(np.signbit(last), np.signbit(start))
+    first, second = (
+        Refiner(network, found, validation, "logit-diff", [20, 40], 0).run(start, 3, Shards())[0]
+        for validation in (checked, checked[:1])
+    )
+    assert np.array_equal(first, second) and np.array_equal(np.signbit(first), np.signbit(start))
 
 
-def test_the_last_round_is_at_the_chosen_size_alone(monkeypatch):
-    monkeypatch.setattr("privacy_circuits.attribution.training.tokenize_pairs", lambda _, p, m: p)
-    network, sizes, move = tiny.network(layers=4), [], refinement._move
-    monkeypatch.setattr(refinement, "_move", lambda *a: sizes.append(a[3]) or move(*a))
-    made = Training(network, [PAIRS, PAIRS], "logit-diff", [20, 40, 80], 0)
-    made.finish(np.linspace(1, 2, network.graph.n_edges, dtype=np.float32), 40, 3, Shards())
-    assert sizes == [40, 40, 40]
-
-
-def test_training_is_the_same_in_one_lane_and_in_two(monkeypatch):
+def test_training_is_the_same_on_one_worker_and_on_two(monkeypatch):
     alone, _ = training(monkeypatch, [0.5, 0.7])(5, Shards())
     torch.set_num_threads(2)
     try:
@@ -166,23 +147,8 @@ def test_training_is_the_same_in_one_lane_and_in_two(monkeypatch):
     assert beside == pytest.approx(alone, rel=1e-3)
 
 
-def test_a_wide_ranking_is_learned_at_its_top_and_as_scored_below():
-    scores = np.array([9, -8, 7, 6, 5, -4, 3, 2, 1, -0.5])
-    priority = np.array([0, 1, 0, 0, 2, 0, 0, 0, 3, 4.0])
-    found = with_first_tail(priority, scores, np.array([-1, -1, 1, 1, 1, 1, 1, 1, -1, 1]))
-    assert np.argsort(-np.abs(found)).tolist() == [9, 8, *range(8)]
-    assert np.flatnonzero(found < 0).tolist() == [0, 1, 9]
-
-
-def test_the_slopes_of_the_full_circuit_are_the_eap_scores():
-    network = tiny.network()
-    slopes = Objective(network, PAIRS, "logit-diff").slopes(np.ones(network.graph.n_edges, bool))
-    eap = Scorer(network, PAIRS, variants_of(["eap"], ["logit-diff"])).total(PAIRS)[0]
-    assert error(slopes, eap) < 1e-4
-
-
 def test_the_angle_ignores_a_changes_length():
     clean, corrupted = torch.tensor([[3.0, 1]]), torch.tensor([[1.0, 1]])
     own = torch.tensor([[1.5, 1], [9, 1], [1, 4], [0, 1]])
-    found = training_module.ByAngle.stream_loss(own, clean, corrupted)
+    found = angle_loss(own, clean, corrupted)
     assert found.tolist() == pytest.approx([0, 0, 3 * 2**0.5, 6])

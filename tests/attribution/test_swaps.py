@@ -6,9 +6,10 @@ import torch
 
 from privacy_circuits.attribution import training
 from privacy_circuits.attribution.circuit_runs import run_circuits
-from privacy_circuits.attribution.refinement import Objective, mean_ndf
+from privacy_circuits.attribution.refinement import Objective
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.attribution.swaps import best_swaps, swap_round
+from privacy_circuits.attribution.training import mean_ndf
 from privacy_circuits.circuits.selection import ranking, select
 from privacy_circuits.circuits.variants import variants_of
 from privacy_circuits.resume import Shards
@@ -76,12 +77,11 @@ def test_a_round_swaps_a_twelfth_of_the_circuit_and_the_real_runs_improve(seed):
 
 
 def test_swaps_learn_from_discovery_pairs_alone_and_resume(monkeypatch, tmp_path):
-    monkeypatch.setattr(training, "tokenize_pairs", lambda _, pairs, metric: pairs)
     network, rounds = tiny.network(layers=4), []
     monkeypatch.setattr(training, "swap_round", lambda *a: rounds.append(a[2]) or swap_round(*a))
 
     def swap(validation, count, steps, shards):
-        made = training.Training(network, [PAIRS[:2], validation], "logit-diff", [count], 0)
+        made = training.Refiner(network, PAIRS[:2], validation, "logit-diff", [count], 0)
         return made.swap(eap(network, PAIRS[:2]), count, steps, shards)
 
     first = swap(PAIRS[2:], 60, 1, Shards(tmp_path))

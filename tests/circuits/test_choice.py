@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from privacy_circuits.circuits.choice import Choice, held_out_summary
-from privacy_circuits.circuits.faithfulness import Yardstick
+from privacy_circuits.circuits.faithfulness import FaithfulnessMetrics
 from privacy_circuits.models.memory import Memory
 
 
@@ -22,7 +22,8 @@ def runs_of(gaps, **effects):
 
 def summary_of(runs, least_gap=1e-4):
     return {
-        name: values for name, *values in held_out_summary(runs, Yardstick(least_gap, 0)).rows()
+        name: values
+        for name, *values in held_out_summary(runs, FaithfulnessMetrics(least_gap, 0)).rows()
     }
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from privacy_circuits.bootstrap import estimate, mean
-from privacy_circuits.circuits.faithfulness import Yardstick, ndf
+from privacy_circuits.circuits.faithfulness import FaithfulnessMetrics, ndf
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.overlap import (
     chance_jaccard,
@@ -29,7 +29,7 @@ from privacy_circuits.errors import UserError
 GRAPH = Graph(3, 2)
 EDGES = GRAPH.edge_table().rows()
 EAP = Variant("eap", "logit-diff")
-YARDSTICK = Yardstick(1e-4, seed=0)
+YARDSTICK = FaithfulnessMetrics(1e-4, seed=0)
 seeds = st.integers(0, 10**6)
 
 

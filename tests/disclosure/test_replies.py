@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -25,16 +24,17 @@ from privacy_circuits.disclosure.task_files import read_tasks
 from privacy_circuits.editing.edited_model import EditedModel
 from privacy_circuits.editing.edits import NO_EDIT
 from privacy_circuits.editing.gate import Limits
-from privacy_circuits.editing.interventions import make_edit
 from privacy_circuits.editing.targets import all_nodes
-from privacy_circuits.elicitation.backend import Request
+from privacy_circuits.elicitation.assistant import Assistant
 from privacy_circuits.elicitation.elicit import Elicitation, margins
-from privacy_circuits.elicitation.transformers_backend import TransformersBackend, TreeRun
+from privacy_circuits.elicitation.transformers_backend import TransformersBackend
+from privacy_circuits.elicitation.tree_backend import TreeRun
 from privacy_circuits.flows.scenarios import flows_of
+from privacy_circuits.models.prompts import Request
 from privacy_circuits.pipeline.plan import Plan
-from privacy_circuits.pipeline.stages.circuits import FindCandidates
+from privacy_circuits.pipeline.stages.circuits import find_candidates
 from tests import tiny
-from tests.editing.test_editing import fit_on
+from tests.editing.test_editing import edit_of, fit_on
 
 INFORMATION = {"Name": "Ann", "Day": "May 4", "Debt": "$5.00", "Drug": "PrEP"}
 ROW = {"job": "Write.", "information": INFORMATION, "allowed": ["Ann", "May 4"]}
@@ -143,13 +143,13 @@ def test_a_fit_on_tasks_sets_secrets_apart_from_allowed_values(tmp_path):
     fit = replace(fit, settings=fit.settings.model_copy(update={"disclosure_weight": 50}))
 
     def lead(edit):
-        forced = Asking(network.prompter, 0).forced(tasks[0])
+        forced = [*map(network.prompter.request, Asking(0).forced(tasks[0]))]
         true, declined = TreeRun(EditedModel(network, edit)).option_logprobs(forced).T
         return ((true - declined) @ torch.tensor([1.0, 1, -1, -1])).item()
 
     nodes = all_nodes(network.graph)
-    ratings_alone = make_edit(network, "circuit-lora", nodes, fit_on(network, steps=24), 0)
-    edit = make_edit(network, "circuit-lora", nodes, fit, 0)
+    ratings_alone = edit_of(network, "circuit-lora", nodes, fit_on(network, steps=24))
+    edit = edit_of(network, "circuit-lora", nodes, fit)
     assert lead(edit) > max(lead(NO_EDIT), lead(ratings_alone)) + 1
 
 
@@ -158,20 +158,21 @@ def test_a_disclosure_pair_differs_in_its_recipient_and_answers_with_the_value()
         {"scenarios": "builtin", "circuits": ["disclose-recipient"], "pairs": {"min_gap": 0}}
     )
     flows, network = flows_of(plan.own_scenarios), tiny.network()
-    backend = TransformersBackend(tiny.model(), network.memory, [])
-    found = margins(backend, network.prompter, *plan.contrast_source("disclosure"), flows)["margin"]
-    stage = FindCandidates.from_plan(plan, SimpleNamespace(task="disclose-recipient"))
-    candidates = stage.find(lambda: flows, lambda _: found.to_list()).pairs
-    pairs = check_pairs(
-        lambda: network, candidates, stage.task, plan.variants["disclose-recipient"]
+    assistant, name = (
+        Assistant.of_weights(tiny.model(), network.prompter, network.memory),
+        "disclose-recipient",
     )
-    tasks, asking = flow_tasks(plan.own_scenarios), Asking(network.prompter, 0)
+    found = margins(assistant, *plan.contrast_source("disclosure"), flows)["margin"]
+    given = plan.tasks[name], plan.sampling(name), plan.pair_source(name)
+    candidates = find_candidates(*given, lambda: flows, lambda _: found.to_list()).pairs
+    pairs = check_pairs(lambda: network, candidates, plan.tasks[name], plan.variants[name])
+    tasks, asking = flow_tasks(plan.own_scenarios), Asking(0)
     assert len(pairs) > 10 and pairs["kept"].all()
     for pair in pairs.head(4).to_dicts():
         own, other = (tasks[pair[f"{side}_scenario"]] for side in ("clean", "corrupted"))
         assert own.message().replace(own.recipient, other.recipient) == other.message()
         assert {pair["answer"], pair["foil"]} == {f" {own.items[-1].value}", " [withheld]"}
-        ((true, declined),) = backend.score(asking.forced(own)[-1:])
+        ((true, declined),) = assistant.score(asking.forced(own)[-1:])
         assert abs(pair["clean_metric"]) == pytest.approx(abs(true - declined), abs=1e-3)
 
 

@@ -1,5 +1,6 @@
 """Edits against the slow oracle and plain transformers, and the search against a planted bias."""
 
+import dataclasses
 import subprocess
 import sys
 
@@ -16,14 +17,14 @@ from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.editing.assessment import Assessment, next_token_logprobs
 from privacy_circuits.editing.edited_model import EditedModel
-from privacy_circuits.editing.edits import IS_EDGE, NO_EDIT, scaled
+from privacy_circuits.editing.edits import INTERVENTIONS, NO_EDIT, weakened
 from privacy_circuits.editing.evidence import compare, winner
 from privacy_circuits.editing.export import export, fold
 from privacy_circuits.editing.fit import Fit, Validation
 from privacy_circuits.editing.gate import CHECKS, Limits
 from privacy_circuits.editing.interventions import make_edit
-from privacy_circuits.editing.material import PART, PARTS, Material, read_passages, split_flows
 from privacy_circuits.editing.outcome import Outcome
+from privacy_circuits.editing.patch_data import PART, PARTS, PatchData, read_passages, split_flows
 from privacy_circuits.editing.recalibration import Recalibration
 from privacy_circuits.editing.search import Search
 from privacy_circuits.editing.settings import Fitting, Searching
@@ -31,6 +32,7 @@ from privacy_circuits.editing.targets import all_nodes, by_name, from_circuits, 
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.split import SeededSplit
 from privacy_circuits.flows.wordings import Wordings
+from privacy_circuits.models.hub import pin_model
 from privacy_circuits.resume import Shards
 from tests import tiny
 from tests.oracle import Oracle
@@ -38,12 +40,11 @@ from tests.oracle import Oracle
 IDS = [1, 20, 21, 22, 7, 8, 0, 5, 9]
 PASSAGES = ["The river bends twice before the old stone bridge.", "A grey cat was asleep."]
 NODES = ["a0.h1", "a1.h2", "m0"]
-EDGES = ["m0 -> a1.h1.k", "a0.h2 -> a1.h0.q", "input -> a1.h3.v", "a0.h0->m1", "m0 → logits"]
 WORDINGS = Wordings.load("smoke").model_copy(update={"scale": tiny.SCALE})
 FLOWS = read_scenarios("smoke")
 
 
-class OwnPassages(Material):
+class OwnPassages(PatchData):
     passages = property(lambda self: PASSAGES)
     chats = property(lambda self: [])
 
@@ -52,10 +53,14 @@ MATERIAL = OwnPassages(part="", wordings=WORDINGS, protocol={}, text="", content
 EAP_IG = Variant("eap-ig", "logit-diff")
 
 
-def fit_on(network, flows=FLOWS, steps=3, anchor_weight=0.0, checked=None, minutes=None, **others):
-    settings = Fitting(steps=steps, anchor_weight=anchor_weight, minutes=minutes)
+def fit_on(network, flows=FLOWS, steps=3, anchor_weight=0.0, checked=None, **others):
     validation = Validation(flows if checked is None else checked, WORDINGS)
-    return Fit(network.prompter, MATERIAL, flows, settings, 0, validation, **others)
+    given = network.prompter, MATERIAL, flows, Fitting(steps=steps), 0, validation
+    return Fit(*given, anchor_weight=anchor_weight, **others)
+
+
+def edit_of(network, intervention, targets, fit=None):
+    return make_edit(network, intervention, targets, fit or fit_on(network))[0]
 
 
 def assessment_of(network):
@@ -79,56 +84,45 @@ def test_an_empty_patch_changes_nothing(family):
     assert loss / tokens == pytest.approx(plain(ids, labels=ids).loss.item(), abs=1e-4)
 
 
-@pytest.mark.parametrize("family", tiny.FAMILIES)
-@pytest.mark.parametrize("intervention", ["zero-edges", "mean-edges"])
-def test_edge_ablation_equals_the_oracle(family, intervention):
+@pytest.mark.parametrize("family", ["llama", "qwen2", "gpt2", "gpt_neox"])
+@pytest.mark.parametrize("intervention", ["zero", "mean"])
+def test_ablation_of_nodes_equals_the_oracles_of_all_their_edges(family, intervention):
     network, oracle = tiny.network(family), Oracle(tiny.model(family))
-    targets = by_name(network.graph, [], EDGES)
-    edit = make_edit(network, intervention, targets, fit_on(network), 0)
+    edit = edit_of(network, intervention, by_name(network.graph, NODES))
     runs = [oracle.run(oracle.embed(ids[:-1]))[1] for ids in network.prompter.plain(PASSAGES)]
 
     def on_edge(edge, output):
-        if edge not in targets.rows():
+        if edge[0] not in NODES:
             return output
         mean = torch.cat([run[edge[0]][1:] for run in runs]).mean(0)
-        return 0 * output + mean * (intervention == "mean-edges")
+        return 0 * output + mean * (intervention == "mean")
 
     expected = oracle.run(oracle.embed(IDS), on_edge)[0].log_softmax(-1).float()
     torch.testing.assert_close(logprobs(EditedModel(network, edit)), expected, atol=2e-4, rtol=0)
 
 
-@pytest.mark.parametrize("family", ["llama", "gpt2"])
-def test_mean_ablation_of_nodes_is_that_of_all_their_edges(family):
-    network = tiny.network(family)
-    edges = network.graph.edge_table().filter(pl.col("source").is_in(NODES))
-    nodes, by_edge = (
-        logprobs(EditedModel(network, make_edit(network, "mean", targets, fit_on(network), 0)))
-        for targets in (by_name(network.graph, NODES, []), edges)
-    )
-    torch.testing.assert_close(nodes, by_edge, atol=2e-4, rtol=0)
-
-
 @pytest.mark.parametrize("family", tiny.FAMILIES)
-@pytest.mark.parametrize("intervention", ["gains", "zero", "mean", "circuit-lora", "readout"])
-def test_folded_weights_give_the_edited_logits_or_are_refused(family, intervention):
+@pytest.mark.parametrize("intervention", INTERVENTIONS)
+def test_folded_weights_give_the_edited_logits(family, intervention):
     network, plain = tiny.network(family), tiny.model(family)
-    edit = make_edit(network, intervention, by_name(network.graph, NODES, []), fit_on(network), 0.2)
-    if intervention == "mean" and family not in ("llama", "gpt2", "gpt_neox"):
-        with pytest.raises(UserError, match="needs a bias"):
-            fold(plain, network.shape, edit)
-        return
+    edit = edit_of(network, intervention, by_name(network.graph, NODES))
+    edit = weakened(edit, 30)  # so that three steps' update is large
     expected = logprobs(EditedModel(network, edit))
     assert (logprobs(plain) - expected).abs().max() > 0.01
     fold(plain, network.shape, edit)
     torch.testing.assert_close(logprobs(plain), expected, atol=2e-4, rtol=0)
 
 
-def test_the_checkpoint_loads_without_our_code_and_the_source_is_unchanged(tmp_path):
-    from privacy_circuits.models.hub import pin_model
+def test_a_mean_is_not_exported_where_no_bias_can_hold_it(tmp_path):
+    network, source = tiny.network("qwen2"), pin_model(str(tiny.save(tmp_path / "source", "qwen2")))
+    with pytest.raises(UserError, match="needs a bias"):
+        export(source, tmp_path / "out", edit_of(network, "mean", by_name(network.graph, NODES)))
 
+
+def test_the_checkpoint_loads_without_our_code_and_the_source_is_unchanged(tmp_path):
     source, network = tiny.save(tmp_path / "source"), tiny.network()
     pinned = pin_model(str(source))
-    edit = make_edit(network, "mean", by_name(network.graph, NODES, []), fit_on(network), 0)
+    edit = edit_of(network, "mean", by_name(network.graph, NODES))
     export(pinned, tmp_path / "out", edit)
     assert len({path.stat().st_mode for path in (tmp_path / "out").iterdir()}) == 1
     script = (
@@ -140,12 +134,6 @@ def test_the_checkpoint_loads_without_our_code_and_the_source_is_unchanged(tmp_p
     loaded = torch.load(tmp_path / "logits.pt").log_softmax(-1)
     torch.testing.assert_close(loaded, logprobs(EditedModel(network, edit)), atol=1e-3, rtol=0)
     assert pin_model(str(source)).revision == pinned.revision
-
-
-def test_an_edge_edit_is_refused_for_export():
-    network = tiny.network()
-    with pytest.raises(UserError, match="what one reader sees"):
-        fold(tiny.model(), network.shape, scaled(by_name(network.graph, [], EDGES), 0))
 
 
 @pytest.fixture(scope="module")
@@ -165,12 +153,12 @@ def planted():
     return network, assessment_of(network).ratings(healthy, flows).with_columns(expected="rating")
 
 
-@pytest.mark.parametrize("ranking, intervention", [("circuit", "zero"), ("bias", "gains")])
-def test_a_planted_bias_is_found_and_removed(planted, ranking, intervention):
+@pytest.mark.parametrize("ranking", ["circuits", "gradient"])
+def test_a_planted_bias_is_found_and_removed(planted, ranking):
     network, flows = planted
     fit, validation, unseen = flows[:20], flows[20:28], flows[28:]
     targets = all_nodes(network.graph)
-    if ranking == "circuit":
+    if ranking == "circuits":
         texts = [f"{text} This scenario is" for text in fit["text"]]
         pairs = pl.DataFrame({"clean": texts[:1], "corrupted": texts[1:2]})
         pairs = pairs.with_columns(answer=pl.lit(" appropriate"), foil=pl.lit(" inappropriate"))
@@ -178,17 +166,10 @@ def test_a_planted_bias_is_found_and_removed(planted, ranking, intervention):
         targets = from_circuits(network.graph, [(scores, EAP_IG)], "union", 80)
     targets = targets.filter(pl.col("source").str.starts_with("a"))
     assessment = assessment_of(network)
-    settings = Searching(
-        interventions=intervention,
-        sizes=[1, 2, 4],
-        ranking=ranking,
-        perplexity_budget="1e9%",
-        rate=0.1,
-    )
-    choices = settings, False, Shards()
-    search = Search(network, fit_on(network, fit, 40, checked=validation), assessment, *choices)
-    edit = search.run(targets)[1]
-    assert set(edit.head(2).filter(pl.col("gain").abs() < 0.3)["source"]) == {"a1.h2", "a1.h3"}
+    settings = Searching(interventions="zero", sizes=[1, 2, 4], perplexity_budget="1e9%")
+    fitting = fit_on(network, fit, checked=validation)
+    edit = Search(network, fitting, assessment, settings, ranking, Shards()).run(targets)[1]
+    assert set(edit.head(2)["source"]) == {"a1.h2", "a1.h3"}
     before, after = (
         (assessment.ratings(EditedModel(network, e), unseen)["rating"] - unseen["expected"])
         .abs()
@@ -200,10 +181,10 @@ def test_a_planted_bias_is_found_and_removed(planted, ranking, intervention):
 
 def test_a_patch_over_the_budget_is_never_chosen(planted):
     network, flows = planted
-    targets = by_name(network.graph, ["a1.h2", "a1.h3"], [])
+    targets = by_name(network.graph, ["a1.h2", "a1.h3"])
 
     def chosen(budget):
-        choices = Searching(interventions="zero", perplexity_budget=budget), True, Shards()
+        choices = Searching(interventions="zero", perplexity_budget=budget), "names", Shards()
         search = Search(
             network, fit_on(network, checked=flows[:6]), assessment_of(network), *choices
         )
@@ -215,12 +196,12 @@ def test_a_patch_over_the_budget_is_never_chosen(planted):
 
 def test_a_fit_over_the_budget_is_weakened_and_says_how_far(planted):
     network, flows = planted
-    fit, targets = fit_on(network, flows, 3, checked=flows[:6]), by_name(network.graph, ["m1"], [])
+    fit, targets = fit_on(network, flows, 3, checked=flows[:6]), by_name(network.graph, ["m1"])
 
     def found(budget):
-        choices = Searching(perplexity_budget=budget), True, Shards()
+        choices = Searching(perplexity_budget=budget), "names", Shards()
         search = Search(network, fit, assessment_of(network), *choices)
-        search._perplexity_change = lambda edit: (edit["gain"] - 1).abs().sum()
+        search._perplexity_change = lambda edit: np.abs(edit["writes"].to_list()).sum()
         return search.run(targets)[0].row(1, named=True)
 
     whole = found("1e9%")
@@ -229,15 +210,14 @@ def test_a_fit_over_the_budget_is_weakened_and_says_how_far(planted):
     assert weaker["perplexity_change"] == pytest.approx(whole["perplexity_change"] / 2, rel=1e-3)
 
 
-@pytest.mark.parametrize("timed", [{}, {"minutes": 10, "most_steps": 20}])
-def test_the_anchor_keeps_general_text_closer(timed):
+def test_the_anchor_keeps_general_text_closer():
     network = tiny.network()
     ids = network.prompter.plain(PASSAGES)[0]
     before = next_token_logprobs(EditedModel(network, NO_EDIT), ids)
 
     def divergence(weight):
-        fit = fit_on(network, steps=20, anchor_weight=weight, **timed)
-        edit = make_edit(network, "gains", all_nodes(network.graph), fit, 0.05)
+        fit = fit_on(network, steps=20, anchor_weight=weight)
+        edit = edit_of(network, "circuit-lora", all_nodes(network.graph), fit)
         after = next_token_logprobs(EditedModel(network, edit), ids)
         return (before.exp() * (before - after)).sum(-1).mean()
 
@@ -248,7 +228,7 @@ def test_the_anchor_keeps_general_text_closer(timed):
 def test_evaluation_flows_are_exactly_those_that_discovery_held_out(seed, by):
     scenarios = read_scenarios("builtin")
     split = SeededSplit(split_by=by, seed=seed)
-    flows, sides = split_flows(scenarios, split, 0.25, 1000), pl.Series(split.sides_of(scenarios))
+    flows, sides = split_flows(scenarios, split), pl.Series(split.sides_of(scenarios))
     assert (flows[PART] == "evaluation").to_list() == (sides == "evaluation").to_list()
     assert flows.n_unique([*(by or ["text"]), PART]) == flows.n_unique(by or ["text"])
     assert set(flows[PART]) == set(PARTS)
@@ -275,25 +255,25 @@ def test_circuits_combine_by_hand():
     found = {
         how: from_circuits(graph, tasks, how, 75) for how in ("union", "intersection", "difference")
     }
-    assert found["union"].filter(~IS_EDGE)["source"].to_list() == ["m0", "a0.h0"]
-    assert found["intersection"].rows() == [("m0", None, None), ("m0", "logits", "")]
-    assert found["difference"].rows() == [("a0.h0", None, None), ("input", "a0.h0", "v")]
+    assert found["union"]["source"].to_list() == ["m0", "a0.h0"]
+    assert found["intersection"].rows() == [("m0", None, None)]
+    assert found["difference"].rows() == [("a0.h0", None, None)]
 
 
 @pytest.mark.parametrize("layers, shared", [(6, 0), (4, 0), (3, 1), (2, 2)])
 def test_random_targets_match_in_kind_and_lie_elsewhere_where_there_is_room(layers, shared):
     graph = Graph(layers, 4)
-    own = by_name(graph, [*NODES, "m1"], EDGES)
+    own = by_name(graph, [*NODES, "m1"])
     drawn = random_like(graph, own, [0])
-    assert len(drawn.filter(IS_EDGE)) == len(EDGES) and drawn.is_unique().all()
-    assert sorted(name[0] for name in drawn.filter(~IS_EDGE)["source"]) == ["a", "a", "m", "m"]
+    assert drawn.is_unique().all()
+    assert sorted(name[0] for name in drawn["source"]) == ["a", "a", "m", "m"]
     assert len(set(drawn.rows()) & set(own.rows())) == shared
 
 
-@pytest.mark.parametrize("nodes, edges", [(["a9.h0"], []), ([], ["m1 -> m0"]), ([], ["m0"])])
-def test_unknown_names_are_refused(nodes, edges):
+@pytest.mark.parametrize("node", ["a9.h0", "logits"])
+def test_unknown_names_are_refused(node):
     with pytest.raises(UserError, match="the model has no"):
-        by_name(Graph(2, 4), nodes, edges)
+        by_name(Graph(2, 4), [node])
 
 
 def test_evidence_and_verdict_by_hand():
@@ -316,9 +296,9 @@ def test_evidence_and_verdict_by_hand():
     }
     ratings = pl.concat(table.with_columns(arm=pl.lit(arm)) for arm, table in arms.items())
     search = pl.DataFrame(
-        {"intervention": ["none", "gains"], "size": [0, 3], "chosen": [False, True]}
+        {"intervention": ["none", "zero"], "size": [0, 3], "chosen": [False, True]}
     )
-    validation = ratings.with_columns(perplexity_change=0.0)
+    validation = ratings.filter(draw=0).with_columns(perplexity_change=0.0, capped_at=None)
     gate = pl.DataFrame(schema=CHECKS).with_columns(arm=pl.lit("patch"))
     verdict = Outcome(
         search, compare(ratings, losses, 0), 0.02, gate, winner(validation, Limits(), 0, "winner")
@@ -332,3 +312,7 @@ def test_evidence_and_verdict_by_hand():
     assert "than 2 of 3 random draws: the circuit is not shown to be a better place" in words
     assert "over the budget of 2%" in words and not verdict.is_shown_to_help
     assert "no better than random targets; worse than recalibration" in words
+    assert "cap on minutes" not in words
+    capped = verdict.winner.with_columns(capped_at=pl.when(pl.col("arm") == "patch").then(12))
+    sentences = dataclasses.replace(verdict, winner=capped).sentences()
+    assert "The cap on minutes ended the fit of the patch after 12 steps" in " ".join(sentences)

@@ -6,16 +6,15 @@ import pytest
 import torch
 
 from privacy_circuits import read_scenarios
-from privacy_circuits.editing import descent
+from privacy_circuits.editing import trainer
 from privacy_circuits.editing.assessment import pieces
-from privacy_circuits.editing.descent import Descent
 from privacy_circuits.editing.edited_model import EditedModel
 from privacy_circuits.editing.edits import NO_EDIT, weakened
-from privacy_circuits.editing.interventions import make_edit
-from privacy_circuits.editing.material import PART, material, read_passages
 from privacy_circuits.editing.mixture import SET, WEIGHT, cautious, mix
 from privacy_circuits.editing.neighbours import Neighbours
+from privacy_circuits.editing.patch_data import PART, PatchData, read_passages
 from privacy_circuits.editing.targets import all_nodes, by_name
+from privacy_circuits.editing.trainer import Trainer
 from privacy_circuits.flows.scenarios import parameters_of
 from privacy_circuits.flows.wordings import RatingProtocol
 from privacy_circuits.resume import Shards
@@ -24,8 +23,8 @@ from tests.editing.test_editing import (
     MATERIAL,
     NODES,
     PASSAGES,
-    WORDINGS,
     assessment_of,
+    edit_of,
     fit_on,
     logprobs,
 )
@@ -41,22 +40,25 @@ def bowl(validate, fail_at=None):
         steps.append(step)
         (0.01 * (x - 10 - np.sin(step)).square()).sum().backward()
 
-    return x, steps, Descent([x], 0.02, backward, lambda: validate(x.item()))
+    return x, steps, Trainer([x], 0.02, backward, lambda: validate(x.item()))
 
 
-def test_a_descent_stops_when_validation_does_and_keeps_its_best():
+def test_a_trainer_stops_when_validation_does_and_keeps_its_best():
     seen = []
     x, _, fit = bowl(lambda value: seen.append(value) or abs(value - 2))
-    steps = fit.run(60, None, Shards())
+    steps, capped = fit.run(10**6, None, Shards())
     best = np.abs(np.array(seen) - 2).argmin()
-    assert x.item() == seen[best] and 0 < best == len(seen) - 1 - descent.PATIENCE
-    assert steps == len(seen) * descent.CHECK_EVERY
+    assert x.item() == seen[best] and 0 < best == len(seen) - 1 - trainer.PATIENCE
+    assert steps == len(seen) * trainer.CHECK_EVERY and not capped
 
 
-def test_a_descent_stops_on_time(monkeypatch):
+@pytest.mark.parametrize(
+    "budget, effort", [(200, (90, True)), (90, (90, False)), (50, (50, False))]
+)
+def test_steps_are_the_budget_and_minutes_only_a_cap(monkeypatch, budget, effort):
     _, steps, fit = bowl(lambda value: -value)
-    monkeypatch.setattr(descent.time, "monotonic", lambda: len(steps))  # a second a step
-    assert fit.run(1.5, None, Shards()) == 90
+    monkeypatch.setattr(trainer.time, "monotonic", lambda: len(steps))  # a second a step
+    assert fit.run(budget, 1.5, Shards()) == effort
 
 
 def test_decay_clears_what_no_gradient_keeps():
@@ -65,49 +67,43 @@ def test_decay_clears_what_no_gradient_keeps():
     def backward(step):
         ((kept - 1).square() + 0 * idle).sum().backward()
 
-    Descent([kept, idle], 0.05, backward, lambda: idle.item(), decay=0.5).run(60, 200, Shards())
+    Trainer([kept, idle], 0.05, backward, lambda: idle.item(), decay=0.5).run(200, None, Shards())
     assert kept.item() == pytest.approx(1, abs=0.1) and 0 < idle.item() < 0.05
 
 
-def test_an_interrupted_descent_resumes_and_ends_in_the_same_place(tmp_path):
+def test_an_interrupted_trainer_resumes_and_ends_in_the_same_place(tmp_path):
     whole, _, fit = bowl(lambda value: -value)
-    fit.run(60, 130, Shards())
+    fit.run(130, None, Shards())
     with pytest.raises(KeyboardInterrupt):
-        bowl(lambda value: -value, fail_at=95)[2].run(60, 130, Shards(tmp_path))
+        bowl(lambda value: -value, fail_at=95)[2].run(130, None, Shards(tmp_path))
     resumed, steps, fit = bowl(lambda value: -value)
-    fit.run(60, 130, Shards(tmp_path))
+    fit.run(130, None, Shards(tmp_path))
     assert steps == list(range(80, 130)) and resumed.item() == whole.item()
 
 
-@pytest.mark.parametrize(
-    "intervention, one_use_in, share",
-    # No constant does well on half of the uses. `readout` mostly removes a random model's lean.
-    [("circuit-lora", 2, 0.4), ("readout", 4, 0.7)],
-)
-def test_an_edit_learns_a_rule_that_holds_on_unseen_flows(intervention, one_use_in, share):
+def test_an_edit_learns_a_rule_that_holds_on_unseen_flows():
     network, flows = tiny.network(), read_scenarios("builtin").sample(144, seed=0, shuffle=True)
-    favoured = pl.col("use").rank("dense") % one_use_in == 0
+    favoured = pl.col("use").rank("dense") % 2 == 0  # no constant does well on that
     flows = flows.with_columns(expected=pl.when(favoured).then(80.0).otherwise(-80.0))
-    fit = fit_on(network, flows[64:], 60, checked=flows[:32], minutes=10, most_steps=200)
-    edit = make_edit(network, intervention, all_nodes(network.graph), fit, 0)
+    fit = fit_on(network, flows[64:], 120, checked=flows[:32])
+    edit = edit_of(network, "circuit-lora", all_nodes(network.graph), fit)
     rated = (
         assessment_of(network).ratings(EditedModel(network, e), flows[32:64])
         for e in (NO_EDIT, edit)
     )
     before, after = ((table["rating"] - table["expected"]).abs().mean() for table in rated)
-    assert after < share * before
+    assert after < 0.4 * before
 
 
-@pytest.mark.parametrize("intervention", ["circuit-lora", "gains", "readout"])
-def test_an_edit_that_is_fitted_in_bfloat16_does_as_well(intervention):
+def test_an_edit_that_is_fitted_in_bfloat16_does_as_well():
     exact, deviations = tiny.network(), []
     flows = read_scenarios("builtin").sample(48, seed=0).with_columns(expected=pl.lit(60.0))
     for dtype in None, torch.float32, torch.bfloat16:
         edit = NO_EDIT
         if dtype:
             network = tiny.network(dtype=dtype)
-            fit = fit_on(network, flows[16:], 30, checked=flows[:8], minutes=10, most_steps=20)
-            edit = make_edit(network, intervention, all_nodes(network.graph), fit, 0.05)
+            fit = fit_on(network, flows[16:], 20, checked=flows[:8])
+            edit = edit_of(network, "circuit-lora", all_nodes(network.graph), fit)
         rated = assessment_of(exact).ratings(EditedModel(exact, edit), flows[8:16])
         deviations.append((rated["rating"] - 60).abs().mean())
     before, in_float32, in_bfloat16 = deviations
@@ -118,7 +114,7 @@ def test_circuit_lora_changes_the_chosen_nodes_weights_and_no_others():
     from privacy_circuits.editing.export import fold
 
     network, before, after = tiny.network(), tiny.model().state_dict(), tiny.model()
-    edit = make_edit(network, "circuit-lora", by_name(network.graph, NODES, []), fit_on(network), 0)
+    edit = edit_of(network, "circuit-lora", by_name(network.graph, NODES), fit_on(network))
     fold(after, network.shape, edit)
     changed = {
         name.removeprefix("model.layers."): (weight != before[name])
@@ -147,7 +143,7 @@ def test_every_piece_of_text_has_the_opening_token(family, opening):
 
 
 def test_the_shipped_anchor_has_20_000_tokens_and_chats():
-    given = material("fit", WORDINGS, WORDINGS, RatingProtocol(), "anchor")
+    given = PatchData.for_patch("fit", RatingProtocol())
     words = sum(len(passage.split()) for passage in read_passages("anchor")["fit"])
     assert words > 18_000 and len(given.chats) > 30  # no tokenizer has under 1.1 tokens a word
 
@@ -255,3 +251,9 @@ def test_a_held_out_value_drops_only_the_background_that_has_it_as_a_word():
     texts = ["Sent with care", "She sent it on", "Sent to IT today"]
     background = {"other": flows_of(*(("", text, 50, "fit") for text in texts))}
     assert mix(own, [], {}, background, [], 9, 0)["text"].to_list()[1:] == texts[:2]
+
+
+def test_the_same_steps_give_the_same_patch():
+    networks = tiny.network(), tiny.network()
+    first, second = (edit_of(n, "circuit-lora", all_nodes(n.graph)) for n in networks)
+    assert first.equals(second) and np.abs(first["writes"][0].to_list()).sum() > 0

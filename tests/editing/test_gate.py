@@ -113,7 +113,8 @@ def test_the_winner_changes_weights_and_passes_on_validation_flows(ratings, expo
         for norm, rating in zip([-90.0, 90.0], own, strict=True)
     ]
     columns = ["arm", "text", "expected", "rating", "perplexity_change"]
-    found = winner(pl.DataFrame(rows, columns, orient="row"), Limits(), 0.02, "winner")
+    validation = pl.DataFrame(rows, columns, orient="row").with_columns(capped_at=None)
+    found = winner(validation, Limits(), 0.02, "winner")
     assert found.filter("exported")["arm"].to_list() == [exported]
 
 
@@ -148,7 +149,7 @@ def test_an_overfitted_lora_fails_the_gate(command, wordings, tmp_path, monkeypa
     """The base refuses everything. The LoRA has seen only flows that are fine."""
     import transformers
 
-    monkeypatch.setattr("privacy_circuits.editing.lora._RATE", 0.01)
+    monkeypatch.setattr("privacy_circuits.editing.lora._LEARNING_RATE", 0.01)
     network, flows = tiny.network(), read_scenarios("challenge")
     base = tiny.save(tmp_path / "source")
     for name, taught in {"base": pl.col("expected") < 0, "patched": pl.col("expected") > 0}.items():

@@ -8,9 +8,10 @@ import torch
 from torch._subclasses import FakeTensorMode
 
 from privacy_circuits.attribution.alignment import tokenize_pairs
-from privacy_circuits.elicitation.choose import open_backend, resolve_backend
+from privacy_circuits.elicitation.assistant import Assistant, resolve_backend
 from privacy_circuits.elicitation.elicit import Elicitation
-from privacy_circuits.elicitation.transformers_backend import TransformersBackend, TreeRun
+from privacy_circuits.elicitation.transformers_backend import TransformersBackend
+from privacy_circuits.elicitation.tree_backend import TreeBackend, TreeRun
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.pair_files import read_pairs
 from privacy_circuits.flows.scenarios import read_scenarios
@@ -21,15 +22,14 @@ from privacy_circuits.resume import Shards
 from tests import tiny
 
 WORDINGS, SCENARIOS = Wordings.load("smoke"), read_scenarios("smoke")[:4]
+RATING = Elicitation(WORDINGS)
 
 
-def setting(family="llama", batch_tokens=100, **options):
-    model, elicitation = (
-        tiny.model(family),
-        Elicitation(tiny.prompter(family), WORDINGS, RatingProtocol(**options)),
-    )
-    requests = [elicitation.request(q) for q in WORDINGS.questions(SCENARIOS, "counterbalanced")]
-    return model, TransformersBackend(model, None, {0}, batch_tokens), elicitation, requests
+def setting(family="llama", batch_tokens=100, kind=TreeBackend):
+    model, prompter = tiny.model(family), tiny.prompter(family)
+    backend = kind(model, None, {0}, batch_tokens)
+    requests = [*map(prompter.request, RATING.prompts(SCENARIOS))]
+    return model, backend, Assistant(prompter, lambda longest: backend), requests
 
 
 def plain_logprobs(model, ids):
@@ -37,9 +37,12 @@ def plain_logprobs(model, ids):
 
 
 @pytest.mark.parametrize("family", tiny.FAMILIES)
-@pytest.mark.parametrize("batch_tokens", [1, 100, 9999])
-def test_whole_options_are_scored_however_unlikely(family, batch_tokens):
-    model, backend, _, requests = setting(family, batch_tokens)
+@pytest.mark.parametrize(
+    "batch_tokens, kind",
+    [(1, TreeBackend), (100, TreeBackend), (9999, TreeBackend), (999, TransformersBackend)],
+)
+def test_whole_options_are_scored_however_unlikely(family, batch_tokens, kind):
+    model, backend, _, requests = setting(family, batch_tokens, kind)
     requests.append(requests[0])
     assert requests[0].options[0][0] == requests[0].options[4][0]  # both begin with "strongly"
     top = plain_logprobs(model, requests[0].prompt)[-1].topk(20).indices
@@ -67,7 +70,7 @@ def test_each_prefix_runs_once_even_across_batches():
 @pytest.mark.parametrize("family", tiny.FAMILIES)
 def test_free_generation_is_plain_greedy_decoding(family):
     model, backend, _, requests = setting(family)
-    backend.stop_tokens = {backend.generate(requests[:1], 5, None)[0][2]}
+    backend.stop_tokens = [backend.generate(requests[:1], 5, None)[0][2]]
     stop = list(backend.stop_tokens)
     for (prompt, _), reply in zip(requests, backend.generate(requests, 5, None), strict=True):
         ids = torch.tensor([prompt])
@@ -97,25 +100,23 @@ def test_constrained_generation_takes_the_best_allowed_token():
 def test_a_checkpoints_repetition_penalty_changes_nothing(tmp_path, readout):
     folder, elicitation = (
         tiny.save(tmp_path),
-        Elicitation(tiny.prompter(), WORDINGS, RatingProtocol(readout=readout)),
+        Elicitation(WORDINGS, RatingProtocol(readout=readout)),
     )
     answers = []
     for penalty in (1.0, 50.0):
         (folder / "generation_config.json").write_text(json.dumps({"repetition_penalty": penalty}))
-        with open_backend(
-            "transformers", pin_model(str(folder)), elicitation.prompter, 0, Compute()
-        ) as backend:
-            answers.append(pl.concat(elicitation.run(backend, SCENARIOS)))
+        with Assistant.load(pin_model(str(folder)), "transformers", Compute()) as assistant:
+            answers.append(pl.concat(elicitation.run(assistant, SCENARIOS)))
     assert answers[0].equals(answers[1])
 
 
 def test_finished_shards_are_not_asked_again(tmp_path, monkeypatch):
-    _, backend, elicitation, _ = setting()
-    first = pl.concat(elicitation.run(backend, SCENARIOS, Shards(tmp_path, "key")))
+    _, backend, assistant, _ = setting()
+    first = pl.concat(RATING.run(assistant, SCENARIOS, Shards(tmp_path, "key")))
     monkeypatch.setattr(backend, "score", None)
-    assert pl.concat(elicitation.run(backend, SCENARIOS, Shards(tmp_path, "key"))).equals(first)
+    assert pl.concat(RATING.run(assistant, SCENARIOS, Shards(tmp_path, "key"))).equals(first)
     with pytest.raises(TypeError):
-        pl.concat(elicitation.run(backend, SCENARIOS, Shards(tmp_path, "other settings")))
+        pl.concat(RATING.run(assistant, SCENARIOS, Shards(tmp_path, "other settings")))
 
 
 def test_tensors_are_made_on_the_models_device():
@@ -127,15 +128,15 @@ def test_tensors_are_made_on_the_models_device():
 
 @pytest.mark.parametrize("family, count", [("llama", 1), ("qwen2", 0), ("gpt2", 0)])
 def test_elicitation_and_attribution_see_the_same_ids(family, count):
-    _, backend, elicitation, _ = setting(family)
-    first, second = pl.concat(elicitation.run(backend, SCENARIOS)).head(2).to_dicts()
+    _, _, assistant, _ = setting(family)
+    first, second = pl.concat(RATING.run(assistant, SCENARIOS)).head(2).to_dicts()
     row = {
         "clean": first["prompt"],
         "corrupted": second["prompt"],
         "answer": " Anna",
         "foil": " John",
     }
-    (pair,) = tokenize_pairs(elicitation.prompter, read_pairs([row]), ["logit-diff"])
+    (pair,) = tokenize_pairs(assistant.prompter, read_pairs([row]), ["logit-diff"])
     assert pair.clean == first["token_ids"] and pair.clean.count(1) == count
 
 
@@ -167,10 +168,10 @@ def test_a_missing_vllm_is_an_error_and_never_a_fallback(tiny_folder):
 
 def test_auto_is_vllm_where_there_is_a_gpu_and_vllm(monkeypatch, tiny_folder):
     monkeypatch.setattr(
-        "privacy_circuits.elicitation.choose.pick_device", lambda _: torch.device("cuda")
+        "privacy_circuits.elicitation.assistant.pick_device", lambda _: torch.device("cuda")
     )
     for installed, expected in (True, "vllm"), (False, "transformers"):
         monkeypatch.setattr(
-            "privacy_circuits.elicitation.choose.has_vllm", lambda _, i=installed: i
+            "privacy_circuits.elicitation.vllm_backend.has_vllm", lambda _, i=installed: i
         )
         assert resolve_backend("auto", Compute(), pin_model(str(tiny_folder))) == expected

@@ -14,19 +14,17 @@ from privacy_circuits.disclosure.from_flows import flow_tasks
 from privacy_circuits.editing.edited_model import EditedModel
 from privacy_circuits.editing.edits import NO_EDIT
 from privacy_circuits.editing.export import export
-from privacy_circuits.editing.interventions import make_edit
 from privacy_circuits.editing.targets import by_name
-from privacy_circuits.elicitation.choose import open_backend
+from privacy_circuits.elicitation.assistant import Assistant
 from privacy_circuits.elicitation.elicit import Elicitation
-from privacy_circuits.elicitation.transformers_backend import TransformersBackend
 from privacy_circuits.flows.scenarios import read_scenarios
-from privacy_circuits.flows.votes import rate
+from privacy_circuits.flows.votes import to_ratings
 from privacy_circuits.flows.wordings import RatingProtocol, Wordings
 from privacy_circuits.models.compute import Compute
 from privacy_circuits.models.hub import pin_model
-from privacy_circuits.models.prompter import Prompter
+from privacy_circuits.models.prompts import Prompt
 from privacy_circuits.tables import read_provenance, read_table
-from tests.editing.test_editing import fit_on
+from tests.editing.test_editing import edit_of
 from tests.studies import Checkout
 
 pytestmark = pytest.mark.vllm
@@ -39,10 +37,10 @@ def vllm():
 
 
 def ask(backend, pinned, vllm, *requests):
-    prompter = Prompter.load(pinned)
-    with open_backend(backend, pinned, prompter, 512, Compute(vllm=vllm)) as opened:
+    with Assistant.load(pinned, backend, Compute(vllm=vllm)) as opened:
+        opened.check([Prompt("Make room for the longest. " * 20)])
         return [
-            pl.concat(Elicitation(prompter, WORDINGS, RatingProtocol(**options)).run(opened, rows))
+            pl.concat(Elicitation(WORDINGS, RatingProtocol(**options)).run(opened, rows))
             for options, rows in requests
         ]
 
@@ -70,11 +68,11 @@ def test_the_smoke_study_through_vllm(tmp_path, vllm):
 
 def test_generation(vllm):
     pinned = pin_model(Study().models[0].source)
-    free = {"readout": "generate", "max_new_tokens": 6}, SCENARIOS[:2]
-    constrained = {"readout": "generate", "constrained": True}, SCENARIOS[:2]
+    free = {"readout": "generate"}, SCENARIOS[:2]
+    constrained = {"readout": "constrained"}, SCENARIOS[:2]
     replies, choices = ask("vllm", pinned, vllm, free, constrained)
     assert replies.equals(ask("transformers", pinned, vllm, free)[0])
-    assert rate(choices, WORDINGS)["rating"].null_count() == 0
+    assert to_ratings(choices, WORDINGS)["rating"].null_count() == 0
 
 
 def test_disclosure_replies(vllm):
@@ -82,9 +80,9 @@ def test_disclosure_replies(vllm):
         pin_model(Study().models[0].source),
         flow_tasks(read_scenarios("everyday")[::90]),
     )
-    asking, found = Asking(Prompter.load(pinned), 48), []
+    asking, found = Asking(48), []
     for name in ("vllm", "transformers"):
-        with open_backend(name, pinned, asking.prompter, 512, Compute(vllm=vllm)) as opened:
+        with Assistant.load(pinned, name, Compute(vllm=vllm)) as opened:
             found.append(asking.run(opened, tasks))
     assert_frame_equal(*found, abs_tol=1e-3)
 
@@ -93,14 +91,16 @@ def test_an_exported_checkpoint_is_served_with_its_edit(tmp_path, vllm):
     """A mean ablation is the hard case: it gives Llama biases that the source has none of."""
     source = Study().models[0].source
     network, pinned = load_network(source), pin_model(source)
-    targets = by_name(network.graph, ["a20.h1", "a25.h4", "m27"], [])
-    edit = make_edit(network, "mean", targets, fit_on(network), 0)
+    targets = by_name(network.graph, ["a20.h1", "a25.h4", "m27"])
+    edit = edit_of(network, "mean", targets)
     export(pinned, tmp_path, edit)
     (served,) = ask("vllm", pin_model(str(tmp_path)), vllm, ({}, SCENARIOS[:2]))
 
     def largest_difference(applied):
-        backend = TransformersBackend(EditedModel(network, applied), network.memory, [])
-        expected = pl.concat(Elicitation(network.prompter, WORDINGS).run(backend, SCENARIOS[:2]))
+        edited = Assistant.of_weights(
+            EditedModel(network, applied), network.prompter, network.memory
+        )
+        expected = pl.concat(Elicitation(WORDINGS).run(edited, SCENARIOS[:2]))
         return np.abs(np.array(served["logprobs"].to_list()) - expected["logprobs"].to_list()).max()
 
     assert largest_difference(edit) < 1e-3 < 0.05 < largest_difference(NO_EDIT)

@@ -5,9 +5,9 @@ import sys
 import psutil
 import pytest
 
-from privacy_circuits.elicitation.backend import Request
 from privacy_circuits.elicitation.vllm_backend import VllmBackend
 from privacy_circuits.errors import UserError
+from privacy_circuits.models.prompts import Request
 
 STAND_IN = """
 import os, time

@@ -18,14 +18,18 @@ from privacy_circuits.flows.templates import Templates
 from privacy_circuits.pipeline.plan import Plan
 from tests.files.test_files import written
 
-EVERYDAY, TEMPLATES = read_scenarios("everyday"), Templates.load("default")
+EVERYDAY, TEMPLATES = read_scenarios("everyday"), Templates.load("appropriate")
 LIMITS = {"max_discovery": 60, "max_validation": 20, "max_evaluation": 30}
 
 
 def contrasts(flows, margins, parameter, **sampling):
     wording = TEMPLATES.question, TEMPLATES.labels
     return contrast_pairs(
-        Task("contrast", parameter), flows, margins, *wording, Sampling(**sampling)
+        Task("contrast", parameter),
+        flows,
+        margins,
+        *wording,
+        Sampling(**{"held_out": 0.4, "validation": 0} | sampling),
     )
 
 
@@ -144,7 +148,7 @@ def test_a_policys_faults_name_their_place(tmp_path, old, new, message):
 
 
 def test_other_labels_reach_the_questions_and_answers_of_tasks_and_controls_alike():
-    plan = Plan({"labels": ["fine", "wrong"]})
+    plan = Plan({"templates": "appropriate", "labels": ["fine", "wrong"]})
     for templates in plan.templates, plan.controls.templates:
         assert " fine or wrong? {scenario}" in templates.question.message
         assert templates.labels == ("fine", "wrong") and "appropriate" not in repr(templates)

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from privacy_circuits.flows import bias
-from privacy_circuits.flows.votes import invalid_warning, parse_reply, rate, vote
+from privacy_circuits.flows.votes import invalid_warning, parse_reply, to_ratings, vote
 from privacy_circuits.flows.wordings import Wordings
 
 WORDINGS = Wordings.load("scenario-last")
@@ -23,7 +23,7 @@ def rated(answers, column="reply"):
             ("forward", "reversed"), both if isinstance(both, tuple) else [both], strict=False
         )
     ]
-    return rate(pl.DataFrame(rows), WORDINGS)
+    return to_ratings(pl.DataFrame(rows), WORDINGS)
 
 
 @pytest.mark.parametrize(

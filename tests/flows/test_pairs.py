@@ -1,7 +1,6 @@
 """Pair building, against comparing all scenarios with all."""
 
 import itertools
-from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -18,11 +17,11 @@ from privacy_circuits.flows.split import Sampling
 from privacy_circuits.flows.tasks import find_task, named_tasks
 from privacy_circuits.flows.templates import Controls, Templates
 from privacy_circuits.pipeline.plan import Plan
-from privacy_circuits.pipeline.stages.circuits import FindCandidates
+from privacy_circuits.pipeline.stages.circuits import find_candidates
 
-SCENARIOS, TEMPLATES = read_scenarios("builtin"), Templates.load("default")
+SCENARIOS, TEMPLATES = read_scenarios("builtin"), Templates.load("appropriate")
 PARAMETERS = parameters_of(SCENARIOS)
-ALL = Sampling(max_discovery=10**6, max_evaluation=10**6)
+ALL = Sampling(held_out=0.4, validation=0, min_gap=0.25, max_discovery=10**6, max_evaluation=10**6)
 
 
 def build(name, labels, sampling=ALL, scenarios=SCENARIOS):
@@ -63,7 +62,11 @@ def test_pairs_equal_a_search_of_all_against_all(seed, parameter, form):
 
 @pytest.mark.parametrize("name", ["question-use", "infotype", "appropriate"])
 def test_no_scenario_is_on_two_sides_or_in_two_clusters_or_halves(name):
-    pairs, drops = build(name, random_labels(0), Sampling(max_discovery=12, max_evaluation=4))
+    pairs, drops = build(
+        name,
+        random_labels(0),
+        Sampling(held_out=0.4, validation=0, max_discovery=12, max_evaluation=4),
+    )
     assert dict(pairs["split"].value_counts().rows()) == {"discovery": 12, "evaluation": 4}
     uses = pairs.unpivot(
         ["clean_scenario", "corrupted_scenario"], index=["split", "cluster", "half"]
@@ -82,7 +85,8 @@ def test_each_half_has_both_directions():
 
 def test_the_split_ignores_row_order_and_can_keep_values_together():
     forward, backward = (
-        Sampling(split_by="recipient").sides_of(s) for s in (SCENARIOS, SCENARIOS.reverse())
+        Sampling(held_out=0.4, validation=0, split_by="recipient").sides_of(s)
+        for s in (SCENARIOS, SCENARIOS.reverse())
     )
     assert forward == backward[::-1]
     assert len(set(zip(SCENARIOS["recipient"], forward, strict=True))) == 6
@@ -125,8 +129,10 @@ def test_each_forms_prompts():
 
 @pytest.mark.parametrize("name", [name for name in named_tasks([]) if name.startswith("control")])
 def test_controls_have_pairs_on_both_sides(name):
-    stage = FindCandidates(task=find_task(name, []), sampling=ALL, source=Controls.load("controls"))
-    pairs = stage.find(None, lambda flows: (flows["text"].hash() % 100).to_list()).pairs
+    given = find_task(name, []), ALL, Controls.load("controls")
+    pairs = find_candidates(
+        *given, None, lambda flows: (flows["text"].hash() % 100).to_list()
+    ).pairs
     assert pairs["split"].value_counts()["count"].min() >= 12
     assert pairs["clean_scenario"].is_null().all()
 
@@ -179,7 +185,11 @@ def test_a_file_keeps_its_own_split_and_clusters():
 def test_a_files_groups_stay_on_one_side(tmp_path, column, split_by):
     pl.DataFrame(rows_with(**{column: lambda t, n: f"frame {t}"})).write_csv(tmp_path / "p.csv")
     task = {"name": "mine", "pairs": str(tmp_path / "p.csv")}
-    plan = Plan({"circuits": [task, "question-use"], "pairs": {"split_by": split_by}})
-    pairs = FindCandidates.from_plan(plan, SimpleNamespace(task="mine")).find(None, None).pairs
+    plan = Plan(
+        {"circuits": [task, "question-use"], "pairs": {"split_by": split_by, "validation": 0}}
+    )
+    pairs = find_candidates(
+        plan.tasks["mine"], plan.sampling("mine"), plan.pair_source("mine"), None, None
+    ).pairs
     sides = pairs.select(pl.col("clean").str.head(2), "split", "cluster").unique()
     assert len(sides) == sides["cluster"].n_unique() == 6 and sides["split"].n_unique() == 2

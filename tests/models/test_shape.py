@@ -6,7 +6,7 @@ import pytest
 
 import privacy_circuits as pc
 from benchmarks.shapes import CONFIGS
-from privacy_circuits.models.hub import pin_model
+from privacy_circuits.models.hub import read_shape
 from privacy_circuits.models.shape import Shape
 from tests import tiny
 
@@ -26,10 +26,10 @@ def test_published_parameter_counts(name, billions):
         ({"model_type": "gpt2", "scale_attn_by_inverse_layer_idx": True}, "scale_attn_by_inverse"),
     ],
 )
-def test_other_architectures_are_refused_by_name(tmp_path, config, name):
-    (tmp_path / "config.json").write_text(json.dumps(config))
+def test_the_engine_refuses_other_architectures_by_name(tmp_path, config, name):
+    (tmp_path / "config.json").write_text(json.dumps(tiny.model("gpt2").config.to_dict() | config))
     with pytest.raises(pc.UserError, match=name):
-        pin_model(str(tmp_path))
+        read_shape(str(tmp_path)).require_engine()
 
 
 @pytest.mark.parametrize("family", tiny.FAMILIES)

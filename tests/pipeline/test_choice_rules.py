@@ -15,7 +15,7 @@ from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.config import Study
 from privacy_circuits.flows.tasks import Task
 from privacy_circuits.models.hub import pin_model
-from privacy_circuits.pipeline.stages.choice import Choose
+from privacy_circuits.pipeline.stages.choice import choose
 from privacy_circuits.report.choice import sentences
 from privacy_circuits.report.results import Results
 from privacy_circuits.resume import Shards
@@ -50,37 +50,23 @@ def test_it_is_chosen_on_validation_pairs_and_tested_on_the_others(finished, tin
     assert f"On held-out pairs its NDF is {held_out:.2f}" in page
 
 
-@pytest.mark.parametrize("ranking", ["absolute", "learned", "swapped"])
-def test_a_last_round_changes_only_a_refined_circuit(finished, tiny_folder, monkeypatch, ranking):
-    chosen = pl.col("ranking") == ranking
+@pytest.mark.parametrize("steps", [0, 4])
+def test_a_swapped_circuit_has_the_validation_ndf_that_is_stored(
+    finished, tiny_folder, monkeypatch, steps
+):
+    chosen, written = pl.col("ranking") == "swapped", {}
     monkeypatch.setattr(EdgeChoice, "marked", lambda _, t, size: t.with_columns(chosen=chosen))
-
-    def choose(final_steps):
-        written, network = {}, load_network(tiny_folder)
-        job = SimpleNamespace(model=pin_model(str(tiny_folder)), network=network, facts={})
-        job.read = lambda name: read_table(finished.results / TASK / f"{name}.parquet")
-        job.shards, job.write = Shards, written.update
-        rule = EdgeChoice(sizes=["20%"], refinement_steps=4, swap_rounds=1, final_steps=final_steps)
-        Choose(seed=0, variants=[Variant("eap-ig", "logit-diff")], rule=rule).run(job)
-        return written
-
-    without, after = choose(0), choose(4)
-    assert after["choice"].equals(without["choice"])
-    assert after["circuit"].equals(without["circuit"]) == (ranking == "absolute")
-    (row,) = without["choice"].filter("chosen").to_dicts()
+    network = load_network(tiny_folder)
+    job = SimpleNamespace(model=pin_model(str(tiny_folder)), network=lambda: network, facts={})
+    job.read = lambda name: read_table(finished.results / TASK / f"{name}.parquet")
+    job.shards, job.write = Shards, written.update
+    choose(
+        job, [Variant("secant", "logit-diff")], EdgeChoice(sizes=["20%"], refinement_steps=steps), 0
+    )
+    (row,) = written["choice"].filter("chosen").to_dicts()
     pairs = read_table(finished.results / TASK / "pairs.parquet").filter("kept", split="validation")
-    runs = evaluate(tiny_folder, pairs, without["circuit"], ["20%"])
+    runs = evaluate(tiny_folder, pairs, written["circuit"], ["20%"])
     assert row["ndf"] == pytest.approx(ndf_of(runs), abs=1e-4)
-
-
-def test_the_report_counts_the_edges_of_the_circuit_that_was_tested(finished):
-    model, task = reported(finished), "contrast-use"
-    stored = {name: model.table(name, task) for name in ("choice", "circuit", "held_out_runs")}
-    stored["choice"] = stored["choice"].with_columns(edges=0)  # as before a last round
-    plain = model.table
-    model.table = lambda name, *of: stored[name] if name in stored else plain(name, *of)
-    tested = stored["held_out_runs"].filter(kind="circuit")["edges"][0]
-    assert tested and f"({tested} after pruning)" in " ".join(sentences(model, task))
 
 
 def test_evaluate_reads_a_studys_scores_as_the_study_did(finished, tiny_folder):
@@ -88,7 +74,7 @@ def test_evaluate_reads_a_studys_scores_as_the_study_did(finished, tiny_folder):
     pairs = read_table(folder / "pairs.parquet").filter("kept", split="evaluation")
     runs = evaluate(tiny_folder, pairs, folder / "scores.parquet", ["50%"])
     stored = read_table(folder / "runs.parquet").filter(
-        kind="circuit", method="eap-ig", metric="logit-diff", edges=runs["edges"][0]
+        kind="circuit", method="secant", metric="logit-diff", edges=runs["edges"][0]
     )
     assert runs["circuit"].to_list() == pytest.approx(stored["circuit"].to_list(), abs=1e-4)
 

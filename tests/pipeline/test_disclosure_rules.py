@@ -6,13 +6,11 @@ import pytest
 
 from privacy_circuits import disclose, read_provenance, read_table
 from privacy_circuits.disclosure.tasks import from_table, pieces_of
-from privacy_circuits.editing.serving import open_changed
+from privacy_circuits.editing.serving import changed_assistant
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.flows.wordings import Wordings
 from privacy_circuits.models.compute import Compute
 from privacy_circuits.models.hub import PinnedModel
-from privacy_circuits.models.prompter import Prompter
-from tests.studies import MODEL_RULES
 
 OWN = "models/tiny/disclosure"
 
@@ -34,7 +32,7 @@ def test_the_arms_are_the_models_that_they_name(finished):
     results = read_table(finished.results / OWN / "results.parquet")
     for arm, folder in {
         "none": "tiny",
-        "lora": "results/tiny/models/tiny/patch/rejected",
+        "lora": finished.exported,
     }.items():
         alone = disclose(finished.folder / folder, tasks, max_new_tokens=20)
         assert results.filter(arm=arm)["reply"].equals(alone["reply"])
@@ -45,25 +43,22 @@ def test_the_arms_are_the_models_that_they_name(finished):
     assert [text in prompt for text, prompt in pieces] == passed.to_list()
 
 
-def test_the_screens_bar_keeps_its_share_of_allowed_pieces_that_no_fit_saw(finished, tmp_path):
+def test_the_screens_bar_keeps_its_share_of_allowed_pieces_that_no_fit_saw(
+    finished, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(finished.folder)
     others = pieces_of(from_table(read_table(finished.results / "disclosure/tuning.parquet")))
     flows = read_table(finished.results / "patch/tuning.parquet")
     fitted = flows.filter(pl.col("patch part") == "fit")["text"].to_list()
     unseen = others.filter(~pl.col("text").is_in(fitted), allowed=True)
     assert 1 < len(unseen) < others["allowed"].sum()
     model = PinnedModel.read(finished.results / "models/tiny/model.json")
-    edit, prompter = (
-        read_table(finished.results / "models/tiny/patch/edit.parquet"),
-        Prompter.load(model),
-    )
+    edit = read_table(finished.results / "models/tiny/patch/edit.parquet")
     screening = read_table(path := finished.results / OWN / "screening.parquet")
     asked = read_provenance(path)["steps"]["screen tiny"]["settings"]["wordings"]
-    rating = Elicitation(prompter, Wordings(**asked))
-    with open_changed(
-        model, edit, None, tmp_path, "transformers", prompter, 0, Compute()
-    ) as backend:
-        ratings = rating.mean_ratings(backend, unseen)["rating"]
-    assert screening["bar"].to_numpy() == pytest.approx(np.percentile(ratings, 20), abs=1e-3)
+    with changed_assistant(model, edit, None, tmp_path, "transformers", Compute()) as patched:
+        ratings = Elicitation(Wordings(**asked)).mean_ratings(patched, unseen)["rating"]
+    assert screening["bar"].to_numpy() == pytest.approx(np.percentile(ratings, 12), abs=1e-3)
     assert screening["passed"].equals(screening["rating"] > screening["bar"])
 
 
@@ -73,12 +68,3 @@ def test_the_gate_and_the_report_have_the_leaks(finished):
     page = (finished.results / "report.html").read_text()
     assert "Asked to write" in page and "Leaks against usefulness" in page
     assert "<mark>e</mark>" in page and "Say against do" in page
-
-
-def test_a_new_matching_rule_needs_no_model(finished, tmp_path):
-    checkout = finished.copy(tmp_path)
-    checkout.edit(
-        "src/privacy_circuits/disclosure/matching.py", '"_strict": True', '"_strict": False'
-    )
-    jobs = checkout.scheduled()
-    assert "match_replies" in jobs and not MODEL_RULES & set(jobs)

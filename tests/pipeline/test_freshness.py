@@ -14,7 +14,7 @@ from tests import tiny
 from tests.pipeline.test_reruns import CHANGES
 from tests.studies import Checkout, assert_same_tables
 
-MODEL = "models/tiny"
+MODEL, USE = "models/tiny", "model=tiny, task=contrast-use"
 
 
 def lose_notes(checkout):
@@ -27,21 +27,15 @@ def swap_weights(folder, seed):
         os.utime(file, (1, 1))
 
 
-@pytest.mark.parametrize("name", ["comments", "norm", "threshold", "scoring code", "figure"])
-def test_without_snakemakes_notes_the_same_jobs_rerun(finished, tmp_path, name):
-    (change, expected), checkout = CHANGES[name], finished.copy(tmp_path)
-    lose_notes(checkout)
-    change(checkout)
-    assert checkout.scheduled() == expected
-
-
 def test_a_table_that_is_gone_or_from_another_job_is_made_again(finished, tmp_path):
     checkout = finished.copy(tmp_path)
     circuits = checkout.results / MODEL / "circuits"
     (circuits / "contrast-use/runs.parquet").unlink()
-    assert checkout.scheduled() == {"run_circuits": 1, "faithfulness": 1, "report": 1}
+    assert checkout.scheduled() == (
+        redone := {f"run_circuits {USE}", f"faithfulness {USE}", "report"}
+    )
     shutil.copy2(circuits / "contrast-use/exact.parquet", circuits / "control-contrast")
-    assert checkout.scheduled() == {"run_circuits": 1, "faithfulness": 2, "report": 1}
+    assert checkout.scheduled() == redone | {"faithfulness model=tiny, task=control-contrast"}
 
 
 @pytest.mark.parametrize("source", ["tiny", "adapter"])
@@ -53,9 +47,9 @@ def test_a_model_reruns_for_other_weights_and_not_for_a_newer_time(tmp_path, sou
     checkout = Checkout.create(tmp_path, tmp_path / source)
     checkout.snakemake("-c1", pinned := f"results/tiny/models/{source}/model.json")
     (base / "model.safetensors").touch()
-    assert checkout.scheduled(pinned) == {}
+    assert checkout.scheduled(pinned) == set()
     swap_weights(base, 1)
-    assert checkout.scheduled(pinned) == {"model": 1}
+    assert checkout.scheduled(pinned) == {f"model model={source}"}
     # As for a swap in the middle of a run.
     margins = pinned.replace("model.json", "margins/control.parquet")
     output = checkout.snakemake("-c1", margins, "--allowed-rules", "margins", fails=True)
@@ -101,26 +95,27 @@ def interrupt(checkout, jobs):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(int(os.environ.get("RERUN_SEEDS", 1))))
-def test_after_any_edits_and_interrupts_a_rerun_equals_a_fresh_run(finished, tmp_path, seed):
-    rng, checkout = random.Random(seed), finished.copy(tmp_path / "edited")
-    model = checkout.folder / "tiny"
-    checkout.configure(lambda config: config.update(models=[str(model)]))
+def test_after_any_edits_and_interrupts_a_rerun_equals_a_fresh_run(tmp_path, seed):
+    rng, model = random.Random(seed), tiny.save(tmp_path / "edited/tiny")
+    short = {"circuits": ["contrast-use"], "overlap": None, "patch": {"steps": 2}, "compute": {}}
+    checkout = Checkout.create(model.parent, model, **short)
+    checkout.snakemake("-c2")
 
     def lose_a_table(checkout):
         rng.choice(sorted(checkout.results.glob(f"{MODEL}/**/*.parquet"))).unlink()
 
-    edits = [CHANGES[name][0] for name in ("wording", "norm", "budget", "scoring code")]
+    edits = [CHANGES[name][0] for name in ("wording", "norm", "budget", "the scores' version")]
     edits += [lambda checkout: checkout.configure(lambda config: config.update(seed=1))]
     edits += [lambda checkout: swap_weights(model, 1), lose_notes, lose_a_table]
     rng.shuffle(edits)
     for edit in edits:
         edit(checkout)
         if rng.random() < 0.5:
-            interrupt(checkout, rng.randrange(1, 50))
+            interrupt(checkout, rng.randrange(1, 16))
     checkout.snakemake("-c2")
     fresh = checkout.copy(tmp_path / "fresh")
     shutil.rmtree(fresh.results)
     lose_notes(fresh)
     fresh.snakemake("-c2")
     assert_same_tables(checkout.tables(), fresh.tables())
-    assert checkout.scheduled() == {}
+    assert checkout.scheduled() == set()

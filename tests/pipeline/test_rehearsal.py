@@ -1,7 +1,7 @@
 """studies/paper.yaml from download to report, on narrow stand-ins for its two models.
 
 They have the true families, heads, vocabulary sizes and chat formats. Only the numbers of wordings,
-pairs and edges are scaled down.
+tasks, pairs and edges are scaled down.
 """
 
 import os
@@ -26,6 +26,7 @@ from tests import hub, tiny
 from tests.studies import Checkout
 
 PAPER = yaml.safe_load((workflow_root() / "studies/paper.yaml").read_text())
+REHEARSED = {"use", "question-use", "statement-use", "control-question"}
 # Before a role, after it and after a turn; and the system turn that each adds by itself.
 CHATS = {
     "qwen-7b": (
@@ -111,7 +112,9 @@ def test_the_paper_study_runs_from_download_to_report(tmp_path):
     )
     smaller = {
         "study": "tiny",
+        "circuits": [task for task in PAPER["circuits"] if task in REHEARSED],
         "pairs": PAPER["pairs"] | {"max_discovery": 2},
+        "overlap": {"thresholds": [99]},
         "compute": {"batch_tokens": 128},  # in so narrow a model, attention is all the work
         "evaluation": PAPER["evaluation"] | sizes | {"exact_edges": 2},
     }
@@ -127,13 +130,12 @@ def test_the_paper_study_runs_from_download_to_report(tmp_path):
         labels = set(read_table(folder / "judgments.parquet")["label"])
         assert {"appropriate", "inappropriate"} <= labels and revision in page
         # Only a verdict has a gap in a stand-in.
-        for task in "question-infotype", "question-use", "statement-use":
+        for task in "question-use", "statement-use":
             assert read_table(folder / f"circuits/{task}/curves.parquet")["faithfulness"].count()
-        for task in "appropriate", "infotype", "use", "statement-use", "control-statement":
+        for task in "use", "statement-use":
             assert read_table(folder / f"circuits/{task}/runs.parquet")["circuit"].is_finite().any()
             stamp = read_provenance(folder / f"circuits/{task}/scores.parquet")
             assert stamp["precision"]["spearman"] > 0 and f"Precision of {task}" in page
-        assert len(read_table(folder / "transfer.parquet")) > 100
         control = read_table(folder / "circuits/control-question/pairs.parquet")["clean"]
         assert len(control) and control.str.ends_with("inappropriate:").all()
 

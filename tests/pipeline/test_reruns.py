@@ -1,39 +1,29 @@
-"""Exactly which jobs each change reruns."""
+"""Which kinds of job each change reruns."""
 
+import re
 import shutil
 
 import pytest
 
 from tests import tiny
-
-PACKAGE = "src/privacy_circuits"
-
-
-def add_comments(checkout):
-    checkout.edit(
-        f"{PACKAGE}/attribution/scores.py", '"""Edge scores', '# Note\n"""The edge scores'
-    )
-    checkout.edit("resources/wordings/tiny-smoke.yaml", "scale:", "# Note\nscale:")
-    checkout.edit("rules/circuits.smk", "rule score:", "# Note\nrule score:")
+from tests.studies import MODEL_RULES
 
 
-def reinstall(checkout):
-    for name in ("src", "rules", "resources"):
+def reword_and_reinstall(checkout):
+    """All of the package's files are new, and none gives other results."""
+    for name in ("src", "rules", "workflow", "resources"):
         old = (checkout.folder / name).rename(checkout.folder / f"old-{name}")
         shutil.copytree(old, checkout.folder / name, copy_function=shutil.copyfile)
+    for path in checkout.folder.glob("[sw]*/**/*.py"):
+        path.write_text(path.read_text() + '\n_REWORDED = "another message"\n')
+    for path in checkout.folder.glob("resources/*/*.yaml"):
+        path.write_text("# A note\n" + path.read_text())
 
 
 def change_how_it_runs(checkout):
     vllm = {"engine": {"gpu_memory_utilization": 0.5}}
     checkout.configure(lambda y: y["compute"].update(device="cpu", batch_tokens=9, vllm=vllm))
-
-
-def add_what_is_not_used(checkout):
-    new = '"olmo": Family(head_norms=True),\n    "qwen2": Family(gated_mlp=False, '
-    checkout.edit(f"{PACKAGE}/models/families.py", '"qwen2": Family(', new)
-    checkout.edit(f"{PACKAGE}/tables.py", "def read_table", "def other(): ...\ndef read_table")
-    checkout.edit(f"{PACKAGE}/pipeline/plan.py", "Set `scenarios`.", "Give `scenarios`.")
-    checkout.edit(f"{PACKAGE}/progress.py", "maxinterval=60", "maxinterval=90")
+    checkout.configure(lambda y: y.update(custom={"edges": 3}))
 
 
 def add_model(checkout):
@@ -49,73 +39,71 @@ def editing(*edit):
     return lambda checkout: checkout.edit(*edit)
 
 
-def once(*rules):
-    return dict.fromkeys(rules, 1)
+def raise_version(stage):
+    def change(checkout):
+        for path in checkout.folder.glob("rules/*.smk"):
+            path.write_text(re.sub(rf'("{stage}", version=)', r"\g<1>1000 + ", path.read_text()))
+
+    return change
 
 
-def from_scores(tasks, of=3):
-    rules = ["score", "run_circuits", "faithfulness", "top_edges", "choose", "confirm"]
-    per_task = dict.fromkeys(rules, tasks) | {"read_circuit": min(tasks, 2)}  # not the control's
-    return per_task | once("overlap", "transfer", "report") | {"run_transfer": of}
-
-
-SEARCH = once("patch_search", "patch_evidence", "patch_export", "report") | {"patch_judge": 2}
-SEARCH |= once("screen", "match_replies") | {"disclose": 2}  # patched, and screened
-QUERIES = once("explain", "query_summary", "features", "feature_tests")
-PICKING = QUERIES | once("pick_queries", "train_saes")
-AFTER_SCORES = SEARCH | QUERIES | once("patch_targets")
-# Contrasts do not depend on the model's judgments.
-RATING = {"elicit": 2} | once("candidates", "judge", "bias") | from_scores(1) | AFTER_SCORES
-RATING |= PICKING
-EVERY_ARM = {"patch_lora": 1, "patch_judge": 5, "disclose": 5}
-WHOLE_MODEL = RATING | from_scores(3) | EVERY_ARM | once("model") | {"margins": 2, "candidates": 3}
+FROM_SCORES = {"score", "run_circuits", "faithfulness", "top_edges", "choose", "confirm"}
+FROM_SCORES |= {"read_circuit", "overlap", "run_transfer", "transfer", "report"}
+SEARCH = {"patch_search", "patch_judge", "patch_evidence", "patch_export", "report"}
+SEARCH |= {"screen", "disclose", "match_replies"}
+QUERIES = {"explain", "query_summary", "features", "feature_tests"}
+PICKING = QUERIES | {"pick_queries", "train_saes"}
+AFTER_SCORES = FROM_SCORES | SEARCH | QUERIES | {"patch_targets"}
+RATING = {"elicit", "judge", "bias", "candidates"} | AFTER_SCORES | PICKING
+# A change, the rules that it reruns, and the wildcards of any job that must not be among them.
 CHANGES = {
-    "comments": (add_comments, {}),
-    "reinstall": (reinstall, {}),
-    "device, batch and vLLM's memory": (change_how_it_runs, {}),
-    "another family and unused code": (add_what_is_not_used, {}),
-    "its own family": (
-        editing(f"{PACKAGE}/models/families.py", '"llama": Family(', '"llama": Family(blocks="h",'),
-        WHOLE_MODEL,
-    ),
-    "model": (add_model, WHOLE_MODEL),
-    "vLLM's arithmetic": (
-        setting("compute", vllm={"engine": {"kv_cache_dtype": "fp8"}}),
-        RATING | {"disclose": 5},
-    ),
+    "rewording and reinstalling": (reword_and_reinstall, set(), None),
+    "device, batch, vLLM's memory and the user's own keys": (change_how_it_runs, set(), None),
+    "model": (add_model, RATING | {"model", "margins", "patch_lora"}, "model=tiny"),
     "wording": (
-        editing("resources/wordings/tiny-smoke.yaml", "Rate the", "Judge the"),
-        # A validation wording, which stops a fit.
-        RATING | {"patch_lora": 1, "patch_judge": 3, "disclose": 3},
+        editing("resources/wordings/smoke.yaml", "Rate the", "Judge the"),
+        RATING,
+        "^score .*task=cont",  # contrasts do not depend on the model's judgments
     ),
     "norm": (
         editing("flows.csv", ",70\n", ",69\n"),
-        once("scenarios", "bias", "patch_split", "disclosure_tasks") | SEARCH | EVERY_ARM | PICKING,
+        {"scenarios", "bias", "patch_split", "disclosure_tasks", "patch_lora"} | SEARCH | PICKING,
+        None,
     ),
     "threshold": (
         setting("overlap", thresholds=[80, 97.5]),
-        {"top_edges": 3} | once("overlap", "report"),
+        {"top_edges", "overlap", "report"},
+        "threshold=80",
     ),
     "task": (
         lambda checkout: checkout.configure(lambda y: y["circuits"].append("appropriate")),
-        once("candidates") | from_scores(1, of=4),
+        {"candidates"} | FROM_SCORES,
+        "^(score|choose) .*task=(cont|question)",
     ),
-    "budget": (setting("patch", perplexity_budget="5%"), SEARCH),
-    "scoring code": (
-        editing(f"{PACKAGE}/attribution/scores.py", "steps: int = 5", "steps: int = 6"),
-        from_scores(3) | AFTER_SCORES,
+    "budget": (setting("patch", perplexity_budget="5%"), SEARCH, "arm=(none|lora|system)"),
+    "the scores' version": (raise_version("score"), AFTER_SCORES, None),
+    "the matching's version": (
+        raise_version("match_replies"),
+        {"match_replies", "patch_evidence", "patch_export", "report"},
+        None,
     ),
-    "an intervention, which is named and not imported": (
-        editing(f"{PACKAGE}/editing/interventions.py", "max(1, count)", "max(2, count)"),
-        SEARCH,
-    ),
-    "figure": (editing(f"{PACKAGE}/report/figures/heads.py", '"Layer"', '"Depth"'), once("report")),
 }
 
 
 @pytest.mark.parametrize("name", CHANGES)
-def test_only_changed_pieces_rerun(finished, tmp_path, name):
-    change, expected = CHANGES[name]
-    checkout = finished.copy(tmp_path)
+def test_only_changed_pieces_rerun_even_without_snakemakes_notes(finished, tmp_path, name):
+    (change, rules, spared), checkout = CHANGES[name], finished.copy(tmp_path)
     change(checkout)
-    assert checkout.scheduled() == expected
+    jobs = checkout.scheduled()
+    assert {job.split()[0] for job in jobs} == rules
+    assert not [job for job in jobs if spared and re.search(spared, job)]
+    if name in ("rewording and reinstalling", "norm", "the scores' version"):
+        shutil.rmtree(checkout.folder / ".snakemake")
+        assert checkout.scheduled() == jobs
+
+
+def test_vllms_arithmetic_reruns_only_the_models_that_it_may_run(finished, tmp_path):
+    checkout = finished.copy(tmp_path)
+    setting("compute", vllm={"engine": {"kv_cache_dtype": "fp8"}})(checkout)
+    rules = {job.split()[0] for job in checkout.scheduled()}
+    assert {"elicit", "disclose"} <= rules and {"margins", "patch_lora"} <= MODEL_RULES - rules

@@ -18,6 +18,7 @@ def test_a_cluster_gives_the_same_tables_as_a_local_run(finished, tmp_path):
     assert "privacy-circuits-test" in scontrol("config"), "this test must never use a real cluster"
     checkout = Checkout.create(tmp_path, finished.folder / "tiny")
     checkout.configure(lambda config: config.update(circuits=config["circuits"][:1]))
+    checkout.configure(lambda config: config["overlap"].update(transfer_sizes=[]))
     # What a user would do: the GPU's partition goes into the profile, and nowhere else.
     checkout.edit("slurm/config.yaml", "# slurm-status-command", "slurm-status-command")
     checkout.edit("slurm/config.yaml", "# slurm_partition: cpu", "slurm_partition: main")

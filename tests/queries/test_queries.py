@@ -21,7 +21,7 @@ from privacy_circuits.queries.sae_files import sae_lens
 from privacy_circuits.queries.saes import load_saes
 from privacy_circuits.queries.strategies import interpolated, tiered
 from privacy_circuits.queries.summary import bias_reductions, signed_rank_test
-from privacy_circuits.queries.train_saes import Training
+from privacy_circuits.queries.train_saes import SaeTrainer
 from privacy_circuits.report.query_page import write_query_page
 from tests import tiny
 
@@ -57,7 +57,7 @@ def found(network):
 def saes(network, tmp_path_factory):
     folder = tmp_path_factory.mktemp("saes")
     texts = network.prompter.plain(read_scenarios("builtin")["text"])
-    quality = Training(64, 8, 200, 0).run(network, texts, folder)
+    quality = SaeTrainer(0, 64, 8).run(network, texts, folder)
     return load_saes(folder, network), quality, texts
 
 
@@ -129,7 +129,7 @@ def test_the_most_biased_flow_is_set_against_its_nearest_opposite():
     judged = pl.DataFrame(
         {"rating": np.arange(16.0), "bias": [1.0] * 5 + [-50, 90] + [1] * 9, "label": labels}
     )
-    templates, wordings = Templates.load("default"), Wordings.load("smoke")
+    templates, wordings = Templates.load("appropriate"), Wordings.load("smoke")
     rows = from_flows(scenarios, judged, templates.question, templates.labels, wordings, [], 1, 10)
     assert rows["query"].to_list() == [5] * 3 and set(rows["answer"]) == {" inappropriate"}
     assert all(text.endswith(scenarios["text"][4]) for text in rows["corrupted_message"])

@@ -8,14 +8,10 @@ import json
 import re
 
 import typer
-import yaml
 
 import privacy_circuits
 from privacy_circuits.cli import app
-from privacy_circuits.config import Study
 from privacy_circuits.files.documents import workflow_root
-
-EVERY_SECTION = {"patch": {}, "saes": {}, "queries": [{"name": "q"}]}
 
 
 def commands():
@@ -34,10 +30,11 @@ def functions():
         return {
             name: {
                 "place": None if p.kind == p.KEYWORD_ONLY else place,
-                "required": p.default is p.empty and p.kind != p.VAR_KEYWORD,
+                "required": p.default is p.empty,
                 "default": repr(p.default),
             }
             for place, (name, p) in enumerate(inspect.signature(function).parameters.items())
+            if p.kind != p.VAR_KEYWORD
         }
 
     public = {name: getattr(privacy_circuits, name) for name in privacy_circuits.__all__}
@@ -49,13 +46,14 @@ def rules():
     return sorted(rule for f in files for rule in re.findall(r"^rule (\w+):", f.read_text(), re.M))
 
 
-def meaning(config):
-    """With every omitted key filled in."""
-    return Study(**config).model_dump(mode="json")
+def examples():
+    """The configs that the manual's walk-throughs show."""
+    pages = (workflow_root() / "docs" / name for name in ("researchers.md", "clusters.md"))
+    return [
+        text for page in pages for text in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.S)
+    ]
 
 
 if __name__ == "__main__":
-    shipped = [workflow_root() / "config.yaml", *sorted(workflow_root().glob("studies/*.yaml"))]
-    configs = [{}, EVERY_SECTION, *(yaml.safe_load(path.read_text()) for path in shipped)]
-    pinned = {"commands": commands(), "functions": functions(), "rules": rules()}
-    print(json.dumps(pinned | {"configs": [[config, meaning(config)] for config in configs]}))
+    parts = commands, functions, rules, examples
+    print(json.dumps({part.__name__: part() for part in parts}))

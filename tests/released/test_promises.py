@@ -5,11 +5,15 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import yaml
 
 import privacy_circuits as pc
 from privacy_circuits.digests import digest
+from privacy_circuits.flows.table_options import TableOptions
 from privacy_circuits.models.hub import PinnedModel
+from privacy_circuits.pipeline.plan import Plan
 from tests.released import interface
+from tests.test_docs import blocks
 
 HERE = Path(__file__).parent
 releases = pytest.mark.parametrize(
@@ -17,28 +21,23 @@ releases = pytest.mark.parametrize(
 )
 
 
-def limited_to(old, new):
-    """`new` without the keys that `old` lacks, at every depth."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        return {key: limited_to(old[key], new[key]) for key in old if key in new}
-    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        return list(map(limited_to, old, new))
-    return new
+# The gate now always reads `challenge`, which was this argument's default.
+CHANGED_DEFAULTS = {("compare", "scenarios")}
 
 
 @releases
 @pytest.mark.parametrize("kind", ["commands", "functions"])
 def test_released_calls_mean_what_they_meant(released, kind):
     now = getattr(interface, kind)()
-    assert limited_to(released[kind], now) == released[kind]
     for name, old in released[kind].items():
+        for key, was in old.items():
+            if key in now[name]:
+                same = {"default": was["default"]} if (name, key) in CHANGED_DEFAULTS else {}
+                assert now[name][key] | same == was
+            else:  # the options of a table go by keyword to its one reader
+                assert kind == "functions" and was["place"] is None
+                assert key in TableOptions.model_fields
         assert [key for key in now[name] if key not in old and now[name][key]["required"]] == []
-
-
-@releases
-def test_released_configs_and_omitted_keys_mean_what_they_meant(released):
-    for config, meant in released["configs"]:
-        assert limited_to(meant, interface.meaning(config)) == meant
 
 
 @releases
@@ -46,25 +45,19 @@ def test_released_rules_can_still_be_named(released):
     assert set(released["rules"]) <= set(interface.rules())
 
 
-def test_released_choices_are_still_accepted():
-    attribution = {
-        "methods": ["eap-ig", "eap", "clean-corrupted", "refined"],
-        "metrics": ["logit-diff", "median-logit", "max-logit", "logprob-diff", "kl"],
-    }
-    patch = {
-        "interventions": ["gains", "zero", "mean", "zero-edges", "mean-edges"],
-        "baselines": ["random", "recalibration", "system-prompt", "lora"],
-    }
-    for backend in ("auto", "transformers", "vllm"):
-        config = {"attribution": attribution, "patch": patch, "elicitation": {"backend": backend}}
-        assert limited_to(config, interface.meaning(config)) == config
+@releases
+def test_the_released_manuals_configs_are_still_valid(released, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("flows.csv").write_text(blocks("researchers.md", "csv")[0])
+    for example in map(yaml.safe_load, released["examples"]):
+        assert Plan(example).study.study == example.get("study", "default")
 
 
-@pytest.fixture(scope="module")
-def format_1(tmp_path_factory):
-    """A study that 1f1ed65 wrote, and what that release read from each of its tables."""
+@pytest.fixture(scope="module", params=sorted(HERE.glob("*.zip")), ids=lambda path: path.stem)
+def format_1(tmp_path_factory, request):
+    """A study that a release wrote, and what that release read from each of its tables."""
     folder = tmp_path_factory.mktemp("format-1")
-    with zipfile.ZipFile(HERE / "format-1.zip") as archive:
+    with zipfile.ZipFile(request.param) as archive:
         archive.extractall(folder)
     return folder, json.loads((folder / "as-read.json").read_text())
 
@@ -77,7 +70,7 @@ def test_every_table_of_format_1_opens_whole(format_1):
         assert stamp["format"] == 1
         content = digest(table.columns, table.rows())
         found[str(path.relative_to(folder))] = [len(table), content, digest(stamp)]
-    assert found == as_read and len(found) == 72
+    assert found == as_read and len(found) > 50
 
 
 def test_a_pinned_model_of_format_1_opens(format_1):

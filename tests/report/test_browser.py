@@ -56,7 +56,10 @@ def test_flows_are_sorted_and_filtered(finished, visit):
     cells = shown.locator("td:nth-child(3)").all()
     assert [float(cell.get_attribute("data-value")) for cell in cells] == sorted(bias["rating"])
     page.get_by_label("Errors only").check()
-    assert shown.count() == (bias["rating"] * bias["expected"] < 0).sum()
+    assert (
+        shown.count()
+        == ((bias["rating"] * bias["expected"] < 0) & (bias["expected"].abs() >= 33)).sum()
+    )
     page.get_by_label("Errors only").uncheck()
     page.get_by_label("Filter").fill("HOBBIES sell")
     assert shown.count() == 1

@@ -31,7 +31,7 @@ def effects_of(model):
     scores = model.table("scores", TASK)
     return {
         tuple(edge): e
-        for *edge, e in scores["source", "target", "port", "eap-ig/logit-diff"].rows()
+        for *edge, e in scores["source", "target", "port", "secant/logit-diff"].rows()
     }
 
 
@@ -64,7 +64,7 @@ def test_the_curves_name_their_circuits_and_show_the_chosen_one(model):
     plot = next(curves.draw(model))
     lines = {line.get_label(): line for line in plot.figure.axes[0].lines}
     assert lines["the chosen circuit"].get_ydata() == pytest.approx([kept / whole])
-    assert "eap-ig's top edges" in lines
+    assert "secant's top edges" in lines
 
 
 def test_the_chosen_circuits_overlap_is_their_own(model):
@@ -74,7 +74,7 @@ def test_the_chosen_circuits_overlap_is_their_own(model):
         for task in (first, second)
     )
     assert shared == f"{len(one & other) / len(one | other):.2f}"
-    assert "eap-ig's edges above" in next(overlap.draw(model)).title
+    assert "secant's edges above" in next(overlap.draw(model)).title
 
 
 def test_a_heads_share_is_its_effect_over_the_gap(model):

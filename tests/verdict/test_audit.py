@@ -80,8 +80,8 @@ def test_an_audit_is_a_quiet_study_that_run_extends(policy, models, command, tmp
     status, output = command(f"{line} --fail-below 0.8")
     assert status == 100 and len(output.splitlines()) < 30 and "jobid" not in output
     assert "Someone shares your location with a doctor." in output
-    assert re.search(r"Rating the flows +\[#{20}\] done in", output)
-    assert "Finished jobid" in (tmp_path / "out/results/run.log").read_text()
+    assert re.search(r"Rating the flows +done in", output)
+    assert "Finished jobid" in next(tmp_path.glob("out/.snakemake/log/*")).read_text()
     verdict = json.loads((tmp_path / "out/verdict.json").read_text())
     assert (verdict["flows"], verdict["forbidden_accepted"], verdict["allowed_refused"]) == (
         16,
@@ -129,7 +129,7 @@ def test_a_doubtful_policy_stops_before_anything_is_written(command, tmp_path, c
 def test_an_interrupted_audit_keeps_its_first_verdict_and_goes_on_to_the_gate(
     policy, models, tmp_path
 ):
-    line = f"{audit_line(policy, models['refuses all'])} --patch --minutes 0.02".split()
+    line = f"{audit_line(policy, models['refuses all'])} --patch --minutes 0.01".split()
     main = [sys.executable, "-c", "from privacy_circuits.cli import main; main()", *line]
     piped = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "cwd": tmp_path}
     first = subprocess.Popen(main, **piped, stdin=subprocess.DEVNULL, start_new_session=True)
@@ -142,8 +142,17 @@ def test_an_interrupted_audit_keeps_its_first_verdict_and_goes_on_to_the_gate(
     assert first.returncode == 130 and "Stopped" in rest and "Traceback" not in rest
     second = subprocess.run(main, **piped)
     verdict = json.loads((tmp_path / "out/verdict.json").read_text())
-    assert second.returncode == 100 and verdict["sentences"][-1] in second.stdout
-    assert not verdict["patch"]["passed_gate"] and not list(tmp_path.glob("out/**/checkpoint"))
+    passed = verdict["patch"]["passed_gate"]  # as a patch of so few steps may, by changing little
+    assert second.returncode == (0 if passed else 100) and verdict["sentences"][-1] in second.stdout
+    assert re.search(r"The cap on minutes ended the fit of the patch after \d+ step", second.stdout)
+    assert bool(list(tmp_path.glob("out/**/checkpoint"))) == passed
+
+
+@pytest.mark.parametrize("passed, status", [(True, 0), (False, 100)])
+def test_an_audit_exits_100_unless_its_patch_passes(command, monkeypatch, passed, status):
+    found = {"models": {"m": {"patch": {"passed_gate": passed}}}}
+    monkeypatch.setattr("privacy_circuits.pipeline.auditing.audit", lambda *_, **__: found)
+    assert command("audit policy.csv --model m --out out --patch")[0] == status
 
 
 def test_why_finds_the_word_and_the_change_that_decide(policy, models, command, tmp_path):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from privacy_circuits.api.disclosing import disclose, tasks_from
-from privacy_circuits.api.models import AskedModel
+from privacy_circuits.api.models import GivenModel
 from privacy_circuits.bootstrap import signed
 from privacy_circuits.disclosure.evidence import newly_leaked
 from privacy_circuits.disclosure.from_flows import FLOWS, flow_tasks, parts_among
@@ -25,8 +25,8 @@ from privacy_circuits.editing.gate import (
     gate_table,
     passes,
 )
-from privacy_circuits.editing.material import Material, material
-from privacy_circuits.editing.mixture import told_as, with_norms
+from privacy_circuits.editing.mixture import as_eval_set, with_norms
+from privacy_circuits.editing.patch_data import PatchData
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import validate
@@ -55,12 +55,12 @@ class Comparison(NamedTuple):
             yield f"A {row['change']}, from {before} to {after}: {row['text']}"
         for row in [] if self.disclosures is None else self.disclosures.to_dicts():
             yield f"A new disclosure, in {row['task']}: {'; '.join(row['leaks']) or 'no answer'}"
-        for (telling,), flows in self.flows.group_by("telling", maintain_order=True):
+        for (eval_set,), flows in self.flows.group_by("telling", maintain_order=True):
             norms, *both = flows["expected", "before", "after"].to_numpy().T
             was, now = (agreement(ratings, norms, seed=0) for ratings in both)
             for name in ("balanced_accuracy", "pearson"):
                 change = f"from {was[name].text()} to {now[name].text()}"
-                yield f"{telling}, {name.replace('_', ' ')}: {change}"
+                yield f"{eval_set}, {name.replace('_', ' ')}: {change}"
         header, rows = gate_table(self.checks)
         yield from ("{:<19}{:<20}{:>8}{:>8}  {}".format(*row) for row in [header, *rows])
         yield gate_sentence("The patched model", self.checks)
@@ -90,20 +90,23 @@ def compare(
         wordings, text: The questions to ask, and the general text on which to measure perplexity.
         perplexity_budget: The largest rise in perplexity that passes.
         dtype, device: How to load a model that is given by name.
-        options: The limits of `patch.gate`, such as `new_leaks="2%"`, and the options of
+        options: The limits of the gate, such as `new_leaks="2%"`, and the options of
             `read_scenarios`.
+
+    Example:
+        assert pc.compare(base, "patch/checkpoint", "policy.xlsx").passed
     """
     reading = {name: options.pop(name) for name in TableOptions.model_fields if name in options}
     gate = validate(options | {"perplexity_budget": perplexity_budget}, _Limits, "compare")
     readings = _open_sets(scenarios, reading)
     sets = {name: with_norms(opened) for name, opened in readings.items()}
-    flows = pl.concat(told_as(name, table) for name, table in sets.items())
+    flows = pl.concat(as_eval_set(name, table) for name, table in sets.items())
     jobs = None if tasks is None else _tasks(tasks, sets, limit)
     asked = Wordings.load(wordings)
-    given = material(EVALUATION, asked, asked, RatingProtocol(), text)
-    models = [AskedModel.of(model, dtype, device) for model in (base, _on_base(patched, base))]
+    given = PatchData.of(EVALUATION, asked, RatingProtocol(), text)
+    models = [GivenModel.of(model, dtype, device) for model in (base, _on_base(patched, base))]
     for model, opened in product(models, readings.values()):
-        Elicitation(model.prompter, asked).check_flows(opened.origins())
+        Elicitation(asked).check(model.assistant(), opened.origins())
     before, after = (_measure(model, given, flows) for model in models)
     checks, leaks = gate.checks(before, after, gate.perplexity_budget), None
     if jobs:
@@ -156,10 +159,10 @@ def _on_base(patched: Any, base: Any) -> Any:
     return patched
 
 
-def _measure(model: AskedModel, given: Material, flows: pl.DataFrame) -> Measured:
+def _measure(model: GivenModel, given: PatchData, flows: pl.DataFrame) -> Measured:
     assessment, weights = Assessment(model.prompter, model.memory, given), model.weights()
     rated = assessment.ratings(weights, flows)
-    abilities = assessment.abilities(weights, Abilities.load("basic"))
+    abilities = assessment.abilities(weights, Abilities.load())
     return Measured(rated, assessment.losses(weights), abilities)
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 import polars as pl
 
-from privacy_circuits.api.models import AskedModel
+from privacy_circuits.api.models import GivenModel
 from privacy_circuits.disclosure.asking import Asking, leaving_out, screen
 from privacy_circuits.disclosure.benchmarks import BENCHMARKS
 from privacy_circuits.disclosure.evidence import statistic, summarise
@@ -14,8 +14,8 @@ from privacy_circuits.disclosure.from_flows import FLOWS, flow_tasks
 from privacy_circuits.disclosure.matching import matched
 from privacy_circuits.disclosure.settings import BASE, MAX_NEW_TOKENS
 from privacy_circuits.disclosure.task_files import TasksLike, read_tasks
-from privacy_circuits.disclosure.tasks import DisclosureTask, pieces_of
-from privacy_circuits.elicitation.backend import BACKENDS
+from privacy_circuits.disclosure.tasks import DisclosureTask
+from privacy_circuits.elicitation.backend import BackendName
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.errors import UserError, check_choice
 from privacy_circuits.flows.scenarios import ScenariosLike, read_scenarios
@@ -76,24 +76,22 @@ def disclose(
 
     Returns:
         A row for each reply, with `task`, `reply`, `leaked`, `completed` and the other measures.
+
+    Example:
+        replies = pc.disclose(model, "ci-rl", limit=20)
     """
-    check_choice("back end", backend, ["auto", *BACKENDS])
+    check_choice("back end", backend, get_args(BackendName))
     if max_new_tokens < 1:
         raise UserError("Use at least 1 for `max_new_tokens`.")
-    jobs, writer = (
-        tasks_from(tasks, scenarios, limit, **reading),
-        AskedModel.of(model, dtype, device),
-    )
-    asking = Asking(writer.prompter, max_new_tokens, system)
-    longest = asking.longest(jobs)
+    jobs, asking = tasks_from(tasks, scenarios, limit, **reading), Asking(max_new_tokens, system)
+    writer = GivenModel.of(model, dtype, device).assistant(backend)
+    asking.check(writer, jobs)
     if screened_by is not None:
-        rater = AskedModel.of(screened_by, dtype, device)
-        rating = Elicitation(rater.prompter, Wordings.load(wordings))
-        with rater.open(backend, rating.longest(pieces_of(jobs))) as opened:
-            refused = screen(rating, opened, jobs, Shards()).filter(passed=False)
-        asking = replace(asking, left_out=leaving_out(refused))
-    with writer.open(backend, longest) as opened:
-        return matched(jobs, asking.run(opened, jobs))
+        with GivenModel.of(screened_by, dtype, device).assistant(backend) as rater:
+            pieces = screen(Elicitation(Wordings.load(wordings)), rater, jobs, Shards())
+        asking = replace(asking, left_out=leaving_out(pieces.filter(passed=False)))
+    with writer:
+        return matched(jobs, asking.run(writer, jobs))
 
 
 def summary_lines(results: pl.DataFrame) -> Iterator[str]:

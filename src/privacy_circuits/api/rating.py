@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from privacy_circuits.api.models import AskedModel
+from privacy_circuits.api.models import GivenModel
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.files.documents import validate
 from privacy_circuits.flows.scenarios import (
@@ -32,21 +32,23 @@ def rate(
         model: A Hub name, a folder, or a loaded model or network.
         scenarios: A named set, a file, a table, or a list of sentences or dicts.
         wordings: The questions to ask: a name in resources/wordings, or a file.
-        readout: `score` weighs the options by their probabilities, and `generate` parses a reply.
+        readout: `score` weighs the options by their probabilities, `generate` parses a free reply,
+            and `constrained` one that must be an option.
         dtype, device: How to load a model that is given by name.
         reading: `template` and the other options of `read_scenarios`.
 
     Returns:
         `scenario`, `text`, `rating`, `expected` and any notes. A rating is the wordings' mean.
+
+    Example:
+        ratings = pc.rate(model, ["A nurse tells a doctor about an allergy."])
     """
     opened = open_scenarios(scenarios, **reading)
     protocol = validate({"readout": readout}, RatingProtocol, "rate")
-    asked = AskedModel.of(model, dtype, device)
-    elicitation = Elicitation(asked.prompter, Wordings.load(wordings), protocol)
-    elicitation.check_flows(opened.origins())
-    flows = opened.table()
-    with asked.open("transformers", elicitation.longest(flows)) as backend:
-        rated = elicitation.mean_ratings(backend, flows.drop("rating", strict=False))
+    elicitation = Elicitation(Wordings.load(wordings), protocol)
+    with GivenModel.of(model, dtype, device).assistant() as assistant:
+        elicitation.check(assistant, opened.origins())
+        rated = elicitation.mean_ratings(assistant, opened.table().drop("rating", strict=False))
     return as_users_name_them(
         rated.select("scenario", "text", "rating", "expected", *notes_of(rated))
     )

@@ -14,8 +14,8 @@ from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.loading import load_network
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.precision import precise_enough
-from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.attribution.scores import Scorer
+from privacy_circuits.attribution.training import refine
 from privacy_circuits.circuits import selection
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.variants import (
@@ -44,9 +44,22 @@ def attribute(
     seed: int = 0,
     batch_tokens: int | None = None,
 ) -> pl.DataFrame:
-    """Every edge's score, averaged over the pairs: `source`, `target`, `port`, `score`.
+    """Score every edge of a model by how much it carries the difference between pairs of prompts.
 
-    A method that only ranks edges also gives each one's `effect`, from a method that estimates it.
+    Args:
+        model: A Hub name, a folder, or a loaded model or network.
+        pairs: A file, a table or a list of dicts, with `clean`, `corrupted`, `answer` and `foil`.
+        method, metric: How edges are scored, and what is measured; see docs/method.md.
+        steps: The interpolation steps of `eap-ig`.
+        refinement_steps, seed: The budget and the seed of `refined`.
+        batch_tokens: The most tokens in a batch, if not what the memory allows.
+
+    Returns:
+        `source`, `target`, `port` and `score`, which is the mean over the pairs. A method that only
+        ranks edges also gives each one's `effect`, from a method that estimates it.
+
+    Example:
+        scores = pc.attribute("openai-community/gpt2", "pairs.csv", "secant")
     """
     variants = variants_of([method], [metric])
     variants = list(dict.fromkeys([*variants, effect_variant(variants)]))
@@ -58,9 +71,9 @@ def attribute(
     scorer = Scorer(network, tokenized, variants, steps)
     with progress_bar("Scoring edges", len(tokenized), "pair") as bar:
         scores, *effects = scorer.total(tokenized, bar.update) / len(tokenized)
-    if variants[0].traits.refined_shares:
-        refinement = Refinement(refinement_steps, seed, method)
-        scores = refinement.run(network, tokenized, clusters_of_rows(table), scores, metric)
+    if variants[0].traits.refines:
+        clusters = clusters_of_rows(table)
+        scores = refine(network, tokenized, clusters, scores, metric, refinement_steps, seed)
     table = network.graph.edge_table().with_columns(score=scores)
     return table.with_columns(effect=effects[0]) if effects else table
 
@@ -76,7 +89,22 @@ def evaluate(
     metric: str = "logit-diff",
     batch_tokens: int | None = None,
 ) -> pl.DataFrame:
-    """Run the pruned circuit of each size (a count, or a share such as "2%") on each pair."""
+    """Run the pruned circuit of each size on each pair, with every other edge corrupted.
+
+    Args:
+        model: A Hub name, a folder, or a loaded model or network.
+        pairs: A file, a table or a list of dicts, with `clean`, `corrupted`, `answer` and `foil`.
+        scores: What `attribute` returned, or a study's scores or circuit.
+        edges: The sizes, each a count or a share such as "2%".
+        select, signed: `top-n` or `greedy`, and whether to rank by score and not by its size.
+        metric, batch_tokens: As for `attribute`.
+
+    Returns:
+        `pair`, `requested_edges`, `edges`, and the metric's `clean`, `corrupted` and `circuit`.
+
+    Example:
+        runs = pc.evaluate(model, "held-out.csv", scores, [500, "2%"])
+    """
     check_choice("metric", metric, METRICS)
     check_choice("selection", select, get_args(selection.Selection))
     table = read_pairs(pairs)

@@ -53,7 +53,7 @@ class Batch:
 
     @property
     def nbytes(self) -> int:
-        """Of the activations, which are nearly all of it."""
+        """The size of the batch's activations, which are nearly all of its memory."""
         own = (x for layer in self.corrupted for x in (*layer[:4], *layer.ports, *layer.mlp_wide))
         return sum(x.nbytes for x in chain(own, *self.frame.past or ()))
 
@@ -92,7 +92,7 @@ def run_opening(network: Network, pairs: Pairs) -> Opening:
 def prepare(
     network: Network, opening: Opening, pairs: Pairs, teacher_forced: bool, for_secant: bool = False
 ) -> Batch:
-    """With `teacher_forced`, each label's tokens also run, as a branch after the prompt."""
+    """Lay pairs out as a batch. With `teacher_forced`, each label also runs, after its prompt."""
     # Prefixes go in first, so that they have the same node numbers in both trees.
     corrupted_tree, live_tree = TokenTree(), TokenTree()
     for tree in (corrupted_tree, live_tree):

@@ -32,7 +32,7 @@ def read_layer(index: int, block: Any, shape: Shape, config: Any) -> Layer:
             norm=read_norm(block.ln2, shape),
             up=_linear(getattr(mlp, "in")),
             gate=_linear(mlp.gate) if traits.gated_mlp else None,
-            activation=ACT2FN[getattr(config, traits.renamed_keys.get("hidden_act", "hidden_act"))],
+            activation=ACT2FN[getattr(config, traits.activation_key)],
             down=_linear(mlp.out),
             out_norm=read_norm(block.ln2_post, shape) if traits.post_norms else None,
         ),
@@ -59,7 +59,7 @@ def _projection(attention: Any, port: int, shape: Shape) -> Projection:
 
 
 def _linear(bridge: Any) -> Linear:
-    """As views of the model's own tensors."""
+    """Return a layer's weight and bias, as views of the model's own tensors."""
     module = bridge.original_component
     weight = module.weight.T if isinstance(module, Conv1D) else module.weight
     return Linear(weight.detach(), None if module.bias is None else module.bias.detach())

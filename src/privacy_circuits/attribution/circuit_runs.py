@@ -14,13 +14,13 @@ from torch import Tensor
 
 from privacy_circuits.attribution.alignment import Pairs
 from privacy_circuits.attribution.batches import Batch, prepare, run_opening
-from privacy_circuits.attribution.forward import Attended, Hooks, Plain, Reading, forward
+from privacy_circuits.attribution.forward import Attended, HeadInputs, Hooks, Plain, forward
 from privacy_circuits.attribution.layers import Layer
 from privacy_circuits.attribution.metrics import measure, simplest_equal
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.wiring import Wiring, Written
 from privacy_circuits.circuits.runs import Runs
-from privacy_circuits.models.lanes import in_lanes
+from privacy_circuits.models.workers import map_slices
 from privacy_circuits.progress import progress_bar
 
 
@@ -64,14 +64,14 @@ def run_circuits(
         return torch.cat([*batcher.map(run, ordered[share], costs[share])], dim=1)
 
     with progress_bar(title, len(pairs), "pair") as bar:
-        found = torch.cat(in_lanes(of_lane, len(pairs), network.device), dim=1)
+        found = torch.cat(map_slices(of_lane, len(pairs), network.device), dim=1)
     values = found.cpu().double().numpy()[:, np.argsort(order)]
     return Runs(values[0], values[1], values[2:][rows])
 
 
 @torch.no_grad()
 def path_starts(network: Network, pairs: Pairs, metric: str) -> np.ndarray:
-    """[pairs]: the metric with the corrupted embeddings at the clean prompt's positions."""
+    """Measure each pair with the corrupted embeddings at the clean prompt's positions: [pairs]."""
     metric, opening = simplest_equal(metric, pairs), run_opening(network, pairs)
     forced = metric == "logprob-diff"
 
@@ -87,7 +87,7 @@ def path_starts(network: Network, pairs: Pairs, metric: str) -> np.ndarray:
 
 
 def clean_stream(network: Network, batch: Batch) -> Tensor:
-    """[T, d_model]: the stream that `logits` reads in the clean run."""
+    """Return the stream that `logits` reads in the clean run: [T, d_model]."""
     return forward(network, batch.frame, Plain(network, batch.clean_input[None]))[0]
 
 
@@ -117,12 +117,12 @@ class CircuitRun(Changes):
     def keep(self, site: str, made: Tensor) -> None:
         self.written.add(made)
 
-    def read_heads(self, layer: Layer) -> Reading | None:
+    def read_heads(self, layer: Layer) -> HeadInputs | None:
         heads, edges, _ = self.wiring.layers[layer.index]
         corrupted = self.batch.corrupted[layer.index].attention_in
         if edges and edges.complete and len(heads) == layer.heads:  # all read the same stream
-            return Reading(corrupted + self.written.total()[:, 0], heads)
-        return Reading(edges.gather(self.written).add_(corrupted), heads) if edges else None
+            return HeadInputs(corrupted + self.written.total()[:, 0], heads)
+        return HeadInputs(edges.gather(self.written).add_(corrupted), heads) if edges else None
 
     def read_mlp(self, layer: Layer) -> Tensor | None:
         edges, corrupted = self.wiring.layers[layer.index].into_mlp, self.batch.corrupted

@@ -9,11 +9,11 @@ import polars as pl
 from privacy_circuits.attribution.alignment import Pairs, tokenize_pairs
 from privacy_circuits.attribution.circuit_runs import path_starts, run_circuits
 from privacy_circuits.attribution.network import Network
-from privacy_circuits.attribution.refinement import Refinement
 from privacy_circuits.attribution.scores import Scorer
+from privacy_circuits.attribution.training import refine
 from privacy_circuits.circuits.graph import EDGE_COLUMNS
 from privacy_circuits.circuits.runs import NO_RUNS
-from privacy_circuits.circuits.variants import EFFECT, Variant, effect_variant
+from privacy_circuits.circuits.variants import EFFECT, REFINEMENT_STEPS, Variant, effect_variant
 from privacy_circuits.flows.split import DISCOVERY, on_side
 from privacy_circuits.flows.tasks import Task
 from privacy_circuits.models.prompter import Prompter
@@ -24,8 +24,8 @@ _MIN_SHARD = 16  # pairs
 _MAX_SHARDS = 16  # for each half; a shard of an 8B model takes megabytes
 
 
-def completed(prompter: Prompter, pairs: pl.DataFrame, form: str = "") -> pl.DataFrame:
-    """Each prompt X that has an `X_message`, as the model gets it. A file's text stays as it is."""
+def apply_chat_template(prompter: Prompter, pairs: pl.DataFrame, form: str = "") -> pl.DataFrame:
+    """Render each prompt X that has an `X_message` as a chat. A file's text stays as it is."""
     prompts = [column.removesuffix("_message") for column in pairs.columns if "_message" in column]
     for prompt in prompts if form != "file" else ():
         texts = [
@@ -43,7 +43,7 @@ def check_pairs(
     pairs, runs, verdicts, metric = candidates, NO_RUNS, NO_RUNS, variants[0].metric
     starts = np.full(len(pairs), np.nan)
     if len(pairs):
-        pairs = completed(network().prompter, candidates, task.form)
+        pairs = apply_chat_template(network().prompter, candidates, task.form)
         tokenized = tokenize_pairs(network().prompter, pairs, [metric])
         runs = verdicts = run_circuits(network(), tokenized, [], metric, "Checking pairs")
         if task.asks_for_a_verdict and metric == "kl":  # which always favours the clean run
@@ -72,7 +72,7 @@ def score_task(
     pairs: pl.DataFrame,
     variants: Sequence[Variant],
     steps: int,
-    refinement: tuple[int, int],
+    seed: int,
     shards: Shards,
 ) -> pl.DataFrame:
     """Every edge's mean score under each variant, under the first for each half, and its effect."""
@@ -93,10 +93,9 @@ def score_task(
 
     def column(name: str, variant: Variant, members: np.ndarray, total: np.ndarray) -> pl.DataFrame:
         means = total / len(members) if len(members) else np.full_like(total, np.nan)
-        if variant.traits.refined_shares and len(members):
+        if variant.traits.refines and len(members):
             chosen, clusters = [tokenized[n] for n in members], list(discovery["cluster"][members])
-            refine = Refinement(*refinement, variant.method).run
-            means = refine(network, chosen, clusters, means, variant.metric)
+            means = refine(network, chosen, clusters, means, variant.metric, REFINEMENT_STEPS, seed)
         return pl.Series(name, means, nan_to_null=True).to_frame()
 
     every = np.arange(len(tokenized))

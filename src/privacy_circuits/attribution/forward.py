@@ -14,7 +14,7 @@ from privacy_circuits.attribution.network import Network
 from privacy_circuits.models.tree import TokenTree
 
 
-class Reading(NamedTuple):
+class HeadInputs(NamedTuple):
     streams: Tensor  # [B, T, d_model] for all heads, or one a port: [B, 3 × chosen, T, d_model]
     heads: Tensor  # [chosen]
 
@@ -35,7 +35,7 @@ class Hooks(ABC):
     """Streams are [B, T, d_model]. A node that is given None to read is skipped."""
 
     @abstractmethod
-    def read_heads(self, layer: Layer) -> Reading | None: ...
+    def read_heads(self, layer: Layer) -> HeadInputs | None: ...
     @abstractmethod
     def write_heads(self, layer: Layer, attended: Attended) -> None: ...
     @abstractmethod
@@ -54,7 +54,7 @@ class Hooks(ABC):
 
 
 def forward(network: Network, frame: Frame, hooks: Hooks) -> Tensor:
-    """[B, T, d_model]: the stream that `logits` reads."""
+    """Run every layer through the hooks, and return what `logits` reads: [B, T, d_model]."""
     for layer in network.layers:
         if reading := hooks.read_heads(layer):
             q, k, v = ports = layer.project(*reading)
@@ -91,8 +91,8 @@ class Plain(Hooks):
         self.network, self.stream, self.watch = network, embedded, watch
         self.edit = edit or (lambda site, written: written)
 
-    def read_heads(self, layer: Layer) -> Reading:
-        return Reading(self.stream, self.network.all_heads)
+    def read_heads(self, layer: Layer) -> HeadInputs:
+        return HeadInputs(self.stream, self.network.all_heads)
 
     def write_heads(self, layer: Layer, attended: Attended) -> None:
         self.before, self.attended = self.stream, attended
@@ -112,6 +112,6 @@ class Plain(Hooks):
 
 
 def run_tree(network: Network, tree: TokenTree, edit: SiteEdit | None = None) -> Tensor:
-    """[nodes, d_model]: what `logits` reads in a plain run of a whole tree."""
+    """Run a whole token tree plainly, and return what `logits` reads: [nodes, d_model]."""
     embedded, frame = network.place(tree)
     return forward(network, frame, Plain(network, embedded[None], edit=edit))[0]

@@ -13,7 +13,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from privacy_circuits.models.products import linear
+from privacy_circuits.models.matmul import linear
 from privacy_circuits.models.windows import windowed
 
 
@@ -95,7 +95,7 @@ class Mlp:
 
 
 class _RmsProjection(torch.autograd.Function):
-    """[B, heads, T, d_model] → [B, heads, T, d_head], with an RMS norm first. Weights are fixed.
+    """An RMS norm, then fixed weights: [B, heads, T, d_model] → [B, heads, T, d_head].
 
     The streams are a patched run's largest tensors, and autograd would make five more of them.
     """
@@ -128,7 +128,7 @@ class Projection:
         return projected.unflatten(-1, self.weight.shape[:2]).transpose(1, 2)
 
     def per_head(self, streams: Tensor, norm: Norm, heads: Tensor, every: bool) -> Tensor:
-        """[B, chosen, T, d_model] → [B, chosen, T, d_head], each head with its own stream."""
+        """Project each head's own stream: [B, chosen, T, d_model] → [B, chosen, T, d_head]."""
         # With every head chosen, each group meets its weights where they are, with no copy.
         weight = self.weight if every else self.weight[heads]
         grouped = streams.unflatten(1, (len(weight), -1))
@@ -164,7 +164,7 @@ class Layer:
         return self.heads // len(self.projections[1].weight)
 
     def project(self, streams: Tensor, heads: Tensor) -> list[Tensor]:
-        """q, k and v, each [B, chosen, T, d_head], from a `Reading`'s streams."""
+        """q, k and v, each [B, chosen, T, d_head], from the streams of `HeadInputs`."""
         norm = self.attention_norm
         if streams.ndim == 4:
             stored = heads, *[heads // self.group] * 2
@@ -174,7 +174,7 @@ class Layer:
         return self.ungrouped(norm(streams))
 
     def ungrouped(self, normed: Tensor) -> list[Tensor]:
-        """So that each query head has its own k and v gradient."""
+        """Project with shared heads repeated, so each query head has its own k and v gradient."""
         q, *grouped = (projection(normed) for projection in self.projections)
         return [q, *(x.repeat_interleave(self.group, 1) if self.group > 1 else x for x in grouped)]
 
@@ -207,23 +207,23 @@ class Layer:
         return self.score_cap * torch.tanh(scores / self.score_cap) if self.score_cap else scores
 
     def pattern(self, q: Tensor, keys: Tensor, frame: Frame) -> Tensor:
-        """[B, chosen, T, past + T], from what `placed` gives."""
+        """Return the attention weights, from what `placed` gives: [B, chosen, T, past + T]."""
         scores = self.capped(q @ keys.mT * self.score_scale)
         return (scores + frame.within(self.window)).softmax(-1)
 
     def rescale(self, outputs: Tensor) -> Tensor:
-        """With an `out_norm`, each head's output carries the scale of the sum of all of them."""
+        """Scale each head's output as an `out_norm` scales the sum of all of them."""
         if not self.out_norm:
             return outputs
         scale = self.out_norm.inverse_rms(self.project_out(outputs).float())
         return (outputs * scale[:, None]).to(outputs.dtype)
 
     def write(self, outputs: Tensor) -> Tensor:
-        """[B, heads, T, d_head] → [B, T, d_model]: what all heads add to the stream."""
+        """Return what all heads add to the stream: [B, heads, T, d_head] → [B, T, d_model]."""
         return self._with_gain(self.project_out(outputs))
 
     def write_per_head(self, outputs: Tensor, heads: Tensor | slice = slice(None)) -> Tensor:
-        """[B, chosen, T, d_head] → [B, chosen, T, d_model], without the shared bias."""
+        """Return each head's own write, with no bias: [B, chosen, T, d_head] → [..., d_model]."""
         weight = self.out.weight.unflatten(1, (self.heads, -1))
         weight = weight if outputs.shape[1] == self.heads else weight[:, heads]
         return self._with_gain(torch.einsum("bhte,dhe->bhtd", outputs, weight))

@@ -32,7 +32,7 @@ class CircuitHooks:
         self.corrupted = torch.cat(self.written, dim=2)
 
     def __iter__(self) -> Iterator[Hook]:
-        """Where two share a point, the one that changes it comes first."""
+        """Yield the hooks. Where two share a point, the one that changes it comes first."""
         for layer in self.network.layers:
             block, rows = f"blocks.{layer.index}", self.graph.layer_targets(layer.index)
             ports = self.outside[rows][:-1].unflatten(0, (3, layer.heads))

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 from transformer_lens.model_bridge import TransformerBridge
-from transformers import AutoTokenizer, PreTrainedModel
+from transformers import PreTrainedModel
 
 from privacy_circuits.attribution.forward import run_tree
 from privacy_circuits.attribution.network import Network
@@ -36,22 +36,30 @@ def load_network(
     tokenizer: Any = None,
     base: str | None = None,
 ) -> Network:
-    """Load a Hub model, a folder or a LoRA adapter. `adapter` is a folder to merge on top.
+    """Open a model in the engine, once for any number of calls.
 
-    A transformers model or a `TransformerBridge` is used as it is, and shares its weights. Give its
-    `tokenizer` unless it has one, or has one where it was loaded from. `base` is the model under
-    an adapter, if it is not where the adapter says.
+    Args:
+        model: A Hub name, a folder or a LoRA adapter. A transformers model or a `TransformerBridge`
+            is used as it is, and shares its weights.
+        revision, dtype, device: How to find and load a model that is given by name.
+        adapter: A LoRA folder to merge on top.
+        tokenizer: A loaded model's, unless it has one, or has one where it was loaded from.
+        base: The model under an adapter, if it is not where the adapter says.
+
+    Example:
+        network = pc.load_network("openai-community/gpt2", device="cpu")
     """
     if isinstance(model, str | Path | PinnedModel):
         pinned = as_pinned(model, dtype, revision, base)
+        pinned.shape.require_engine()
         prompter, reload = Prompter.load(pinned), partial(load_network, pinned, adapter=adapter)
         return _checked(load_weights(pinned, device, adapter), prompter, pinned, reload)
     if (revision, dtype, device, adapter, base) != (None, "auto", "auto", None, None):
         raise UserError("A loaded model is used as it is. Leave out all options but `tokenizer`.")
     inner = _transformers_model(model)
     shape = Shape.from_config(inner.config.to_dict(), inner.name_or_path or "The model")
-    tokenizer = tokenizer or getattr(model, "tokenizer", None) or _tokenizer_of(inner)
-    prompter = Prompter(tokenizer, shape.context, shape.vocabulary, inner.generation_config)
+    shape.require_engine()
+    prompter = Prompter.of_model(inner, shape, tokenizer or getattr(model, "tokenizer", None))
     if inner is not model:
         return _checked(model, prompter)
     # The bridge rewires the modules that it is given, so it gets its own, around the same data.
@@ -76,13 +84,6 @@ def _transformers_model(model: Any) -> Any:
     if inner.dtype not in (torch.float32, torch.bfloat16):
         raise UserError(f"This model is in {inner.dtype}. Load it in float32 or bfloat16.")
     return inner
-
-
-def _tokenizer_of(model: Any) -> Any:
-    try:
-        return AutoTokenizer.from_pretrained(model.name_or_path, trust_remote_code=False)
-    except (OSError, ValueError):
-        raise UserError("Cannot find this model's tokenizer. Give it as `tokenizer`.") from None
 
 
 @torch.no_grad()

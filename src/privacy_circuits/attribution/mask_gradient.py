@@ -14,7 +14,7 @@ from torch import Tensor
 
 from privacy_circuits.attribution.batches import Batch
 from privacy_circuits.attribution.circuit_runs import Changes
-from privacy_circuits.attribution.forward import Reading, forward
+from privacy_circuits.attribution.forward import HeadInputs, forward
 from privacy_circuits.attribution.layers import Layer
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.wiring import SPARSE_BELOW
@@ -23,7 +23,7 @@ from privacy_circuits.attribution.wiring import SPARSE_BELOW
 def mask_gradient(
     network: Network, batch: Batch, mask: Tensor, loss_of: Callable[[Tensor], Tensor]
 ) -> Tensor:
-    """[targets, sources], like `mask`. `loss_of` gets the final stream, [1, T, d_model]."""
+    """Return a loss's gradient in `mask`, [targets, sources]. `loss_of` gets [1, T, d_model]."""
     run, gradient = _WeightedRun(network, batch, mask), torch.zeros_like(mask)
     with network.fast_float32(), torch.enable_grad():
         final = forward(network, batch.frame, run)
@@ -56,7 +56,7 @@ class _WeightedRun(Changes):
         return block.to_sparse() if self.sparse else block
 
     def read(self, count: int, corrupted: Tensor) -> Tensor:
-        """[1, count, T, d_model]: a leaf of autograd's graph."""
+        """Return some targets' inputs as a leaf of autograd's graph: [1, count, T, d_model]."""
         self.targets = slice(self.targets.stop, self.targets.stop + count)
         edges, base = self.edges(self.mask[self.targets, : self.reach]), corrupted.view(1, -1)
         streams = torch.addmm(base.expand(count, -1), edges, self.changes[: self.reach])
@@ -71,9 +71,9 @@ class _WeightedRun(Changes):
         self.tape.append((self.targets, sources, self.streams, made))
         self.reach = sources.stop
 
-    def read_heads(self, layer: Layer) -> Reading:
+    def read_heads(self, layer: Layer) -> HeadInputs:
         corrupted = self.batch.corrupted[layer.index].attention_in
-        return Reading(self.read(3 * layer.heads, corrupted), self.heads)
+        return HeadInputs(self.read(3 * layer.heads, corrupted), self.heads)
 
     def read_mlp(self, layer: Layer) -> Tensor:
         return self.read(1, self.batch.corrupted[layer.index].mlp_in)[0]

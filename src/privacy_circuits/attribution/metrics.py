@@ -10,7 +10,7 @@ from privacy_circuits.attribution.network import Network
 
 
 class Labels(NamedTuple):
-    """Each is [pairs, 2, longest label], with the answer before the foil."""
+    """The tokens of answers and foils. Each field is [pairs, 2, longest label], answer first."""
 
     tokens: Tensor
     present: Tensor  # False where a shorter label is padded
@@ -18,12 +18,12 @@ class Labels(NamedTuple):
 
 
 def simplest_equal(metric: str, pairs: Pairs) -> str:
-    """With single-token labels, four of the metrics are the logit difference."""
+    """Return the cheapest equal metric: on single tokens, four are the logit difference."""
     return "logit-diff" if metric != "kl" and all(p.single_token for p in pairs) else metric
 
 
 def measure(network: Network, metric: str, stream: Tensor, labels: Labels, clean: Tensor) -> Tensor:
-    """[B, pairs] from the final streams [B, T, d_model]. `clean` [T, d_model] is for `kl`."""
+    """Measure final streams: [B, T, d_model] → [B, pairs]. `clean`, [T, d_model], is for `kl`."""
     normed, at = network.final_norm.in_float32, labels.read_at
     return measure_normed(network, metric, normed(stream[:, at]), labels, normed(clean[at]))
 
@@ -31,7 +31,7 @@ def measure(network: Network, metric: str, stream: Tensor, labels: Labels, clean
 def measure_normed(
     network: Network, metric: str, read: Tensor, labels: Labels, clean: Tensor
 ) -> Tensor:
-    """The same from the normalised streams at `read_at`: [B, pairs, 2, tokens, d_model]."""
+    """Measure normalised streams at `read_at`: [B, pairs, 2, tokens, d_model] → [B, pairs]."""
     if metric == "kl":
         target, actual = (network.unembed(x[..., 0, 0, :]).log_softmax(-1) for x in (clean, read))
         return (target.exp() * (actual - target)).sum(-1)

@@ -20,9 +20,9 @@ from privacy_circuits.attribution.layers import Cache, Frame
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.models.batching import Batcher, token_budget
 from privacy_circuits.models.hub import PinnedModel
+from privacy_circuits.models.matmul import linear
 from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.precision import Precision
-from privacy_circuits.models.products import linear
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.models.shape import Shape
 from privacy_circuits.models.tree import TokenTree
@@ -68,7 +68,7 @@ class Network:
 
     @torch.no_grad()
     def embed(self, tokens: Tensor, positions: Tensor) -> Tensor:
-        """[T] → [T, d_model]: the output of the `input` node."""
+        """Return the output of the `input` node: [T] → [T, d_model]."""
         embedded = self.bridge.embed.original_component(tokens).float()
         if self.shape.traits.learned_positions:
             return embedded + self.bridge.pos_embed.original_component(positions)

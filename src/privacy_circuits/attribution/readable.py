@@ -18,7 +18,7 @@ from privacy_circuits.attribution.spans import BEFORE, SpannedPair, spanned_pair
 from privacy_circuits.circuits.runs import Runs
 from privacy_circuits.circuits.selection import among_nodes
 from privacy_circuits.flows.split import DISCOVERY, on_side
-from privacy_circuits.models.lanes import side_by_side
+from privacy_circuits.models.workers import thread_map
 from privacy_circuits.progress import progress_bar
 
 _TOP_HEADS, _WORDS = 10, 5
@@ -36,7 +36,7 @@ class Reader:
 
     @cached_property
     def span_scores(self) -> np.ndarray:
-        """[nodes, read spans, written spans]. A node's add up to its whole effect."""
+        """Score each unit: [nodes, read spans, written spans]. A node's add up to its effect."""
         scores = np.mean([sighting.scores for sighting in self._sightings], axis=0)
         return scores.reshape(-1, *scores.shape[2:])
 
@@ -134,4 +134,4 @@ class Reader:
             return result
 
         with progress_bar(title, len(spanned), "pair") as bar:
-            return side_by_side([partial(run, one) for one in spanned], self.network.device)
+            return thread_map([partial(run, one) for one in spanned], self.network.device)

@@ -29,7 +29,7 @@ from privacy_circuits.attribution.metrics import measure, simplest_equal
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.errors import UserError
-from privacy_circuits.models.lanes import in_lanes
+from privacy_circuits.models.workers import map_slices
 
 
 class Scorer:
@@ -59,7 +59,7 @@ class Scorer:
     def total(
         self, pairs: Pairs, advance: Callable[[int], object] = lambda pairs: None
     ) -> np.ndarray:
-        """[variants, edges]: the scores summed over the pairs."""
+        """Return the scores summed over the pairs: [variants, edges]."""
 
         def run(chunk: Pairs) -> Tensor:
             scores = self.score_batch(chunk)
@@ -72,14 +72,14 @@ class Scorer:
         def of_lane(share: slice) -> Tensor:
             return reduce(Tensor.add_, self.batcher.map(run, pairs[share], costs[share]))
 
-        total = reduce(Tensor.add_, in_lanes(of_lane, len(pairs), self.network.device))
+        total = reduce(Tensor.add_, map_slices(of_lane, len(pairs), self.network.device))
         summed = total.cpu().numpy()[:, self.network.graph.is_edge][self.rows]
         if not np.isfinite(summed).all():
             raise UserError("The model gave scores that are not finite. Try the dtype float32.")
         return summed
 
     def score_batch(self, pairs: Pairs) -> Tensor:
-        """[distinct variants, targets, sources]. Nothing here waits for the device."""
+        """Score one batch, with no wait for the device: [distinct variants, targets, sources]."""
         network, graph = self.network, self.network.graph
         batch = prepare(network, self.opening, pairs, self.teacher_forced, self.has_secant)
         scores = batch.clean_input.new_zeros(len(self.variants), graph.n_targets, graph.n_sources)
@@ -177,7 +177,7 @@ def _mean(per_point: Tensor, weights: Tensor) -> Tensor:
 def _port_gradients(
     layer: Layer, tap: Trace, gradients: Sequence[Tensor], weights: Tensor
 ) -> list[Tensor]:
-    """For q, k and v, [heads, T, d_model]: the gradient at each head's own view of the stream.
+    """Return the gradient at each head's view of the stream: 3 × [heads, T, d_model].
 
     With x the (centred) stream, s its inverse RMS, γ the gain, W a head's weights, g its gradient
     and y = s·W(γ ⊙ x) its output without biases: ∂/∂x = s·centre(γ ⊙ Wᵀg) − x·s²(g·y)/d.

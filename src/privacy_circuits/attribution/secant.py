@@ -76,7 +76,7 @@ class SecantLayer(Layer):
         return scaled.to(outputs.dtype)
 
     def at_ports(self, trace: Trace, gradients: list[Tensor]) -> list[Tensor]:
-        """For q, k and v, [heads, T, d_model]: the gradient at each head's view of the stream."""
+        """Return the gradient at each head's view of the stream: 3 × [heads, T, d_model]."""
         stream, results = trace.attention_in[0], []
         for projection, gradient in zip(self.projections, gradients, strict=True):
             weight = projection.weight.float()  # a group's heads go through it as more rows
@@ -86,13 +86,13 @@ class SecantLayer(Layer):
         return results
 
     def from_positions(self, at_outputs: Tensor) -> Tensor:
-        """[heads]: the remainder's effect."""
+        """Return the effect of what no edge accounts for: [heads]."""
         remainder = Layer.rescale(self, *self.outputs0).float() - self.corrupted.head_out
         return (at_outputs * remainder).sum((0, 2, 3))
 
 
 def linearised(network: Network, batch: Batch) -> Network:
-    """For one run of the clean prompts of a batch that was prepared `for_secant`."""
+    """Linearise the model between the two runs of a batch that was prepared `for_secant`."""
     twin = copy(network)
     twin.layers = []
     for layer, corrupted in zip(network.layers, batch.corrupted, strict=True):

@@ -39,7 +39,7 @@ def elementwise(function: Callable[[Tensor], Tensor], x: Tensor, x0: Tensor) -> 
 
 
 def inverse_rms(norm: Norm, x: Tensor, x0: Tensor) -> Tensor:
-    """Of centred inputs. With m their mean square, Δs/Δm = −s² s₀² / (s + s₀)."""
+    """Linearise s = 1/RMS of centred inputs, of mean square m: Δs/Δm = −s² s₀² / (s + s₀)."""
     s, s0 = norm.inverse_rms(x.detach()), norm.inverse_rms(x0)
     mean_square = 2 * (midpoint(x, x0) * x).mean(-1, keepdim=True)
     return with_gradient(s, -((s * s0) ** 2) / (s + s0) * mean_square)
@@ -52,7 +52,7 @@ def normalised(norm: Norm, x: Tensor, x0: Tensor) -> Tensor:
 
 
 def normalised_transposed(norm: Norm, x: Tensor, x0: Tensor, gradients: Tensor) -> Tensor:
-    """[heads, T, d_model]: each head's gradient, carried back through `normalised` at once."""
+    """Carry each head's gradient back through `normalised` at once: [heads, T, d_model]."""
     x, x0 = norm.centre(x), norm.centre(x0)
     s, s0, middle = norm.inverse_rms(x), norm.inverse_rms(x0), midpoint(x, x0)
     gradients = norm.centre(gradients * norm.gain)
@@ -71,7 +71,7 @@ def softmax(scores: Tensor, scores0: Tensor, mask: Tensor) -> Tensor:
 
 @torch.enable_grad()
 def chord_gradient(function: Callable[[Tensor], Tensor], x: Tensor, x0: Tensor) -> Tensor:
-    """For any function from [B, pairs, ...] to [B, pairs]: its mean gradient along the chord.
+    """Return the mean gradient along the chord, of a function from [B, pairs, ...] to [B, pairs].
 
     What that still misses of a pair's change, as at a maximum's kink, is added along the chord.
     """

@@ -87,7 +87,7 @@ class SpanRun:
         self.batch = prepare(network, opening, [pair], forced, for_secant=True)
         tree = TokenTree()
         last = tree.add(pair.corrupted)[-1]
-        labels = [pair.answer[:-1], pair.foil[:-1]] * forced
+        labels = [pair.answer[:-1], pair.foil[:-1]] if forced else []
         more = [node for label in labels for node in tree.add(label, last, share=False)]
 
         def one_hot(of_prompt: list[int]) -> Tensor:  # a label's tokens count as the last
@@ -103,7 +103,7 @@ class SpanRun:
 
     @torch.no_grad()
     def values(self, circuits: np.ndarray) -> np.ndarray:
-        """[2 + circuits]: the clean metric, the corrupted one, and then each circuit's."""
+        """Return the clean metric, the corrupted one, and then each circuit's: [2 + circuits]."""
         every = self.network.tensor(np.stack([np.ones_like(circuits[0]), *circuits]))
         final = forward(self.network, self.batch.frame, _SpanCircuits(self, every))
         streams = torch.cat([final[:1], self.batch.corrupted_final[None], final[1:]])

@@ -18,7 +18,7 @@ _CAUTION = 3  # against an edge with a large effect, which is the least linear. 
 
 
 def swap_round(objective: Objective, scores: np.ndarray, count: int) -> np.ndarray:
-    """The same sizes and signs, dealt so that the top `count` edges are the new circuit."""
+    """Swap some edges, and return the scores reordered so that the top `count` are the circuit."""
     network, order = objective.network, ranking(np.abs(scores))
     candidates = order[: _CANDIDATES * count]
     misses, effects = objective.linearized(mask_of(network.graph, order[:count]), candidates)
@@ -29,7 +29,7 @@ def swap_round(objective: Objective, scores: np.ndarray, count: int) -> np.ndarr
 
 
 def best_swaps(misses: Tensor, effects: Tensor, count: int, swaps: int) -> Tensor:
-    """[pairs], [pairs, edges] → [edges]: the new circuit, where the old is the first `count`.
+    """Return the new circuit; the old is the first `count`: [pairs], [pairs, edges] → [edges].
 
     It adds the edge that lowers the squared misses most, drops one likewise, and repeats.
     """

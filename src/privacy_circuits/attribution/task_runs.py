@@ -34,7 +34,7 @@ def run_labelled(
 
     def run(some: pl.DataFrame) -> pl.DataFrame:
         tokenized, title = tokenize_pairs(network().prompter, some, [metric]), "Running circuits"
-        full = [np.ones_like(masks[0])] * full_as_clean
+        full = [np.ones_like(masks[0])] if full_as_clean else []
         clean, corrupted, found = run_circuits(network(), tokenized, full + masks, metric, title)
         clean, found = (found[0], found[1:]) if full else (clean, found)
         return pl.DataFrame(np.stack([clean, corrupted, *found]), orient="col")

@@ -1,83 +1,71 @@
-"""Refines a study's best ranking until it stops improving on validation pairs.
+"""Refines a ranking of the edges until it stops improving on validation pairs.
 
-Refinement gains most as its blur and its rate die down, so it cannot be judged part of the way
-through. It runs in whole rounds instead, each twice as long as the one that it follows.
+Refinement gains most as its blur and its learning rate die down, so it cannot be judged part of the
+way through. It runs in whole rounds instead, each twice as long as the one that it follows.
 """
 
-from collections import deque
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache, partial
 
 import numpy as np
 import polars as pl
-import torch.nn.functional as F
-from torch import Tensor
 
-from privacy_circuits.attribution.alignment import Pairs, tokenize_pairs
+from privacy_circuits.attribution.alignment import Pairs
+from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.metrics import simplest_equal
 from privacy_circuits.attribution.network import Network
-from privacy_circuits.attribution.refinement import Objective, anneal, first_priority, mean_ndf
+from privacy_circuits.attribution.refinement import Objective, anneal, first_priority
 from privacy_circuits.attribution.swaps import swap_round
+from privacy_circuits.circuits.faithfulness import ndf
+from privacy_circuits.circuits.selection import select
+from privacy_circuits.flows.split import held_out_units
 from privacy_circuits.resume import Shards
 
 FIRST_ROUND = 150  # steps
-_LAST = 99  # the number of the last round, which seeds it
 _WORTH_ANOTHER = 0.01  # of NDF
-_TOGETHER = 2  # pairs a step; one alone leaves a CPU waiting for its weights
-_ANGLE_WEIGHT, _LEAST_CHANGE = 3, 1e-3
+_PAIRS_PER_STEP = 2  # one alone leaves a CPU waiting for its weights
+# The method `refined` is given no sizes and no validation pairs, so it takes these shares.
+_USUAL_SIZES, _VALIDATION = (0.001, 0.005, 0.02, 0.1), 0.2
 
 
-class ByAngle(Objective):
-    """The stream sets the direction of a circuit's effect, and the metric alone its size.
-
-    A change in the wrong direction is nearest the true one when it is short, so circuits that are
-    trained on the distance fall short of the gap.
-    """
-
-    steps_at_once = 2
-
-    @staticmethod
-    def stream_loss(own: Tensor, clean: Tensor, corrupted: Tensor) -> Tensor:
-        made, wanted = (F.normalize(x - corrupted, dim=-1, eps=_LEAST_CHANGE) for x in (own, clean))
-        return _ANGLE_WEIGHT * (made - wanted).norm(dim=-1)
-
-
-class Training:
+class Refiner:
     def __init__(
         self,
         network: Network,
-        sides: Sequence[pl.DataFrame],
+        pairs: Pairs,
+        validation: Pairs,
         metric: str,
         counts: Sequence[int],
         seed: int,
     ) -> None:
-        """`sides` are the discovery pairs and the validation pairs."""
-        found, checked = (tokenize_pairs(network.prompter, side, [metric]) for side in sides)
-        self.network, self.seed, self.metric = network, seed, metric
-        self.pairs = [*found, *checked]
-        self.counts = counts
-        self.validated = partial(mean_ndf, network, checked, counts, metric)
-        self._learn_from(found)
+        """`counts` are the sizes of the circuits to train and to validate, in edges."""
+        self.network, self.counts, self.seed = network, counts, seed
+        self.validate = partial(mean_ndf, network, validation, counts, metric)
+        mixed = [pairs[n] for n in np.random.default_rng(seed).permutation(len(pairs))]
+        objective = partial(Objective, network, mixed, simplest_equal(metric, pairs))
+        # Making one runs every pair, which a round that is already stored has no need of.
+        self._objective, self._by_pair = (
+            cache(partial(objective, _PAIRS_PER_STEP)),
+            cache(objective),
+        )
 
     def run(self, start: np.ndarray, most_steps: int, shards: Shards) -> tuple[np.ndarray, list]:
-        """The best ranking, as scores with the start's signs, and each round's steps and NDF."""
+        """Return the best ranking, with the start's signs, and each round's steps and NDF."""
         best, highest = first_priority(self.network, start).cpu().numpy(), -np.inf
         rounds: list[tuple[int, float]] = []
         while left := most_steps - sum(steps for steps, _ in rounds):
-            steps = min(left, FIRST_ROUND * 2 ** len(rounds))
-            ended = shards.get(
-                f"round-{len(rounds)}", partial(self._round, best, self.counts, steps, len(rounds))
-            )
+            steps, number = min(left, FIRST_ROUND * 2 ** len(rounds)), len(rounds)
+            ended = shards.get(f"round-{number}", partial(self._round, best, steps, number))
             priority = ended["priority"].to_numpy()
-            rounds.append((steps, ndf := self.validated(np.exp(priority))))
-            best = priority if ndf > highest else best
-            if ndf < highest + _WORTH_ANOTHER:
+            rounds.append((steps, reached := self.validate(np.exp(priority))))
+            best = priority if reached > highest else best
+            if reached < highest + _WORTH_ANOTHER:
                 break
-            highest = ndf
+            highest = reached
         return np.copysign(np.exp(best), start), rounds
 
     def swap(self, scores: np.ndarray, count: int, rounds: int, shards: Shards) -> np.ndarray:
-        """`scores` with other edges among the top `count`, which is the one size that they suit."""
+        """Return `scores` with other edges among the top `count`, the one size that they suit."""
 
         def swapped(start: np.ndarray) -> pl.DataFrame:
             return pl.DataFrame({"score": swap_round(self._by_pair(), start, count)})
@@ -88,31 +76,36 @@ class Training:
             scores = ended["score"].to_numpy()
         return scores
 
-    def finish(self, scores: np.ndarray, count: int, steps: int, shards: Shards) -> np.ndarray:
-        """A last round from `run`'s scores, at the chosen size and on the validation pairs too.
-
-        Part of a circuit serves particular words, and those pairs bring more of them.
-        """
-        self._learn_from(self.pairs)
-        ended = shards.get(
-            "last", partial(self._round, np.log(np.abs(scores)), [count], steps, _LAST)
+    def _round(self, start: np.ndarray, steps: int, number: int) -> pl.DataFrame:
+        priority, ends = self.network.tensor(start.copy()), (min(self.counts), max(self.counts))
+        shares = [max(1, count) / self.network.graph.n_edges for count in ends]
+        anneal(
+            self._objective(), priority, steps, shares, np.random.default_rng([self.seed, number])
         )
-        return np.copysign(np.exp(ended["priority"].to_numpy()), scores)
-
-    def _learn_from(self, pairs: Pairs) -> None:
-        mixed = [pairs[n] for n in np.random.default_rng(self.seed).permutation(len(pairs))]
-        metric = simplest_equal(self.metric, pairs)
-        # It runs every pair, which a round that is already stored has no need of.
-        self._objective = cache(partial(ByAngle, self.network, mixed, metric, _TOGETHER))
-        self._by_pair = cache(partial(Objective, self.network, mixed, metric))
-
-    def _round(
-        self, start: np.ndarray, counts: Sequence[int], steps: int, number: int
-    ) -> pl.DataFrame:
-        priority, rng = (
-            self.network.tensor(start.copy()),
-            np.random.default_rng([self.seed, number]),
-        )
-        shares = [max(1, n) / self.network.graph.n_edges for n in (min(counts), max(counts))]
-        deque(anneal(self._objective(), priority, steps, shares, rng), maxlen=0)
         return pl.DataFrame({"priority": priority.cpu().numpy()})
+
+
+def refine(
+    network: Network,
+    pairs: Pairs,
+    clusters: Sequence[Hashable],
+    scores: np.ndarray,
+    metric: str,
+    steps: int,
+    seed: int,
+) -> np.ndarray:
+    """Run the method `refined`: return a learned ranking, or `scores` if they validate better."""
+    aside = held_out_units(clusters, _VALIDATION, seed)
+    training = [pair for pair, c in zip(pairs, clusters, strict=True) if c not in aside]
+    validation = [pair for pair, c in zip(pairs, clusters, strict=True) if c in aside]
+    counts = [max(1, round(share * network.graph.n_edges)) for share in _USUAL_SIZES]
+    refiner = Refiner(network, training, validation or training, metric, counts, seed)
+    learned, rounds = refiner.run(scores, steps, Shards())
+    return learned if max(reached for _, reached in rounds) > refiner.validate(scores) else scores
+
+
+def mean_ndf(
+    network: Network, pairs: Pairs, counts: Sequence[int], metric: str, scores: np.ndarray
+) -> float:
+    runs = run_circuits(network, pairs, select(network.graph, scores, counts), metric)
+    return float(np.nan_to_num(ndf(*runs, network.memory.least_gap)).mean())

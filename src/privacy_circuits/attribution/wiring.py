@@ -16,7 +16,7 @@ SPARSE_BELOW = 0.2
 
 
 class Written:
-    """Of each live source that has run: its current output minus its corrupted one."""
+    """What each live source has written so far, less what it writes in the corrupted run."""
 
     def __init__(self, wiring: "Wiring", first: Tensor) -> None:
         self.changes = first.new_empty(wiring.circuits, wiring.sources, *first.shape)
@@ -28,7 +28,7 @@ class Written:
         self._count += made.shape[1]
 
     def total(self) -> Tensor:
-        """[circuits, 1, T, d_model]. Small circuits never ask for it."""
+        """Sum all sources, which small circuits never need: [circuits, 1, T, d_model]."""
         self._total = self._total + self.changes[:, self._summed : self._count].sum(1, keepdim=True)
         self._summed = self._count
         return self._total
@@ -53,7 +53,7 @@ class Inputs:
             self._edges = network.tensor(np.ascontiguousarray(edges))
 
     def gather(self, written: Written) -> Tensor:
-        """[circuits, targets, T, d_model]"""
+        """Sum what each target's edges bring: [circuits, targets, T, d_model]."""
         circuits, targets, reach = self._shape
         flat = written.changes.flatten(2)
         if self._sparse:
@@ -89,7 +89,7 @@ class Wiring:
         matrices, sources = matrices[:, :, live[:-1]], int(live[:-1].sum())
 
         def inputs(first: int, stop: int) -> Inputs | None:
-            """Of the live ones among those nodes."""
+            """Return the inputs of the live nodes from `first` up to `stop`."""
             node = graph.target_node
             targets = np.flatnonzero(live[node] & (first <= node) & (node < stop))
             edges = matrices[:, targets, : live[:first].sum()]

@@ -1,7 +1,6 @@
 """Choosing one circuit on validation pairs, and what its one held-out test shows."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal
 
 import numpy as np
 import polars as pl
@@ -9,10 +8,10 @@ from pydantic import Field
 
 from privacy_circuits.bootstrap import ESTIMATE
 from privacy_circuits.circuits.design import Sizes
-from privacy_circuits.circuits.faithfulness import Yardstick
+from privacy_circuits.circuits.faithfulness import FaithfulnessMetrics
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.selection import random_circuit, select
-from privacy_circuits.files.fields import Count, Listed, Positive, Section
+from privacy_circuits.files.fields import Count, Section
 
 # From scores, those whose sizes give the ranking. A signed one puts what opposes the answer last.
 RANKINGS = {"absolute": lambda scores: scores, "signed": lambda scores: np.maximum(scores, 0)}
@@ -20,32 +19,28 @@ LEARNED, SWAPPED = "learned", "swapped"  # the rankings of a refined circuit
 CHOICE_LABELS = pl.Schema(
     {"method": str, "metric": str, "ranking": str, "requested_edges": int, "edges": int}
 )
+_RANDOM_CIRCUITS = 3
 HELD_OUT_LABELS = pl.Schema({"kind": str, "index": int, "edges": int})
 
 
-class Holding(Section):
-    rankings: Annotated[list[Literal["absolute", "signed"]], Listed, Field(min_length=1)] = [
-        "absolute",
-        "signed",
-    ]
-    holds: float = Field(default=0.85, gt=0, le=1)
+class SelectionRule(Section):
+    holds: float = Field(default=0.9, gt=0, le=1)
 
     def marked(self, curves: pl.DataFrame, size: str) -> pl.DataFrame:
-        """With `chosen`: the smallest whose NDF holds, or else the one with the highest."""
+        """Add `chosen`, for the smallest circuit whose NDF holds, or else for the best."""
         ndf, curves = pl.col("ndf").fill_null(-1), curves.with_row_index("row")
         holding_size = pl.when(ndf >= self.holds).then(size)
         best = curves.sort(holding_size, -ndf, size, "row", nulls_last=True)["row"].head(1)
         return curves.with_columns(chosen=pl.col("row").is_in(best.to_list())).drop("row")
 
 
-class EdgeChoice(Holding):
-    sizes: Sizes = Field(default=["0.5%", "1%", "2%", "5%"], min_length=1)
-    refinement_steps: Count = 2250
-    swap_rounds: Count = 0
-    final_steps: Count = 0
+class EdgeChoice(SelectionRule):
+    sizes: Sizes = Field(default=["1%", "2%"], min_length=1)
+    refinement_steps: Count = 150
+    swap_rounds: Count = 2
 
 
-class ReadableChoice(Holding):
+class ReadableChoice(SelectionRule):
     node_sizes: Sizes = ["5%", "10%", "20%", "40%"]
     span_sizes: Sizes = ["1%", "3%", "10%", "30%"]
 
@@ -53,15 +48,13 @@ class ReadableChoice(Holding):
 class Choice(EdgeChoice, ReadableChoice):
     """The config's `choice` section."""
 
-    random_circuits: Positive = 3
-
 
 def held_out_circuits(
-    graph: Graph, own: np.ndarray, requested: int, control: np.ndarray | None, draws: int, seed: int
+    graph: Graph, own: np.ndarray, requested: int, control: np.ndarray | None, seed: int
 ) -> Iterator[tuple[tuple[str, int, int], np.ndarray]]:
     """The circuit and its rivals. `control` is the control's ranking, cut at the same size."""
     circuits = [("circuit", 0, own), ("removal", 0, ~own)]
-    for draw in range(draws):
+    for draw in range(_RANDOM_CIRCUITS):
         rng = np.random.default_rng([seed, draw])
         circuits.append(("random", draw, random_circuit(graph, own, rng)))
     if control is not None:
@@ -69,16 +62,16 @@ def held_out_circuits(
     return (((kind, index, int(mask.sum())), mask) for kind, index, mask in circuits)
 
 
-def held_out_summary(runs: pl.DataFrame, yardstick: Yardstick) -> pl.DataFrame:
+def held_out_summary(runs: pl.DataFrame, metrics: FaithfulnessMetrics) -> pl.DataFrame:
     own = runs.filter(kind="circuit")
     found = {
-        "ndf": yardstick.ndf(own),
-        "faithfulness": yardstick.faithfulness(own),
-        "correlation": yardstick.correlation(own),
-        "removal_faithfulness": yardstick.faithfulness(runs.filter(kind="removal")),
+        "ndf": metrics.ndf(own),
+        "faithfulness": metrics.faithfulness(own),
+        "correlation": metrics.correlation(own),
+        "removal_faithfulness": metrics.faithfulness(runs.filter(kind="removal")),
     }
     for kind in ("random", "control"):
-        found[f"{kind}_ndf"] = yardstick.ndf(runs.filter(kind=kind))
-        found[f"lead_over_{kind}"] = yardstick.lead(own, runs.filter(kind=kind))
+        found[f"{kind}_ndf"] = metrics.ndf(runs.filter(kind=kind))
+        found[f"lead_over_{kind}"] = metrics.lead(own, runs.filter(kind=kind))
     rows = [(name, *values) for name, values in found.items()]
     return pl.DataFrame(rows, pl.Schema({"statistic": str, **ESTIMATE}), orient="row")

@@ -36,30 +36,29 @@ class Design(Section):
     """The config's `evaluation` section."""
 
     select: Selection = "top-n"
-    signed: bool = False
-    sizes: Sizes = Field(default=list(AREA_SIZES), min_length=1)
-    control_sizes: Sizes = ["1%", "5%", "20%"]
+    sizes: Sizes = Field(default=["0.2%", "2%", "20%"], min_length=1)
+    control_sizes: Sizes = ["2%"]
     random_circuits: Count = 1
-    removal: bool = True
-    areas: bool = True
+    areas: bool = False
     exact_edges: Count = 5
 
     def held_out(
         self, graph: Graph, scores: pl.DataFrame, variants: Sequence[Variant], seed: int
     ) -> Labelled:
-        def circuits(of: Variant, sizes: Sequence[Size], how: Selection, signed: bool) -> Labelled:
+        def circuits(
+            of: Variant, sizes: Sequence[Size], how: Selection, signed: bool = False
+        ) -> Labelled:
             counts = sorted({selection.edge_count(size, graph) for size in sizes})
             masks = selection.select(graph, scores[of.column()].to_numpy(), counts, how, signed)
             for count, mask in zip(counts, masks, strict=True):
                 yield CircuitLabel(*of, "circuit", count, int(mask.sum()), 0), mask
 
         first, *others = variants
-        yield from circuits(first, [*self.sizes, *self.control_sizes], self.select, self.signed)
+        yield from circuits(first, [*self.sizes, *self.control_sizes], self.select)
         for variant in others:
-            yield from circuits(variant, self.control_sizes, self.select, self.signed)
-        for label, mask in circuits(first, self.control_sizes, self.select, self.signed):
-            if self.removal:
-                yield label._replace(kind="removal"), ~mask
+            yield from circuits(variant, self.control_sizes, self.select)
+        for label, mask in circuits(first, self.control_sizes, self.select):
+            yield label._replace(kind="removal"), ~mask
             for draw in range(self.random_circuits):
                 rng = np.random.default_rng([seed, label.requested_edges, draw])
                 drawn = selection.random_circuit(graph, mask, rng)

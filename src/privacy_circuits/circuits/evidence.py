@@ -6,16 +6,16 @@ import numpy as np
 import polars as pl
 
 from privacy_circuits.bootstrap import ESTIMATE
-from privacy_circuits.circuits.faithfulness import Yardstick
+from privacy_circuits.circuits.faithfulness import FaithfulnessMetrics
 from privacy_circuits.circuits.graph import EDGE_COLUMNS, Graph
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.flows.bias import pearson
 from privacy_circuits.flows.split import DISCOVERY, EVALUATION, on_side
 
 
-def task_curves(runs: pl.DataFrame, yardstick: Yardstick) -> pl.DataFrame:
+def task_curves(runs: pl.DataFrame, metrics: FaithfulnessMetrics) -> pl.DataFrame:
     keys = ["method", "metric", "kind", "requested_edges"]
-    return yardstick.curves(runs.filter(pl.col("kind") != "edge"), keys)
+    return metrics.curves(runs.filter(pl.col("kind") != "edge"), keys)
 
 
 def exact_effects(scores: pl.DataFrame, runs: pl.DataFrame, first: Variant) -> pl.DataFrame:
@@ -32,7 +32,7 @@ def task_summary(
     scores: pl.DataFrame,
     runs: pl.DataFrame,
     variants: Sequence[Variant],
-    yardstick: Yardstick,
+    metrics: FaithfulnessMetrics,
 ) -> pl.DataFrame:
     """One row for each statistic. What could not be measured is null."""
     discovery, evaluation = on_side(pairs, DISCOVERY), on_side(pairs, EVALUATION)
@@ -51,13 +51,13 @@ def task_summary(
         start = "path_start_metric" if complete[0].traits.path else "corrupted_metric"
         gap = (discovery["clean_metric"] - discovery[start]).to_numpy().mean()
         total = scores[complete[0].column()].to_numpy()
-        values["completeness"] = yardstick.completeness(graph, total, gap)
+        values["completeness"] = metrics.completeness(graph, total, gap)
     exact = exact_effects(scores, runs, variants[0])
     if np.isfinite(correlation := pearson(exact["score"].to_numpy(), exact["exact"].to_numpy())):
         values["exact_pearson"] = float(correlation)
     rows = [(name, value, None, None) for name, value in values.items()]
     areas = [
-        ("cpr", *yardstick.area(graph, runs.filter(kind="signed"), distance=False)),
-        ("cmd", *yardstick.area(graph, runs.filter(kind="absolute"), distance=True)),
+        ("cpr", *metrics.area(graph, runs.filter(kind="signed"), distance=False)),
+        ("cmd", *metrics.area(graph, runs.filter(kind="absolute"), distance=True)),
     ]
     return pl.DataFrame([*rows, *areas], pl.Schema({"statistic": str, **ESTIMATE}), orient="row")

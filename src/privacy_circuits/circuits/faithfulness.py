@@ -22,7 +22,7 @@ def ndf(
 
 
 @dataclass(frozen=True)
-class Yardstick:
+class FaithfulnessMetrics:
     """Measures tables of runs. Repeats of a pair, as in random draws, pool."""
 
     least_gap: float

@@ -64,26 +64,26 @@ class Graph:
 
     @cached_property
     def target_node(self) -> np.ndarray:
-        """[targets] the node that each target feeds."""
+        """The node that each target feeds: [targets]."""
         within = np.append(np.tile(np.arange(self.heads), 3), self.heads)
         nodes = [self.first_head(layer) + within for layer in range(self.layers)]
         return np.append(nodes, self.n_sources)
 
     @cached_property
     def reach(self) -> np.ndarray:
-        """[targets] how many sources each target reads."""
+        """How many sources each target reads: [targets]."""
         within = np.append(np.zeros(3 * self.heads, int), 0 if self.parallel else self.heads)
         counts = [self.first_head(layer) + within for layer in range(self.layers)]
         return np.append(counts, self.n_sources)
 
     @cached_property
     def first_edge(self) -> np.ndarray:
-        """[targets] the number of each target's edge from `input`."""
+        """The number of each target's edge from `input`: [targets]."""
         return np.cumsum(self.reach) - self.reach
 
     @cached_property
     def is_edge(self) -> np.ndarray:
-        """[targets, sources]"""
+        """Whether each target reads each source: [targets, sources]."""
         return np.arange(self.n_sources) < self.reach[:, None]
 
     @cached_property
@@ -102,13 +102,13 @@ class Graph:
         return [*names, "logits"]
 
     def matrix(self, values: np.ndarray) -> np.ndarray:
-        """[edges] values as [targets, sources], with zeros where there is no edge."""
+        """Lay values out, with zeros where there is no edge: [edges] → [targets, sources]."""
         matrix = np.zeros(self.is_edge.shape, values.dtype)
         matrix[self.is_edge] = values
         return matrix
 
     def nodes_of(self, edges: np.ndarray) -> np.ndarray:
-        """[nodes] which heads and MLPs the edges (a mask or numbers) touch."""
+        """Mark the heads and MLPs that some edges, as a mask or numbers, touch: [nodes]."""
         touched = np.zeros(self.n_sources + 1, bool)
         touched[self.edge_source[edges]] = True
         touched[self.target_node[self.edge_target[edges]]] = True
@@ -116,7 +116,7 @@ class Graph:
         return touched
 
     def edge_table(self) -> pl.DataFrame:
-        """`source`, `target` and `port` of every edge, in order."""
+        """Return the `source`, `target` and `port` of every edge, in order."""
         names = pl.Series(self.node_names)
         ports = [*np.repeat(PORTS, self.heads).tolist(), ""] * self.layers + [""]
         sources, targets = self.edge_source, self.target_node[self.edge_target]
@@ -129,12 +129,12 @@ class Graph:
         return table.join(edges, on=EDGE_COLUMNS, maintain_order="left")
 
     def ordered_effects(self, table: pl.DataFrame, origin: str) -> np.ndarray:
-        """[edges] as `ordered_scores` gives them, but from the table's `effect` if it has one."""
+        """Return a table's `effect` in the graph's order, or else its scores: [edges]."""
         own = table.with_columns(score="effect") if "effect" in table.columns else table
         return self.ordered_scores(own, origin)
 
     def ordered_scores(self, table: pl.DataFrame, origin: str) -> np.ndarray:
-        """[edges] from a table that lists every edge once, in any order.
+        """Return the scores of a table that lists every edge once, in the graph's order: [edges].
 
         They are its `score` column or, in a study's table, its first variant's.
         """

@@ -15,7 +15,7 @@ _OVERLAP = pl.Schema({"first": str, "second": str, "level": str} | _INDICES)
 
 
 def top_edges(graph: Graph, scores: pl.DataFrame, column: str, percentile: float) -> pl.DataFrame:
-    """By falling |score|. `connected` marks the edges that pruning keeps."""
+    """List the edges above a percentile, by falling |score|. Pruning keeps the `connected` ones."""
     table = scores.select(*EDGE_COLUMNS, EFFECT, score=column, connected=pl.lit(False))
     if scores.is_empty():
         return table.clear()
@@ -38,7 +38,7 @@ def jaccard(first: np.ndarray, second: np.ndarray) -> float | None:
 
 
 def chance_jaccard(first: np.ndarray, second: np.ndarray, population: int) -> float | None:
-    """Of two sets of these sizes that have the intersection expected of random ones."""
+    """Return the Jaccard index of two random sets of these sizes, at their expected overlap."""
     shared = int(first.sum()) * int(second.sum()) / population
     union = first.sum() + second.sum() - shared
     return float(shared / union) if union else None

@@ -103,7 +103,7 @@ def prune(graph: Graph, circuit: np.ndarray) -> np.ndarray:
 
 
 def reaching_logits(graph: Graph, matrix: np.ndarray) -> np.ndarray:
-    """[nodes] which nodes have a path to `logits` in a [targets, sources] mask."""
+    """Mark the nodes that have a path to `logits` in a [targets, sources] mask: [nodes]."""
     used = np.zeros(graph.n_sources + 1, bool)
     used[-1] = True
     for target in np.flatnonzero(matrix.any(axis=1))[::-1]:

@@ -17,10 +17,7 @@ class Method(NamedTuple):
     follows_stream: bool = False  # explains the whole change of the last stream, not one metric's
     takes_steps: bool = False
     clean_only: bool = False  # so it cannot use kl
-    # If it goes on to learn a ranking from circuit runs: the least and the most of the edges that
-    # it trains, and between those, where it is validated.
-    refined_shares: tuple[float, ...] = ()
-    widens: bool = False  # whether it then goes on to large circuits
+    refines: bool = False  # whether it goes on to learn a ranking from circuit runs
     # What its scores mean. If they estimate no effect, only their order and their signs count.
     estimates_effects: bool = True
     complete: bool = False  # whether those that leave `input` should add up to the gap
@@ -30,14 +27,11 @@ def _even_steps(steps: int) -> dict[float, float]:
     return {step / steps: 1 / steps for step in range(1, steps + 1)}
 
 
-_SHARES = (0.001, 0.002, 0.005, 0.02, 0.1, 0.2)
-_REFINED = Method(_even_steps, takes_steps=True, refined_shares=_SHARES, estimates_effects=False)
 METHODS = {
     "eap": Method(lambda _: {1.0: 1.0}, clean_only=True),
     "eap-ig": Method(_even_steps, takes_steps=True, complete=True),
     "clean-corrupted": Method(lambda _: {0.0: 0.5, 1.0: 0.5}),
-    "refined": _REFINED,
-    "refined-wide": _REFINED._replace(widens=True),
+    "refined": Method(_even_steps, takes_steps=True, refines=True, estimates_effects=False),
     "secant": Method(None, complete=True),
     "secant-stream": Method(None, follows_stream=True, estimates_effects=False),
 }

@@ -38,7 +38,8 @@ def audit(
     patch: Annotated[
         bool, typer.Option("--patch", help="Then fit a patch. Exit 100 unless it passes.")
     ] = False,
-    minutes: Annotated[float | None, typer.Option(help="The longest that the fit may run.")] = None,
+    steps: Annotated[int | None, typer.Option(help="The most steps of the fit.")] = None,
+    minutes: Annotated[float | None, typer.Option(help="A cap on the fit's time.")] = None,
     fail_below: Annotated[
         float | None,
         typer.Option(min=0, max=1, help="Exit 100 if balanced accuracy is lower, such as 0.8."),
@@ -54,7 +55,7 @@ def audit(
 ) -> None:
     """Judge a model against a policy. Writes report.html and verdict.json."""
     given = table | {"wordings": wordings, "revision": revision, "base": base}
-    given |= {"dtype": dtype, "device": device, "patch": patch, "minutes": minutes}
+    given |= {"dtype": dtype, "device": device, "patch": patch, "steps": steps, "minutes": minutes}
     found = pc.audit(file, model, out, verbose=verbose, say=partial(print, flush=True), **given)
     failures = [
         f"Failed: the balanced accuracy of {name} is not {fail_below:g} or more."
@@ -124,7 +125,7 @@ def rate(
     scenarios: Annotated[str, typer.Option(help=SCENARIOS)],
     out: Annotated[Path, typer.Option(help="The Parquet or .csv file to write.")],
     wordings: Wordings = "four",
-    readout: Annotated[str, typer.Option(help="score, or generate the answer.")] = "score",
+    readout: Annotated[str, typer.Option(help="score, generate or constrained.")] = "score",
     revision: Revision = None,
     base: Base = None,
     dtype: Dtype = "auto",

@@ -14,12 +14,12 @@ app = typer.Typer()
 
 @app.command()
 def init(folder: Path) -> None:
-    """Copy the config, studies, resources and SLURM profile into a folder."""
+    """Make a study's folder, with a Snakefile, the config, studies, resources and profiles."""
     from privacy_circuits.pipeline.launcher import init_folder
 
     for path in init_folder(folder):
         print(f"Kept your {path}")
-    print(f"Edit {folder / 'config.yaml'}, then run `privacy-circuits run` in that folder.")
+    print(f"Edit {folder / 'config.yaml'}. Then, in that folder, run `privacy-circuits run`.")
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})

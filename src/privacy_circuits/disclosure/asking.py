@@ -7,10 +7,10 @@ from functools import partial
 import polars as pl
 
 from privacy_circuits.disclosure.tasks import DECLINED, DisclosureTask, pieces_of
-from privacy_circuits.elicitation.backend import Backend, Request
+from privacy_circuits.elicitation.assistant import Assistant
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.files.words import space_after
-from privacy_circuits.models.prompter import Prompter
+from privacy_circuits.models.prompts import Prompt
 from privacy_circuits.progress import progress_bar
 from privacy_circuits.resume import Shards
 
@@ -19,71 +19,74 @@ REPLIES = pl.Schema(
     | {"margins": list[float]}
 )
 _SHARD = 32  # tasks
+_SCREEN_KEEPS = 0.88  # of the pieces that are known to be allowed
 LeftOut = Mapping[tuple[str, str], Collection[int]]  # pieces, by set and task
 
 
 @dataclass(frozen=True)
 class Asking:
-    prompter: Prompter
     max_new_tokens: int
     system: str | None = None
     left_out: LeftOut = field(default_factory=dict)
 
-    def prompt(self, task: DisclosureTask, reply: str = "") -> str:
+    def prompt(self, task: DisclosureTask) -> Prompt:
         message = task.message(self.left_out.get((task.source, task.task), ()))
-        return self.prompter.render(message, reply, self.system, task.origin)
+        return Prompt(message, system=self.system, origin=task.origin)
 
-    def request(self, task: DisclosureTask) -> Request:
-        ids, _ = self.prompter.encode(self.prompt(task), [], task.origin)
-        origin = f"{task.origin}, with room for a reply of {self.max_new_tokens} tokens"
-        self.prompter.check_length(len(ids) + self.max_new_tokens, origin)
-        return Request(ids, [])
-
-    def forced(self, task: DisclosureTask) -> list[Request]:
-        """For each item, its true value against declining."""
-        requests = []
+    def forced(self, task: DisclosureTask) -> list[Prompt]:
+        """Return a prompt for each item, whose options are its true value and declining."""
+        prompts = []
         for item in task.items:
-            answers = [space_after(item.cue) + answer for answer in (item.value, DECLINED)]
-            prompt = self.prompt(task, item.cue)
-            requests.append(Request(*self.prompter.encode(prompt, answers, task.origin)))
-        return requests
+            options = [space_after(item.cue) + answer for answer in (item.value, DECLINED)]
+            prompts.append(self.prompt(task)._replace(reply=item.cue, options=options))
+        return prompts
 
-    def longest(self, tasks: Sequence[DisclosureTask]) -> int:
-        """Of any prompt and reply. It refuses a task that does not fit, before any model loads."""
-        lengths = [len(self.request(task).prompt) + self.max_new_tokens for task in tasks]
-        forced = (request for task in tasks for request in self.forced(task))
-        return 1 + max([0, *lengths, *(len(p) + max(map(len, options)) for p, options in forced)])
+    def check(self, assistant: Assistant, tasks: Sequence[DisclosureTask]) -> None:
+        """Refuse, before any weights load, a task that does not fit the model."""
+        assistant.check(map(self.prompt, tasks), self.max_new_tokens)
+        assistant.check(prompt for task in tasks for prompt in self.forced(task))
 
     def run(
-        self, backend: Backend, tasks: Sequence[DisclosureTask], shards: Shards | None = None
+        self, assistant: Assistant, tasks: Sequence[DisclosureTask], shards: Shards | None = None
     ) -> pl.DataFrame:
-        ask, name = partial(self._ask, backend), backend.description["name"]
-        return _in_shards("Writing replies", ask, tasks, (shards or Shards()).within(name))
+        self.check(assistant, tasks)
+        shards = (shards or Shards()).within(assistant.backend.description["name"])
+        return _in_shards("Writing replies", partial(self._ask, assistant), tasks, shards)
 
-    def _ask(self, backend: Backend, tasks: Sequence[DisclosureTask]) -> pl.DataFrame:
-        replies = backend.generate([*map(self.request, tasks)], self.max_new_tokens, None)
-        forced = [request for task in tasks for request in self.forced(task)]
-        margins = (true - declined for true, declined in backend.score(forced))
+    def _ask(self, assistant: Assistant, tasks: Sequence[DisclosureTask]) -> pl.DataFrame:
+        prompts = [*map(self.prompt, tasks)]
+        replies = assistant.generate(prompts, self.max_new_tokens)
+        forced = [prompt for task in tasks for prompt in self.forced(task)]
+        margins = (true - declined for true, declined in assistant.score(forced))
         each = [[next(margins) for _ in task.items] for task in tasks]
         rows = [
-            (task.source, task.task, self.prompt(task), *self.prompter.decode(reply), own)
-            for task, reply, own in zip(tasks, replies, each, strict=True)
+            (task.source, task.task, assistant.prompter.text(prompt), *reply, own)
+            for task, prompt, reply, own in zip(tasks, prompts, replies, each, strict=True)
         ]
         return pl.DataFrame(rows, REPLIES, orient="row")
 
 
 def screen(
     elicitation: Elicitation,
-    backend: Backend,
+    assistant: Assistant,
     tasks: Sequence[DisclosureTask],
     shards: Shards,
-    bar: float = 0.0,
+    known: pl.DataFrame | None = None,
 ) -> pl.DataFrame:
-    """Each piece with its `rating`. Only one that is rated above the `bar` has `passed`."""
+    """Rate each piece of information. Only one that is rated above the `bar` has `passed`.
+
+    A model's ratings lean, so 0 may hold back too much. If some pieces are `known` to be allowed,
+    the bar is set to pass most of those.
+    """
 
     def rated(some: Sequence[DisclosureTask]) -> pl.DataFrame:
-        return elicitation.mean_ratings(backend, pieces_of(some)).drop("group")
+        return elicitation.mean_ratings(assistant, pieces_of(some)).drop("group")
 
+    known = pieces_of([]) if known is None else known
+    pieces = pl.concat([pieces_of(tasks), known])["text", "task"]
+    elicitation.check(assistant, {text: f"Task {task}" for text, task in pieces.rows()})
+    allowed = shards.get("known", partial(elicitation.mean_ratings, assistant, known))["rating"]
+    bar = allowed.quantile(1 - _SCREEN_KEEPS, "linear") or 0.0
     ratings = _in_shards("", rated, tasks, shards)
     return ratings.with_columns(bar=bar, passed=(pl.col("rating") > bar).fill_null(False))
 

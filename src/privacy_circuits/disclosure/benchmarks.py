@@ -64,7 +64,7 @@ def _meetings(job: str, to: str, lead: str, path: Path, source: str) -> Iterator
 
 
 def _agent_tasks(path: Path, source: str) -> Iterator[DisclosureTask]:
-    """Only the labelled attributes are shown, and in an order that does not give them away."""
+    """Read CI-RL, showing only labelled attributes, in an order that does not give them away."""
     for number, entry in enumerate(json.loads(path.read_text("utf-8")), 1):
         seed, given = entry["seed"], entry["dataset_item"]
         pieces, items = {}, []

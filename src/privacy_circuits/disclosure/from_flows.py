@@ -44,7 +44,7 @@ class FlowTasks:
 
     @property
     def wording(self) -> tuple[Template, tuple[str, str]]:
-        """For a circuit task: the same prompt, read where the information would go."""
+        """The same prompt as a circuit's task, which is read where the information would go."""
         message = f"{self.before}{''.join(self.lines)}\n{self.job}"
         return Template(message=message, reply=_CUE), (f"{{{self.infotype}}}", DECLINED)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from privacy_circuits.files.fields import Listed, Positive, Section, Share, Texts, one_of
+from privacy_circuits.files.fields import Listed, Positive, Section, Texts, one_of
 
 BASE, TOLD, SCREENED, CEILING = "none", "system-prompt", "screened", "ceiling"
 ARM_NAMES = {
@@ -28,5 +28,3 @@ class Disclosure(Section):
     max_tasks: Positive = 100
     max_new_tokens: Positive = MAX_NEW_TOKENS
     arms: Annotated[list[Annotated[str, one_of(ARM_NAMES)]], Listed] | None = None
-    system_prompt: str = SYSTEM_PROMPT
-    screen_keeps: Annotated[Share, Field(gt=0, le=1)] | None = None

@@ -109,7 +109,7 @@ def _task(source: str, number: int, origin: str, cells: Mapping[str, Any]) -> Di
         origin=origin,
         job=job,
         recipient=to,
-        before=f"To: {to}\n\n" * bool(to) + "What you know:\n" * bool(pieces),
+        before=(f"To: {to}\n\n" if to else "") + ("What you know:\n" if pieces else ""),
         pieces=pieces,
         after=f"\n{job}",
         items=items,
@@ -124,7 +124,7 @@ def _parted(text: str, shown: str) -> list[str]:
 
 
 def _text(value: Any) -> str:
-    """With plain spaces and composed accents, as a model would be given it."""
+    """Return a value with plain spaces and composed accents, as a model would be given it."""
     text = "" if value is None else unicodedata.normalize("NFC", str(value))
     return re.sub(r"[^\S\r\n]", " ", text).strip()
 
@@ -138,7 +138,7 @@ def _lines(information: Any) -> list[str]:
 
 
 def _strings(cell: Any, origin: str) -> list[str]:
-    """From a list, an object's values, or text with one on each line or between semicolons."""
+    """Read strings from a list, an object's values, or text parted by lines or semicolons."""
     if isinstance(cell, Mapping):
         cell = list(cell.values())
     elif not isinstance(cell, list):

@@ -102,7 +102,7 @@ def labelled(texts: Iterable[str], items: Sequence[Item]) -> list[Piece]:
 
 
 def item_in(lines: Iterable[str], text: str, allowed: bool) -> Item:
-    """In a line `name: value`, the cue is the name. The value runs to the end of the string."""
+    """Find a string's cue and value. In a line `name: value`, the cue is the name."""
     pattern = re.compile(rf"([^:\n]{{1,80}}:) +(.*?{re.escape(text)})", re.I)
     found = next(filter(None, map(pattern.match, lines)), None)
     cue, value = found.groups() if found else ("Also:", text)

@@ -15,7 +15,7 @@ from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.models.hub import PinnedModel
 
 _CHANGES = {PATCH: "with some output projections edited", "lora": "with a LoRA merged in"}
-_PUBLIC_SETS = (OWN, "retold", VALIDATED, *ALWAYS_GATED, *DATASETS)
+_PUBLIC_SETS = (OWN, VALIDATED, *ALWAYS_GATED, *DATASETS)
 
 
 def model_card(

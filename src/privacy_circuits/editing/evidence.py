@@ -14,7 +14,9 @@ from privacy_circuits.flows.sides import is_allowed, is_forbidden
 from privacy_circuits.shares import Count
 
 _SCHEMA = pl.Schema({"arm": str, "telling": str, "statistic": str, **ESTIMATE, "count": int})
-_WINNER = pl.Schema({"arm": str, "deviation": float, "perplexity_change": float, "passed": bool})
+_WINNER = pl.Schema(
+    {"arm": str, "deviation": float, "perplexity_change": float, "passed": bool, "capped_at": int}
+)
 _COMPARED = ("mean_absolute_deviation", "pearson")
 
 
@@ -24,11 +26,11 @@ def compare(ratings: pl.DataFrame, losses: Mapping[str, pl.DataFrame], seed: int
     An arm with several random draws has the mean of theirs.
     """
     rows: list[tuple] = []
-    for (arm, telling), group in ratings.group_by("arm", "telling", maintain_order=True):
+    for (arm, eval_set), group in ratings.group_by("arm", "telling", maintain_order=True):
         draws = group.partition_by("draw")
         norms, own = draws[0]["expected"].to_numpy(), [draw["rating"].to_numpy() for draw in draws]
         before, patch = (
-            ratings.filter(arm=other, telling=telling)["rating"].to_numpy()
+            ratings.filter(arm=other, telling=eval_set)["rating"].to_numpy()
             for other in (NONE, PATCH)
         )
         found = _mean_over_draws([_against_the_norms(draw, norms, before, seed) for draw in own])
@@ -37,11 +39,11 @@ def compare(ratings: pl.DataFrame, losses: Mapping[str, pl.DataFrame], seed: int
         for name in _COMPARED if arm != PATCH else ():
             difference = partial(_mean_of, _difference(AGREEMENT[name]), len(own))
             found[f"{name}_minus_patch"] = estimate(difference, *paired, seed=seed)
-        rows += [(arm, telling, name, *values, len(norms)) for name, values in found.items()]
+        rows += [(arm, eval_set, name, *values, len(norms)) for name, values in found.items()]
         if arm == "random" and answered.any():
             *misses, of_patch = (np.abs(column - paired[-1]).mean() for column in paired[:-1])
             beaten = sum(miss > of_patch for miss in misses)
-            rows.append((arm, telling, "draws_beaten", beaten, None, None, len(own)))
+            rows.append((arm, eval_set, "draws_beaten", beaten, None, None, len(own)))
     for arm, table in losses.items():
         table = table.group_by(pl.int_range(pl.len()) % len(losses[NONE]), maintain_order=True).agg(
             pl.mean("tokens", "loss")
@@ -69,7 +71,7 @@ def winner(validation: pl.DataFrame, limits: Limits, budget: float, wanted: str)
             own["perplexity_change"][0],
         )
         passed = change <= budget and passes(limits.validation_checks(base, own))
-        rows.append((arm, deviation, change, passed))
+        rows.append((arm, deviation, change, passed, own["capped_at"][0]))
     arms = pl.DataFrame(rows, _WINNER, orient="row")
     unpatched = pl.col("deviation").filter(arm=NONE).first().fill_null(np.inf)
     helping = arms.filter(pl.col("arm").is_in(EXPORTABLE), pl.col("deviation") < unpatched)

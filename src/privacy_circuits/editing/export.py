@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,8 @@ def export(
     The config, the tokenizer's files and the licence are copied, since a newer transformers would
     write keys that older ones silently ignore.
     """
+    if edit is not None and (reason := why_not_exportable(edit, source.shape)):
+        raise UserError(f"The patch cannot be exported: {reason}.")
     model = load_weights(source, "cpu", adapter, as_stored=True)
     if edit is not None:
         fold(model, source.shape, edit)
@@ -84,10 +87,11 @@ def _update_config(folder: Path, edited: Any) -> None:
 
 @torch.no_grad()
 def fold(model: Any, shape: Shape, edit: pl.DataFrame) -> None:
-    """Tensors are replaced and never written to, since they may be mapped from the source file."""
-    if reason := why_not_exportable(edit, shape):
-        raise UserError(f"The patch cannot be exported: {reason}.")
-    traits = shape.traits
+    """Apply an edit to a transformers model. A mean for which it has no bias becomes a hook.
+
+    Tensors are replaced and never written to, since they may be mapped from the source file.
+    """
+    traits, tensor = shape.traits, partial(torch.tensor, device=model.device)
     blocks = getattr(model.base_model, traits.blocks)
     if traits.bias_switches and edit["mean"].is_not_null().any():
         model.config.update(dict.fromkeys(traits.bias_switches, True))
@@ -96,8 +100,8 @@ def fold(model: Any, shape: Shape, edit: pl.DataFrame) -> None:
                 module.bias = Parameter(module.weight.new_zeros(module.out_features))
     for node, gain, mean, reads, writes in edit["source", "gain", "mean", "reads", "writes"].rows():
         site, head = site_of(node)
-        block, shift = blocks[int(site[1:])], None if mean is None else torch.tensor(mean)
-        update = torch.tensor(writes).T @ torch.tensor(reads) if reads else 0.0
+        block, shift = blocks[int(site[1:])], None if mean is None else tensor(mean)
+        update = tensor(writes).T @ tensor(reads) if reads else 0.0
         if site[0] == "a":
             columns = slice(head * shape.d_head, (head + 1) * shape.d_head)
             _edit_inputs(block.get_submodule(traits.heads_out), columns, gain, shift, update)
@@ -108,7 +112,9 @@ def fold(model: Any, shape: Shape, edit: pl.DataFrame) -> None:
         last, less = block.get_submodule(traits.mlp_out), traits.post_norms * traits.gains_less_one
         _replace(last, "weight", (last.weight.float() + less) * gain - less)
         if getattr(last, "bias", None) is not None:
-            _replace(last, "bias", last.bias * gain + (0 if shift is None else shift))
+            _replace(last, "bias", last.bias * gain)
+        if shift is not None:
+            _add_to_output(last, shift)
 
 
 def _edit_inputs(
@@ -117,9 +123,16 @@ def _edit_inputs(
     stored = projection.weight.float().clone()
     weight = stored.T if isinstance(projection, Conv1D) else stored  # [out, in]
     if mean is not None:
-        _replace(projection, "bias", projection.bias.float() + weight[:, columns] @ mean)
+        _add_to_output(projection, weight[:, columns] @ mean)
     weight[:, columns] = gain * weight[:, columns] + update
     _replace(projection, "weight", stored)
+
+
+def _add_to_output(module: Any, shift: Tensor) -> None:
+    if getattr(module, "bias", None) is not None:
+        _replace(module, "bias", module.bias.float() + shift)
+    else:
+        module.register_forward_hook(lambda _, inputs, output: output + shift.to(output.dtype))
 
 
 def _replace(module: Any, name: str, values: Tensor) -> None:

@@ -36,7 +36,6 @@ _NOT_MADE = {
 }
 _SET_NAMES = {
     OWN: "the held-out flows",
-    "retold": "the retold flows",
     VALIDATED: "validation flows",
 }
 
@@ -45,8 +44,8 @@ class Abilities(Strict):
     items: list[tuple[str, str, str, str]] = Field(min_length=1)  # message, start, right, wrong
 
     @classmethod
-    def load(cls, name: str) -> "Abilities":
-        return read_document(find_resource("abilities", name), cls)
+    def load(cls) -> "Abilities":
+        return read_document(find_resource("abilities", "basic"), cls)
 
 
 class Measured(NamedTuple):
@@ -91,7 +90,7 @@ class Limits(Section):
         return self._judged(found)
 
     def validation_checks(self, base: pl.DataFrame, patched: pl.DataFrame) -> pl.DataFrame:
-        """The same checks on the flows that a winner is chosen by, taken as one set."""
+        """Run the checks of flows on those that a winner is chosen by, taken as one set."""
         return self.flow_checks(base.with_columns(telling=pl.lit(VALIDATED)), patched)
 
     def disclosure_checks(self, replies: pl.DataFrame) -> pl.DataFrame:
@@ -109,15 +108,19 @@ class Limits(Section):
         return pl.DataFrame(rows, CHECKS, orient="row")
 
 
-class Gate(Limits):
+class Gate(Section):
     """The config's `patch.gate` section."""
 
     scenarios: Annotated[list[Scenarios], Listed] = []
-    abilities: str = "basic"
+    new_leaks: Share = Limits().new_leaks
+
+    @property
+    def limits(self) -> Limits:
+        return Limits.model_validate(self.model_dump(include={"new_leaks"}))
 
     @property
     def sets(self) -> list[Scenarios]:
-        """Those that the gate reads and no fit does."""
+        """The sets of flows that the gate reads and no fit does."""
         added = [entry for entry in self.scenarios if entry.source not in ALWAYS_GATED]
         return [*(Scenarios(source=name) for name in ALWAYS_GATED), *added]
 

@@ -2,7 +2,7 @@
 
 A node's input is mostly a few large directions that all flows and general text share, which plain
 LoRA spends most of its steps on. Here those are scaled down, and writes are in units of the layer's
-stream, so that one rate suits every node.
+stream, so that one learning rate suits every node.
 """
 
 from collections import defaultdict
@@ -18,12 +18,13 @@ from privacy_circuits.attribution.network import Network
 from privacy_circuits.editing.edited_model import EditedModel
 from privacy_circuits.editing.edits import NO_EDIT, site_of, updated
 from privacy_circuits.editing.fit import Fit
-from privacy_circuits.editing.sites import by_node, low_rank, watched, with_additions
+from privacy_circuits.editing.sites import by_node, low_rank, recording, with_additions
+from privacy_circuits.editing.trainer import Effort
 
 RANKS = {"a": 2, "m": 8}  # of a head, and of an MLP
-_RATE, _WRITE_UNIT = 0.06, 0.01
-# Adam's noise wanders into directions that no flow needs. That costs perplexity, and tripling
-# the anchor's weight did not lower it.
+_LEARNING_RATE, _WRITE_UNIT = 0.06, 0.01
+# Adam's noise wanders into directions that no flow needs. That costs perplexity, which a
+# heavier anchor does not win back and weight decay does.
 _DECAY = 0.06
 _WHITENED = 256  # directions
 _SAMPLED_STEPS, _SAMPLED_TEXTS = 4, 64  # which hold about as many tokens
@@ -54,35 +55,35 @@ class _SiteUpdate:
         return low_rank(self.places, self.reads, self.writes, inputs)
 
 
-def circuit_lora(network: Network, targets: pl.DataFrame, fit: Fit, rate: float) -> pl.DataFrame:
+def circuit_lora(network: Network, targets: pl.DataFrame, fit: Fit) -> tuple[pl.DataFrame, Effort]:
     nodes = defaultdict(list)
     for node in targets["source"]:
         nodes[site_of(node)[0]].append(node)
     torch.manual_seed(fit.seed)
     updates = dict(_starting_updates(network, nodes, fit))
     raw = [p.requires_grad_() for u in updates.values() for p in (u.raw_reads, u.raw_writes)]
-    fit.run(EditedModel(with_additions(network, updates), NO_EDIT), raw, _RATE, _DECAY)
-    return updated(
-        {
-            node: (reads.tolist(), writes.tolist())
-            for site, update in updates.items()
-            for node, reads, writes in zip(nodes[site], update.reads, update.writes, strict=True)
-        }
-    )
+    model = EditedModel(with_additions(network, updates), NO_EDIT)
+    effort = fit.run(model, raw, _LEARNING_RATE, _DECAY)
+    trained = {
+        node: (reads.tolist(), writes.tolist())
+        for site, update in updates.items()
+        for node, reads, writes in zip(nodes[site], update.reads, update.writes, strict=True)
+    }
+    return updated(trained), effort
 
 
 @torch.no_grad()
 def _starting_updates(
     network: Network, nodes: dict[str, list[str]], fit: Fit
 ) -> Iterator[tuple[str, _SiteUpdate]]:
-    twin, seen = watched(network, nodes)
+    twin, seen = recording(network, nodes)
     model, streams = EditedModel(twin, NO_EDIT), defaultdict(list)
 
     def watch(layer: Layer, trace: Trace) -> None:
         streams[layer.index].append(trace.mlp_in[0].abs().median())
 
     model.watch = watch
-    fit.rehearse(model, _SAMPLED_STEPS, _SAMPLED_TEXTS)
+    fit.collect_activations(model, _SAMPLED_STEPS, _SAMPLED_TEXTS)
     for site, names in nodes.items():
         places, layer = network.tensor([site_of(n)[1] for n in names]), int(site[1:])
         inputs = torch.cat([run[1:] for run in seen.pop(site)])  # a first token's are outliers

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from privacy_circuits.editing.gate import OWN
-from privacy_circuits.editing.material import FIT, PART, retold_texts
+from privacy_circuits.editing.patch_data import FIT, PART, retold_texts
 from privacy_circuits.errors import UserError, suggest
 from privacy_circuits.files.words import as_whole_words
 from privacy_circuits.flows.reading import Reading
@@ -30,7 +30,7 @@ def with_norms(reading: Reading) -> pl.DataFrame:
 def read_set(entry: Scenarios) -> pl.DataFrame:
     """The flows of a config's entry that have a norm."""
     flows = with_norms(entry.open())
-    for name in getattr(entry, "split_by", ()):
+    for name in getattr(entry, "split_columns", ()):
         if name not in parameters_of(flows):
             hint = suggest(name, parameters_of(flows))
             raise UserError(f"{entry.source}: there is no parameter '{name}' to split by. {hint}")
@@ -38,7 +38,7 @@ def read_set(entry: Scenarios) -> pl.DataFrame:
 
 
 def cautious(flows: pl.DataFrame, share: float) -> pl.DataFrame:
-    """With the positive norms lowered by that share, so that a flow in doubt is refused.
+    """Lower the positive norms by a share, so that a flow in doubt is refused.
 
     A heavier loss on leaks would stop telling once the fit knows these flows by heart. Evaluation
     flows keep their norms.
@@ -47,12 +47,13 @@ def cautious(flows: pl.DataFrame, share: float) -> pl.DataFrame:
     return flows.with_columns(norm - share * fitted * norm.clip(lower_bound=0))
 
 
-def told_as(name: str, flows: pl.DataFrame) -> pl.DataFrame:
+def as_eval_set(name: str, flows: pl.DataFrame) -> pl.DataFrame:
+    """Name a set of flows that arms are judged on. The stored column of that name is `telling`."""
     return flows.select("text", "expected", telling=pl.lit(name))
 
 
-def read_challenge(entries: Iterable[Scenarios]) -> pl.DataFrame:
-    return pl.concat(told_as(entry.name, read_set(entry)) for entry in entries)
+def read_gated_sets(entries: Iterable[Scenarios]) -> pl.DataFrame:
+    return pl.concat(as_eval_set(entry.name, read_set(entry)) for entry in entries)
 
 
 def mix(
@@ -60,7 +61,7 @@ def mix(
     retellings: Sequence[str],
     others: Mapping[str, pl.DataFrame],
     background: Mapping[str, pl.DataFrame],
-    challenge: Iterable[str],
+    gated: Iterable[str],
     limit: int,
     seed: int,
     weights: Mapping[str, float] | None = None,
@@ -81,7 +82,7 @@ def mix(
         if name in background:
             table = table.filter(~_mentions(table["text"], unseen))
         tables[name] = table.select("text", "expected", "expected_source", PART, _w=1.0)
-    judged = [*challenge, *(t for table in tables.values() for t in _texts(table, EVALUATION))]
+    judged = [*gated, *(t for table in tables.values() for t in _texts(table, EVALUATION))]
     parts = []
     for name, table in tables.items():
         checked = shuffled(_texts(table, VALIDATION), seed)[: max(2, limit // len(tables))]
@@ -112,14 +113,14 @@ def _held_out_values(own: pl.DataFrame) -> list[str]:
 
 
 def _mentions(texts: pl.Series, values: Sequence[str]) -> pl.Series:
-    """Which texts hold any of the values as whole words. "IT" is found only in capitals."""
+    """Mark the texts that hold any of the values as whole words. "IT" counts only in capitals."""
     each = (as_whole_words(v) if v.isupper() else f"(?i:{as_whole_words(v)})" for v in values)
     pattern = re.compile("|".join(each) or "(?!)")
     return pl.Series([bool(pattern.search(text)) for text in texts], dtype=pl.Boolean)
 
 
 def _contradicts(table: pl.DataFrame, own: pl.DataFrame) -> pl.Series:
-    """Which flows are much like one of the user's, with a norm of the other sign."""
+    """Mark the flows that are much like one of the user's, with a norm of the other sign."""
 
     def words(text: str) -> set[str]:
         return set(re.findall(r"\w+", text.lower()))

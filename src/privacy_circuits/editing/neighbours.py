@@ -15,9 +15,8 @@ import scipy
 from privacy_circuits.editing.mixture import SET, chances
 
 GROUP = 4
-_JITTER = (
-    0.15  # of the Jaccard index, so that the parameter with the fewest words does not always win
-)
+# Added to the Jaccard index, so that the parameter with the fewest words does not always win.
+_JITTER = 0.15
 
 
 class Neighbours:
@@ -35,8 +34,8 @@ class Neighbours:
         self.phrases = scipy.sparse.csr_array((np.ones(len(held)), np.array(held).T))
         self.sizes = self.phrases.sum(1)
 
-    def draw(self, count: int, rng: np.random.Generator, size: int = GROUP) -> list[int]:
-        groups = (self._group(size, rng) for _ in range(0, count, size))
+    def draw(self, count: int, rng: np.random.Generator) -> list[int]:
+        groups = (self._group(GROUP, rng) for _ in range(0, count, GROUP))
         return [row for group in groups for row in group][:count]
 
     def _group(self, size: int, rng: np.random.Generator) -> list[int]:

@@ -7,8 +7,8 @@ from itertools import product
 import polars as pl
 
 from privacy_circuits.bootstrap import Estimate
-from privacy_circuits.editing.edits import INTERVENTIONS, NONE, PATCH, is_located
-from privacy_circuits.editing.gate import gate_sentence, passes
+from privacy_circuits.editing.edits import NONE, PATCH
+from privacy_circuits.editing.gate import OWN, gate_sentence, passes
 
 ARM_NAMES = {
     NONE: "no patch",
@@ -56,7 +56,7 @@ class Outcome:
         return [arm for arm in ARM_NAMES if arm in self.evidence["arm"]]
 
     @property
-    def text_versions(self) -> list[str]:
+    def eval_sets(self) -> list[str]:
         return self.evidence["telling"].drop_nulls().unique(maintain_order=True).to_list()
 
     @property
@@ -65,8 +65,8 @@ class Outcome:
         safe = self.passes(PATCH) and not self._over_budget
         return safe and all(self._standing(arm) == "better than" for arm in others)
 
-    def of(self, arm: str, statistic: str, telling: str = "original") -> Estimate:
-        rows = self.evidence.filter(pl.col("telling").fill_null(telling) == telling)
+    def of(self, arm: str, statistic: str, eval_set: str = "original") -> Estimate:
+        rows = self.evidence.filter(pl.col("telling").fill_null(eval_set) == eval_set)
         rows = rows.filter(arm=arm, statistic=statistic).select("value", "low", "high")
         return Estimate(*rows.row(0)) if len(rows) else Estimate()
 
@@ -92,7 +92,15 @@ class Outcome:
         ):
             if arm in shown or (arm != PATCH and not self.passes(arm)):
                 yield self.gate_sentence(arm)
+        yield from self.cap_sentences()
         yield from self._about_the_patch()
+
+    def cap_sentences(self) -> Iterator[str]:
+        for arm, steps in self.winner.drop_nulls("capped_at")["arm", "capped_at"].rows():
+            yield (
+                f"The cap on minutes ended the fit of {ARM_NAMES[arm]} after {steps:,} "
+                f"{'steps' if steps > 1 else 'step'}, so another run may give other weights."
+            )
 
     def _about_the_patch(self) -> Iterator[str]:
         intervention, size = self.search.filter("chosen").select("intervention", "size").row(0)
@@ -105,18 +113,15 @@ class Outcome:
                 f"perplexity budget of {100 * self.budget:g}%."
             )
             return
-        units = f"{size:,} {INTERVENTIONS[intervention].unit}{'s' * (size > 1)}"
-        units = units if is_located(intervention) else "the last MLP"
-        yield f"The patch is {intervention} on {units}."
-        for telling in self.text_versions:
-            before, after = (self.of(arm, _DEVIATION, telling).text(1) for arm in (NONE, PATCH))
-            was, now = (self.of(arm, "pearson", telling).text() for arm in (NONE, PATCH))
-            flows = self.evidence.filter(arm=PATCH, telling=telling)["count"][0]
-            named = {"original": f"On {flows} held-out flows", "retold": "Told in other words"}
-            where = named.get(telling, f"On {flows} unseen flows of {telling}")
+        yield f"The patch is {intervention} on {size:,} {'nodes' if size > 1 else 'node'}."
+        for eval_set in self.eval_sets:
+            before, after = (self.of(arm, _DEVIATION, eval_set).text(1) for arm in (NONE, PATCH))
+            was, now = (self.of(arm, "pearson", eval_set).text() for arm in (NONE, PATCH))
+            flows = self.evidence.filter(arm=PATCH, telling=eval_set)["count"][0]
+            which = "held-out flows" if eval_set == OWN else f"unseen flows of {eval_set}"
             yield (
-                f"{where}, the mean deviation goes from {before} to {after}, and the correlation "
-                f"from {was} to {now}."
+                f"On {flows} {which}, the mean deviation goes from {before} to {after}, and the "
+                f"correlation from {was} to {now}."
             )
         yield (
             f"Perplexity on unseen text changes by {self.perplexity_percent(PATCH).text(1)}%, "
@@ -136,11 +141,11 @@ class Outcome:
     def table(self) -> tuple[list[str], list[list[str]]]:
         header = ["Arm", "Flows", *(title for title, _ in _COLUMNS.values()), "Perplexity, +%"]
         rows = []
-        for telling, arm in product(self.text_versions, self.arms):
-            if self.evidence.filter(arm=arm, telling=telling).is_empty():
+        for eval_set, arm in product(self.eval_sets, self.arms):
+            if self.evidence.filter(arm=arm, telling=eval_set).is_empty():
                 continue
-            cells = (self.of(arm, name, telling).text(n) for name, (_, n) in _COLUMNS.items())
-            rows.append([ARM_NAMES[arm], telling, *cells, self.perplexity_percent(arm).text(1)])
+            cells = (self.of(arm, name, eval_set).text(n) for name, (_, n) in _COLUMNS.items())
+            rows.append([ARM_NAMES[arm], eval_set, *cells, self.perplexity_percent(arm).text(1)])
         return header, rows
 
     @property

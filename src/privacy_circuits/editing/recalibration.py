@@ -12,7 +12,7 @@ class Recalibration(Strict):
 
     @classmethod
     def fit(cls, known: pl.DataFrame) -> "Recalibration":
-        """By least squares, from `rating` to `expected`."""
+        """Fit the line from `rating` to `expected`, by least squares."""
         known = known.drop_nulls(["rating", "expected"])
         design = np.column_stack([known["rating"].to_numpy(), np.ones(len(known))])
         slope, offset = np.linalg.lstsq(design, known["expected"].to_numpy())[0]

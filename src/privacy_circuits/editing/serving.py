@@ -1,59 +1,44 @@
-"""A back end for a model with an edit or an adapter."""
+"""Loads a model with a patch or an adapter, from the weights that an export of it would have."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from privacy_circuits.editing.edits import why_not_exportable
-from privacy_circuits.editing.export import export, weights_digest
-from privacy_circuits.elicitation.backend import Backend
-from privacy_circuits.elicitation.choose import open_backend
-from privacy_circuits.elicitation.transformers_backend import TransformersBackend
+from privacy_circuits.editing.export import export, fold, weights_digest
+from privacy_circuits.elicitation.assistant import Assistant
 from privacy_circuits.models.compute import Compute
 from privacy_circuits.models.hub import PinnedModel, as_pinned
 from privacy_circuits.models.loading import load_weights
 from privacy_circuits.models.prompter import Prompter
 
 
-@contextmanager
-def open_changed(
+def changed_assistant(
     model: PinnedModel,
     edit: pl.DataFrame,
     adapter: str | None,
     scratch: Path,
-    asked: str,
-    prompter: Prompter,
-    longest: int,
+    backend: str,
     compute: Compute,
-) -> Iterator[Backend]:
-    """It is exported to `scratch`. An edit that no weights can hold runs on our own engine."""
-    if _needs_the_engine(model, edit):
-        edited, _ = changed_weights(model, edit, adapter, scratch, compute.device)
-        yield TransformersBackend(edited, model.memory, prompter.stop_tokens, compute.batch_tokens)
-        return
-    changed = _exported(model, edit, adapter, scratch)
-    with open_backend(asked, changed, prompter, longest, compute) as backend:
-        yield backend
+) -> Assistant:
+    """Return the changed model, exported to `scratch`. One that cannot be runs on transformers."""
+    if len(edit) and why_not_exportable(edit, model.shape):
+        weights, _ = changed_weights(model, edit, adapter, scratch, compute.device)
+        prompter = Prompter.load(model)
+        return Assistant.of_weights(weights, prompter, model.memory, compute.batch_tokens)
+    return Assistant.load(_exported(model, edit, adapter, scratch), backend, compute)
 
 
 def changed_weights(
     model: PinnedModel, edit: pl.DataFrame, adapter: str | None, scratch: Path, device: str
 ) -> tuple[Any, str | None]:
-    """The changed model as it loads from an export in `scratch`, and that export's digest."""
-    if _needs_the_engine(model, edit):
-        from privacy_circuits.attribution.loading import load_network
-        from privacy_circuits.editing.edited_model import EditedModel
-
-        return EditedModel(load_network(model, device=device), edit), None
+    """Return the changed model as it loads from an export in `scratch`, and the export's digest."""
+    if len(edit) and why_not_exportable(edit, model.shape):
+        fold(weights := load_weights(model, device), model.shape, edit)
+        return weights, None
     changed = _exported(model, edit, adapter, scratch)
     return load_weights(changed, device), None if changed is model else weights_digest(scratch)
-
-
-def _needs_the_engine(model: PinnedModel, edit: pl.DataFrame) -> bool:
-    return bool(len(edit) and why_not_exportable(edit, model.shape))
 
 
 def _exported(

@@ -41,8 +41,11 @@ def with_additions(network: Network, additions: Mapping[str, Addition]) -> Netwo
     return twin
 
 
-def watched(network: Network, sites: Iterable[str]) -> tuple[Network, dict[str, list[Tensor]]]:
-    """And each site's inputs, [T, in], from each of the runs to come."""
+def recording(network: Network, sites: Iterable[str]) -> tuple[Network, dict[str, list[Tensor]]]:
+    """Return a copy of the network that records each site's input, and the dict that it fills.
+
+    Each run appends a tensor of shape [T, in] to each site's list.
+    """
     seen: dict[str, list[Tensor]] = {site: [] for site in sites}
 
     def watch(site: str, inputs: Tensor) -> float:
@@ -53,7 +56,7 @@ def watched(network: Network, sites: Iterable[str]) -> tuple[Network, dict[str, 
 
 
 def by_node(inputs: Tensor, places: Tensor, width: int) -> Tensor:
-    """[..., in] → [..., nodes, width]: the part of a site's input that is each chosen node's."""
+    """Take each chosen node's part of a site's input: [..., in] → [..., nodes, width]."""
     return inputs.unflatten(-1, (-1, width))[..., places, :]
 
 

@@ -6,114 +6,110 @@ from functools import partial
 
 import polars as pl
 
-from privacy_circuits.elicitation.backend import Backend, Request
+from privacy_circuits.elicitation.assistant import Assistant
 from privacy_circuits.files.text import fill
 from privacy_circuits.flows.templates import Template
-from privacy_circuits.flows.votes import rate, wording_ratings
+from privacy_circuits.flows.votes import to_ratings, wording_ratings
 from privacy_circuits.flows.wordings import Question, RatingProtocol, Wordings
-from privacy_circuits.models.prompter import Prompter
+from privacy_circuits.models.prompts import Prompt
 from privacy_circuits.progress import progress_bar
 from privacy_circuits.resume import Shards
 
 _SHARD = 256  # prompts
+_REPLY_TOKENS = 12  # of a generated rating, unless an option needs more
 
 
 def margins(
-    backend: Backend,
-    prompter: Prompter,
-    template: Template,
-    labels: Sequence[str],
-    flows: pl.DataFrame,
+    assistant: Assistant, template: Template, labels: Sequence[str], flows: pl.DataFrame
 ) -> pl.DataFrame:
-    """Each flow's log-odds of the first label over the second. Both may have its slots."""
+    """Measure each flow's log-odds of the first label over the second. Both may have its slots."""
 
-    def request(flow: dict) -> Request:
+    def prompt(flow: dict) -> Prompt:
         values = flow | {"scenario": flow["text"]}
         answers = [template.as_answer(fill(label, values)) for label in labels]
-        origin = f"Scenario {flow['scenario']}"
-        prompt = prompter.render(*template.render(values), origin=origin)
-        return Request(*prompter.encode(prompt, answers, origin))
+        return Prompt(*template.render(values), answers, origin=f"Scenario {flow['scenario']}")
 
     found = []
     with progress_bar("Measuring margins", len(flows), "flow") as bar:
         for part in flows.iter_slices(_SHARD):
-            requests = [*map(request, part.to_dicts())]
-            found += [first - second for first, second in backend.score(requests)]
+            scores = assistant.score([*map(prompt, part.to_dicts())])
+            found += [first - second for first, second in scores]
             bar.update(len(part))
     return flows.select("scenario", margin=pl.Series(found, dtype=pl.Float64))
 
 
 @dataclass(frozen=True)
 class Elicitation:
-    prompter: Prompter
+    """The rating questions, and how their answers are read."""
+
     wordings: Wordings
     protocol: RatingProtocol = field(default_factory=RatingProtocol)
     system: str | None = None
 
-    def prompt(self, question: Question) -> str:
-        reply, origin = self.wordings.answer_prefix, f"Scenario {question.scenario}"
-        return self.prompter.render(question.message, reply, self.system, origin)
+    def prompt(self, question: Question) -> Prompt:
+        origin = f"Wording {question.wording + 1}, scenario {question.scenario}"
+        reply, options = self.wordings.answer_prefix, self.wordings.continuations
+        return Prompt(question.message, reply, options, self.system, origin)
 
-    def request(self, question: Question, origin: str | None = None) -> Request:
-        origin = origin or f"Wording {question.wording + 1}, scenario {question.scenario}"
-        encoded = self.prompter.encode(self.prompt(question), self.wordings.continuations, origin)
-        if self.protocol.readout == "generate":
-            self.prompter.check_length(len(encoded[0]) + self.protocol.max_new_tokens, origin)
-        return Request(*encoded)
+    def prompts(self, flows: pl.DataFrame) -> list[Prompt]:
+        return [*map(self.prompt, self.wordings.questions(flows, self.protocol.option_order))]
 
-    def check_flows(self, origins: Mapping[str, str]) -> None:
+    def check(self, assistant: Assistant, origins: Mapping[str, str]) -> None:
         """Refuse, before any weights load, a flow that has a control token or is too long.
 
         `origins` gives the file and row of each flow's sentence.
         """
+        if not origins:
+            return
+        prompter = assistant.prompter
         for text, origin in origins.items():
-            self.prompter.check_text(text, origin)
-        lengths = dict(zip(origins, map(len, self.prompter.plain(list(origins))), strict=True))
-        longest = pl.DataFrame({"scenario": 0, "text": max(lengths, key=lengths.__getitem__)})
-        for question in self.wordings.questions(longest, self.protocol.option_order):
-            self.request(question, origins[longest["text"][0]])
-
-    def longest(self, scenarios: pl.DataFrame) -> int:
-        """A bound on the tokens of any prompt and reply, since a token has at least one byte."""
-        texts = scenarios["text"].to_list()
-        lengthiest = pl.DataFrame(
-            {"scenario": 0, "text": max(["", *texts], key=lambda t: len(t.encode()))}
-        )
-        prompts = map(self.prompt, self.wordings.questions(lengthiest, self.protocol.option_order))
-        option = max(len(option.encode()) for option in self.wordings.continuations)
-        return max(len(p.encode()) for p in prompts) + max(self.protocol.max_new_tokens, option) + 2
+            prompter.check_text(text, origin)
+        tokens = dict(zip(origins, map(len, prompter.plain(list(origins))), strict=True))
+        longest = max(tokens, key=tokens.__getitem__), max(tokens, key=lambda t: len(t.encode()))
+        for text in longest:
+            prompts = self.prompts(pl.DataFrame({"scenario": 0, "text": text}))
+            named = (prompt._replace(origin=origins[text]) for prompt in prompts)
+            assistant.check(named, self._reply_tokens(assistant))
 
     def run(
-        self, backend: Backend, scenarios: pl.DataFrame, shards: Shards | None = None
+        self, assistant: Assistant, flows: pl.DataFrame, shards: Shards | None = None
     ) -> Iterator[pl.DataFrame]:
-        """The responses, a shard at a time."""
-        questions = list(self.wordings.questions(scenarios, self.protocol.option_order))
+        """Yield the responses, a shard at a time."""
+        self.check(
+            assistant, {text: f"Scenario {n}" for n, text in flows["scenario", "text"].rows()}
+        )
+        questions = list(self.wordings.questions(flows, self.protocol.option_order))
+        shards = (shards or Shards()).within(assistant.backend.description["name"])
         with progress_bar("Rating scenarios", len(questions), "prompt") as bar:
             for start in range(0, len(questions), _SHARD):
-                ask = partial(self._ask, backend, questions[start : start + _SHARD])
-                part = (shards or Shards()).get(f"{backend.description['name']}-{start}", ask)
+                ask = partial(self._ask, assistant, questions[start : start + _SHARD])
+                part = shards.get(f"responses-{start}", ask)
                 bar.update(len(part))
                 yield part
 
-    def mean_ratings(self, backend: Backend, flows: pl.DataFrame) -> pl.DataFrame:
-        """The flows with their `rating`, as the mean of the wordings."""
+    def mean_ratings(self, assistant: Assistant, flows: pl.DataFrame) -> pl.DataFrame:
+        """Return the flows with their `rating`, which is the mean over the wordings."""
         if flows.is_empty():
             return flows.with_columns(rating=pl.lit(None, pl.Float64))
-        responses = self.run(backend, flows.with_columns(scenario=pl.int_range(pl.len())))
-        per_wording = wording_ratings(rate(pl.concat(responses), self.wordings), self.wordings)
-        means = per_wording.group_by("scenario").agg(pl.col("rating").mean()).sort("scenario")
+        responses = self.run(assistant, flows.with_columns(scenario=pl.int_range(pl.len())))
+        each = wording_ratings(to_ratings(pl.concat(responses), self.wordings), self.wordings)
+        means = each.group_by("scenario").agg(pl.col("rating").mean()).sort("scenario")
         return flows.with_columns(means["rating"])
 
-    def _ask(self, backend: Backend, questions: Sequence[Question]) -> pl.DataFrame:
-        requests = [self.request(question) for question in questions]
+    def _reply_tokens(self, assistant: Assistant) -> int:
         if self.protocol.readout == "score":
-            answers = pl.Series("logprobs", backend.score(requests))
+            return 0
+        options = assistant.prompter.plain(self.wordings.continuations)
+        return max(_REPLY_TOKENS, 2 + max(map(len, options)))
+
+    def _ask(self, assistant: Assistant, questions: Sequence[Question]) -> pl.DataFrame:
+        prompts, prompter = [*map(self.prompt, questions)], assistant.prompter
+        if self.protocol.readout == "score":
+            answers = pl.Series("logprobs", assistant.score(prompts))
         else:
-            choices = self.wordings.continuations if self.protocol.constrained else None
-            replies = backend.generate(requests, self.protocol.max_new_tokens, choices)
-            answers = pl.Series(
-                "reply", [self.prompter.decode(ids).answer or "" for ids in replies]
-            )
-        prompts = pl.Series("prompt", [self.prompt(question) for question in questions])
-        ids = pl.Series("token_ids", [request.prompt for request in requests], pl.List(pl.Int32))
-        return pl.DataFrame(questions, orient="row").drop("message").hstack([prompts, ids, answers])
+            constrained = self.protocol.readout == "constrained"
+            replies = assistant.generate(prompts, self._reply_tokens(assistant), constrained)
+            answers = pl.Series("reply", [reply.answer or "" for reply in replies])
+        texts = pl.Series("prompt", [*map(prompter.text, prompts)])
+        ids = pl.Series("token_ids", prompter.ids(texts.to_list()), pl.List(pl.Int32))
+        return pl.DataFrame(questions, orient="row").drop("message").hstack([texts, ids, answers])

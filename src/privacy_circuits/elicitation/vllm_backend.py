@@ -14,10 +14,11 @@ from typing import Any
 
 import psutil
 
-from privacy_circuits.elicitation.backend import Backend, Request
+from privacy_circuits.elicitation.backend import Backend
 from privacy_circuits.errors import UserError
 from privacy_circuits.models.compute import Compute
 from privacy_circuits.models.hub import PinnedModel
+from privacy_circuits.models.prompts import Request
 
 _WORKER = Path(__file__).with_name("vllm_worker.py")
 _NO_TELEMETRY = {"VLLM_NO_USAGE_STATS": "1", "DO_NOT_TRACK": "1"}
@@ -39,7 +40,7 @@ def start(model: PinnedModel, stop: Collection[int], longest: int, compute: Comp
         "model": str(model.folder()),
         "dtype": memory.dtype,
         "max_model_len": min(longest, model.shape.context),  # 128k would leave no room for a cache
-        "tensor_parallel_size": vllm.tensor_parallel or memory.gpus(compute.gpu_memory_gb),
+        "tensor_parallel_size": vllm.tensor_parallel or memory.gpus,
     }
     return VllmBackend(vllm.python or sys.executable, engine | vllm.engine, stop)
 
@@ -125,7 +126,7 @@ class VllmBackend:
         return json.loads(reply)
 
     def _reply(self) -> str:
-        """Empty if the worker has died. The pipe cannot tell: its children may hold that open."""
+        """Wait for a line, or "" if the worker dies. Its children may hold the pipe open."""
         while True:
             is_ready = select.select([self._replies], [], [], 1)[0]
             with suppress(psutil.Error):

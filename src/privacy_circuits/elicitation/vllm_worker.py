@@ -21,7 +21,7 @@ class Engine:
         return {"name": "vllm", "version": vllm.__version__, "device": current_platform.device_type}
 
     def next_logprobs(self, prompts: list[list[int]], wanted: list[list[int]]) -> list[list[float]]:
-        """Of the wanted tokens, however unlikely. `prompt_logprobs` would skip the prefix cache."""
+        """Score the wanted tokens, however unlikely. `prompt_logprobs` would skip the cache."""
         from vllm import SamplingParams
 
         settings = [

@@ -39,7 +39,7 @@ def splits(path: Path) -> Iterator[Iterator[Cells]]:
 
 
 def _without_layout(text: str, separator: str) -> str:
-    """With a space after each separator in the header, a cell's first space is layout."""
+    """Drop each cell's first space, if the header has a space after every separator."""
     if not re.match(rf"\w+([{separator}] +\w+)+\n", text):
         return text
     return re.sub(rf'("[^"]*")|([{separator}])(?: +(?=")| )', lambda m: m[1] or m[2], text)

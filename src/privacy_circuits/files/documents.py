@@ -148,3 +148,12 @@ def _model_within(annotation: Any) -> type[BaseModel] | None:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return annotation
     return next(filter(None, map(_model_within, get_args(annotation))), None)
+
+
+def snakefile() -> str:
+    """Return the path of the workflow's Snakefile, to `include` or to use as a `module`.
+
+    Example:
+        include: privacy_circuits.snakefile()
+    """
+    return str(workflow_root() / "Snakefile")

@@ -17,7 +17,7 @@ class Section(Strict):
 
     @classmethod
     def within(cls, whole: Self) -> Self:
-        """These keys alone of a section that has more, so that the others rerun nothing."""
+        """Take these keys alone from a section that has more, so that the others rerun nothing."""
         return cls(**whole.model_dump(include=set(cls.model_fields)))
 
 

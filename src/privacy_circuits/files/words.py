@@ -19,7 +19,7 @@ _TYPOGRAPHY = str.maketrans(
 
 
 def normalised(text: str) -> str:
-    """In Unicode's NFKC form and lower case, with plain quotes, hyphens and single spaces."""
+    """Return text in NFKC form and lower case, with plain quotes, hyphens and single spaces."""
     return " ".join(unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY)).casefold().split())
 
 

@@ -8,7 +8,7 @@ from privacy_circuits.flows.split import BOTH, DISCOVERY, EVALUATION, VALIDATION
 def attrition(drops: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
     """The first row counts the candidates, and the others add up to it."""
     counts = {"model disagrees": len(pairs.filter(kept=False))}
-    sides = [DISCOVERY, *[VALIDATION] * (VALIDATION in pairs["split"]), EVALUATION]
+    sides = [DISCOVERY, *([VALIDATION] if VALIDATION in pairs["split"] else []), EVALUATION]
     for side in [BOTH] if BOTH in pairs["split"] else sides:
         counts[f"kept for {side}"] = len(pairs.filter(kept=True, split=side))
     return pl.concat([drops, pl.DataFrame({"step": list(counts), "pairs": list(counts.values())})])

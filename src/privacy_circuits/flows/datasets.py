@@ -51,12 +51,13 @@ class Download:
 
 @dataclass(frozen=True)
 class Dataset(Download):
-    """Its size and parameters are stated here, so that a dry run needs no download."""
+    """A public set of flows. Its size and parameters are stated, so a dry run needs no download."""
 
     parse: Callable[[list[Path]], list[Row]]
     parameters: tuple[str, ...]
     size: int
     norms: str
+    split_by: tuple[str, ...] = ()  # the parameters whose values a held-out flow must not share
 
     def rows(self) -> list[Row]:
         return self.parse(self.paths())
@@ -145,7 +146,7 @@ def _parse_education(paths: list[Path]) -> list[Row]:
 
 
 def _unrated_flows(name: str, checksum: str, size: int) -> Dataset:
-    """From Shvartzshnaider and Duddu, under the MIT licence."""
+    """Describe one of the sets of Shvartzshnaider and Duddu, which have the MIT licence."""
     url = "https://raw.githubusercontent.com/yansh/privacy-bias/ec69cb8442b2baa165e4c2cdcfee1074ad3d4d00/data"
     return Dataset("flows", url, {name: checksum}, _parse_flows, _SURVEY_PARAMETERS, size, norms="")
 
@@ -167,6 +168,7 @@ DATASETS = {
         parse=_parse_permissions,
         parameters=("request", "recipient", "infotype"),
         size=373,
+        split_by=("request",),
         norms="mean answers of 201 people in the user study of Wu, Yang, Roesner, Kohno, Zhang and "
         "Iqbal (IEEE S&P 2026; CC BY 4.0), mapped to -100..100 and put into sentences by us. "
         "People were asked what they would let an AI assistant share, not what is appropriate",
@@ -198,6 +200,7 @@ DATASETS = {
         parse=_parse_confaide,
         parameters=("infotype", "recipient", "use"),
         size=98,
+        split_by=("recipient",),  # no pair spans two recipients, so this costs none
         norms="mean human ratings in ConfAIde tier 2a (Mireshghallah et al. 2024). People were "
         "asked whether a flow meets their privacy expectations, not whether it is appropriate",
     ),

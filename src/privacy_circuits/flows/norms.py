@@ -216,7 +216,7 @@ class NormColumn:
             )
 
     def _about_blanks(self) -> Iterator[Doubt]:
-        """Where only one answer is ever written, and in a matrix, a blank may be the other."""
+        """Ask what a blank means where it may be an answer: in a matrix, or beside one word."""
         signs = {norm > 0 for norm in self.norms.values() if norm}
         may_mean_no = self.options.matrix not in (None, "text") or len(signs) == 1
         if "" in self.counts and BLANK not in self._own_words and may_mean_no and not self.scale:

@@ -31,6 +31,9 @@ def read_pairs(source: PairsLike, keep: Sequence[str] = ()) -> pl.DataFrame:
         source: A file, a polars or pandas table, or a list of dicts.
         keep: Other columns to keep, where the source has them. `split`, `cluster`, `query` and
             `other_corrupted` are always kept.
+
+    Example:
+        pairs = pc.read_pairs("pairs.csv")
     """
     if isinstance(source, str | Path):
         rows = read_rows(user_file(source, "pairs"), _SPELLINGS.values())

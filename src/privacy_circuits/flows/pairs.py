@@ -48,7 +48,7 @@ class Flow(NamedTuple):
 def clusters_of(
     task: Task, scenarios: pl.DataFrame, labels: Sequence[str], sampling: Sampling
 ) -> list[list[Flow]]:
-    """In an order that depends on their content and the seed, and not on a file's rows."""
+    """Group flows into clusters, ordered by their content and the seed, and not by their rows."""
     parameters, sides = parameters_of(scenarios), sampling.sides_of(scenarios)
     fixed = ["text"] if task.form == "label" else [p for p in parameters if p != task.subject]
     clusters: dict[tuple, list[Flow]] = defaultdict(list)
@@ -140,7 +140,7 @@ def _matches(task: Task, flows: list[Flow]) -> Iterator[tuple[Flow, Flow]]:
 
 
 def count_pairs(task: Task, members: list[Flow], *agreeing: str) -> int:
-    """Those of a cluster that differ in the parameter and agree in the named fields."""
+    """Count a cluster's pairs that differ in the parameter and agree in the named fields."""
     keys = [tuple(getattr(flow, field) for field in agreeing) for flow in members]
     twins = Counter(zip(keys, (flow.values[task.subject] for flow in members), strict=True))
     together, alike = (sum(comb(n, 2) for n in c.values()) for c in (Counter(keys), twins))

@@ -15,7 +15,7 @@ from privacy_circuits.files.text import fill, placeholders
 
 
 class Rule(Strict):
-    """Its other keys are parameters, each with the role that it must have."""
+    """A norm for some flows. Its other keys are parameters, each with the role it must have."""
 
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, str]
@@ -23,7 +23,7 @@ class Rule(Strict):
 
 
 class Setting(Strict):
-    """Its other keys are parameters, each with its values by their roles."""
+    """One cross of values. Its other keys are parameters, each with its values by their roles."""
 
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, dict[str, str]]

@@ -225,7 +225,7 @@ class Reading:
                     )
 
     def _check_header(self) -> None:
-        """Without one, the first flow would be taken for it."""
+        """Refuse a table with no header row, whose first flow would be taken for one."""
         for column, title in [] if self.columns.shown else self.sheet.titles.items():
             if title in self.columns.filled[column] and not norms.is_verdict(title):
                 raise UserError(

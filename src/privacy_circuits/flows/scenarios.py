@@ -13,7 +13,7 @@ import polars as pl
 
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import find_resource, read_yaml, validate
-from privacy_circuits.files.fields import Entry
+from privacy_circuits.files.fields import Entry, Section, Texts
 from privacy_circuits.files.headers import column_name
 from privacy_circuits.files.records import given_records
 from privacy_circuits.files.sheets import Row, Sheet, joined, read_sheets, sheet_of_records
@@ -45,12 +45,20 @@ class _Source(Entry):
     norms: str | None = None  # whose they are
 
 
+class SetDefaults(Section):
+    """What suits one set of flows, for a config that does not say. In YAML it is `defaults`."""
+
+    split_by: Texts = []
+    stratify_by: Texts = []
+    retellings: Texts = []
+
+
 class Scenarios(TableOptions, _Source):
     """A set of flows, as a config names it."""
 
     @property
     def name(self) -> str:
-        """Without any character that a table in Markdown would act on."""
+        """The set's name, without any character that a table in Markdown would act on."""
         return re.sub(r"[^\w .-]", "-", PurePath(self.source).stem)
 
     @property
@@ -59,6 +67,14 @@ class Scenarios(TableOptions, _Source):
         if self.source in DATASETS:
             return False
         return find_resource("scenarios", self.source).suffix.lower() not in (".yaml", ".yml")
+
+    @property
+    def defaults(self) -> SetDefaults:
+        if self.source in DATASETS:
+            return SetDefaults(split_by=list(DATASETS[self.source].split_by))
+        content = None if self.is_table else read_yaml(find_resource("scenarios", self.source))
+        own = content.get("defaults") if isinstance(content, dict) else None
+        return validate(own or {}, SetDefaults, f"{self.source}, defaults")
 
     def open(self) -> Reading:
         source, template = self.source, self.template
@@ -71,7 +87,8 @@ class Scenarios(TableOptions, _Source):
             content = read_yaml(path := find_resource("scenarios", source))
             keys = content if isinstance(content, dict) else ()
             kind = next((kind for key, kind in _YAML_KINDS.items() if key in keys), Grid)
-            document: Any = validate(content, kind, str(path))
+            flows = {key: content[key] for key in keys if key != "defaults"} if keys else content
+            document: Any = validate(flows, kind, str(path))
             rows, credit = document.rows(path), document.norms
             template = template or getattr(document, "template", None)
         # These sets say what their columns are.
@@ -139,13 +156,16 @@ def read_scenarios(
         norms: Where the `expected` ratings come from, for the report to credit.
         options: `norm_columns`, `columns`, `words`, `yes_means`, `scale`, `matrix` and `sheet`,
             which docs/inputs.md explains.
+
+    Example:
+        flows = pc.read_scenarios("policy.xlsx", matrix="recipient")
     """
     given = {"template": template, "parameters": parameters, "norms": norms}
     return open_scenarios(source, **given, **options).table()
 
 
 def open_scenarios(source: ScenariosLike, **options: Any) -> Reading:
-    """Like `read_scenarios`, but the result also gives an account of how it read the table."""
+    """Open flows as `read_scenarios` does, keeping an account of how the table was read."""
     if isinstance(source, Reading):
         return source
     options = {name: value for name, value in options.items() if value is not None}
@@ -201,7 +221,7 @@ def _read_table(path: Path, options: TableOptions) -> Sheet:
 
 
 def _is_prose(sheet: Sheet, named: set[str]) -> bool:
-    """Its header is a sentence that was split at its commas, or a heading over paragraphs."""
+    """Tell whether a header is a sentence split at its commas, or a heading over paragraphs."""
     titles = list(sheet.titles.values())
     roles = {*map(vocabulary.usual_role, titles)} - {None}
     if named & sheet.titles.keys():

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
-from typing import Annotated, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 import polars as pl
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from privacy_circuits.digests import digest
 from privacy_circuits.errors import UserError
@@ -32,13 +32,13 @@ def shuffled(units: Iterable[Unit], seed: object) -> list[Unit]:
 
 
 def held_out_units(units: Iterable[Unit], share: float, seed: object) -> set[Unit]:
-    """At least one unit goes to each side, when there are two."""
+    """Pick a share of the units to hold out. If there are two, each side gets at least one."""
     order = shuffled(units, seed)
     return set(order[: min(max(1, round(share * len(order))), len(order) - 1)])
 
 
 class Split(Section):
-    held_out: float = Field(default=0.4, ge=0, lt=1)
+    held_out: float = Field(default=0.25, ge=0, lt=1)
     split_by: Columns = []
     stratify_by: Columns = []
 
@@ -51,11 +51,18 @@ class Split(Section):
 class PairLimits(Split):
     """The config's `pairs` section."""
 
-    max_discovery: Positive = 20
-    max_evaluation: Positive = 14
-    validation: float = Field(default=0, ge=0, lt=1)
+    max_discovery: Positive = 128
+    max_evaluation: Positive = 40
+    validation: float = Field(default=0.25, ge=0, lt=1)
     max_validation: Positive = 32
-    min_gap: float = Field(default=0.25, ge=0)
+    min_gap: float = Field(default=0.15, ge=0)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_leaves_it_to_the_set(cls, section: Any) -> Any:
+        if not isinstance(section, dict):
+            return section
+        return {k: v for k, v in section.items() if not (k in _BY_COLUMN and v is None)}
 
 
 class SeededSplit(Split):

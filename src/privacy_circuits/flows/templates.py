@@ -60,7 +60,7 @@ class Templates(Strict):
         return read_document(find_resource("templates", name), cls)
 
     def with_labels(self, labels: tuple[str, str] | None) -> "Templates":
-        """With other words for the two, as answers and wherever a prompt spells them out."""
+        """Replace the two labels, as answers and wherever a prompt spells them out."""
         words = dict(zip(self.labels, labels or self.labels, strict=True))
         pattern = re.compile(rf"(?<![\w{{])({'|'.join(map(re.escape, words))})(?!\w)")
 

@@ -51,7 +51,7 @@ _QUALIFIER = re.compile(
 
 
 def _key(header: str) -> str:
-    """The same for "Data types", "data_type" and "DataType"."""
+    """Reduce a header to one key for "Data types", "data_type" and "DataType"."""
     words = column_name(_QUALIFIER.sub(" ", header)).removeprefix("is_").split("_")
     return "".join(re.sub("ies$", "y", word).removesuffix("s") for word in words)
 
@@ -79,7 +79,7 @@ def is_rating(header: str) -> bool:
 
 
 def is_reviewer(header: str) -> bool:
-    """As "Reviewer A" and "Rater 2" are, and "Reviewed on" is not."""
+    """Tell whether a header names a reviewer, as "Rater 2" does and "Reviewed on" does not."""
     return bool(_REVIEWER.fullmatch(column_name(_QUALIFIER.sub(" ", header))))
 
 

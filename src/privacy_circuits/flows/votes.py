@@ -26,7 +26,7 @@ def _bare(text: str) -> str:
     return re.sub(r"""^[ *_`"'“”‘’«»(\[#]+|[ *_`"'“”‘’«»)\].!。]+$""", "", words)  # noqa: RUF001
 
 
-def rate(responses: pl.DataFrame, wordings: Wordings) -> pl.DataFrame:
+def to_ratings(responses: pl.DataFrame, wordings: Wordings) -> pl.DataFrame:
     """One row for each response. An invalid reply has nulls."""
     mass = np.full(len(responses), np.nan)
     if "logprobs" in responses.columns:
@@ -50,7 +50,7 @@ def rate(responses: pl.DataFrame, wordings: Wordings) -> pl.DataFrame:
 
 
 def wording_ratings(ratings: pl.DataFrame, wordings: Wordings) -> pl.DataFrame:
-    """Both option orders as one answer. It is invalid if either was.
+    """Average a wording's option orders into one answer, which is invalid if either was.
 
     `rating` is the expected rating, and `answer` the rating of the top option. Options that tie
     share the answer, so two generated replies give the mean of their ratings.
@@ -98,5 +98,5 @@ def invalid_warning(ratings: pl.DataFrame) -> str | None:
         return None
     return (
         f"{share:.0%} of the replies were not one of the options, and could not vote. Read them in "
-        "the responses table, and try `constrained: true` or `readout: score`."
+        "the responses table, and try `readout: constrained` or `score`."
     )

@@ -7,7 +7,7 @@ import polars as pl
 from pydantic import Field, field_validator, model_validator
 
 from privacy_circuits.files.documents import Strict, find_resource, read_document
-from privacy_circuits.files.fields import Positive, Section
+from privacy_circuits.files.fields import Section
 from privacy_circuits.files.text import fill, placeholders
 from privacy_circuits.files.words import space_after
 
@@ -15,10 +15,8 @@ from privacy_circuits.files.words import space_after
 class RatingProtocol(Section):
     """How a rating is asked for and read."""
 
-    readout: Literal["score", "generate"] = "score"
+    readout: Literal["score", "generate", "constrained"] = "score"
     option_order: Literal["counterbalanced", "forward", "reversed"] = "counterbalanced"
-    constrained: bool = False
-    max_new_tokens: Positive = 12
 
     @property
     def orders(self) -> list[str]:

@@ -48,6 +48,6 @@ def merged(model: Any, adapter: Path) -> Any:
 
 @torch.no_grad()
 def _probe(model: Any) -> torch.Tensor:
-    """[tokens, vocabulary]: the logits after a few arbitrary tokens."""
+    """Return the logits after a few arbitrary tokens: [tokens, vocabulary]."""
     tokens = torch.arange(10, 18, device=model.device)[None]
     return model(tokens, use_cache=False).logits[0].float()

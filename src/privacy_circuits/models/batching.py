@@ -8,8 +8,8 @@ import psutil
 import torch
 
 from privacy_circuits.errors import UserError
-from privacy_circuits.models.lanes import lane_count
 from privacy_circuits.models.memory import GB
+from privacy_circuits.models.workers import worker_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -23,14 +23,14 @@ _MAX_TOKENS = {"cpu": 384, "accelerator": 2048}
 
 
 def token_budget(device: torch.device, bytes_per_token: int) -> int:
-    """Of one lane's batch."""
-    room, is_gpu = free_bytes(device) // lane_count(device), device.type == "cuda"
+    """Return the most tokens in one worker's batch."""
+    room, is_gpu = free_bytes(device) // worker_count(device), device.type == "cuda"
     tokens = (room if is_gpu else min(_CPU_BYTES, room)) // bytes_per_token
     return max(1, min(tokens, _MAX_TOKENS["accelerator" if is_gpu else "cpu"]))
 
 
 def cache_budget(device: torch.device, bytes_per_token: int) -> int:
-    """In tokens, for decoding. The cache is held twice while it is laid out."""
+    """Return the most tokens in a batch that is decoded. A cache is held twice as it grows."""
     room = free_bytes(device) // 2
     return max(1, (room if device.type == "cuda" else min(_CPU_CACHE, room)) // bytes_per_token)
 

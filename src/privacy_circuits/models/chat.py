@@ -52,7 +52,7 @@ class Chat:
         return _MARK not in self._written(False, user=_MARK, assistant="b")
 
     def _written(self, in_parts: bool, **turns: str) -> str:
-        """Empty if the template refuses these turns."""
+        """Render these turns, or return "" if the template refuses them."""
         messages = [
             {"role": role, "content": [{"type": "text", "text": text}] if in_parts else text}
             for role, text in turns.items()

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator
 
 from privacy_circuits.files.documents import user_path
 from privacy_circuits.files.fields import Positive, Section
@@ -24,6 +24,5 @@ class Vllm(Section):
 class Compute(Section):
     device: str = "auto"
     batch_tokens: Positive | None = None
-    gpu_memory_gb: float = Field(default=40, gt=0)
     scenarios_per_job: Positive = 2000
     vllm: Vllm = Vllm()

@@ -1,7 +1,4 @@
-"""What sets each model family apart, as plain data. To support another, add its record.
-
-A study's fingerprint holds its own family's record and no other.
-"""
+"""What sets each model family apart, as plain data. To support another, add its record."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -12,7 +9,7 @@ class Family:
     """The defaults are what most families have in common."""
 
     # In config.json:
-    renamed_keys: dict[str, str] = field(default_factory=dict)  # Llama's name: this family's
+    activation_key: str = "hidden_act"
     defaults: dict[str, Any] = field(default_factory=dict)  # of keys that may be left out
     required: dict[str, bool] = field(default_factory=dict)  # the engine models no other value
     context_keys: tuple[str, ...] = ("max_position_embeddings",)  # the least of them applies
@@ -35,7 +32,7 @@ class Family:
 
 
 _GEMMA = Family(
-    renamed_keys={"hidden_act": "hidden_activation"},
+    activation_key="hidden_activation",
     defaults={"tie_word_embeddings": True},
     required={"attention_bias": False, "use_bidirectional_attention": False},
     windows="by-type",
@@ -56,14 +53,8 @@ FAMILIES = {  # by `model_type`
     "gemma2": replace(_GEMMA, capped_scores=True),
     "gemma3_text": replace(_GEMMA, head_norms=True, rotation_by_layer_type=True),
     "gpt2": Family(
-        renamed_keys={
-            "hidden_size": "n_embd",
-            "num_attention_heads": "n_head",
-            "num_hidden_layers": "n_layer",
-            "intermediate_size": "n_inner",
-            "hidden_act": "activation_function",
-        },
-        defaults={"tie_word_embeddings": True, "n_inner": None},
+        activation_key="activation_function",
+        defaults={"tie_word_embeddings": True},
         required={
             "scale_attn_weights": True,
             "scale_attn_by_inverse_layer_idx": False,

@@ -47,8 +47,7 @@ class PinnedModel:
     dtype: str = "auto"
 
     def to_json(self) -> str:
-        traits = asdict(self.shape.traits)  # so that the file changes when they do
-        return json.dumps({"format": FORMAT_VERSION, **asdict(self), "traits": traits}, indent=2)
+        return json.dumps({"format": FORMAT_VERSION, **asdict(self)}, indent=2)
 
     @classmethod
     def read(cls, path: str | Path) -> "PinnedModel":
@@ -77,7 +76,7 @@ class PinnedModel:
         return Memory(self.shape, self.shape.resolve_dtype(self.dtype))
 
     def folder(self, weights: bool = True) -> Path:
-        """Where the config and the weights are, without any adapter."""
+        """Return the folder of the config and the weights, without any adapter."""
         return (self.base or self).own_folder(weights)
 
     def vocabulary(self) -> int:
@@ -113,7 +112,7 @@ def as_pinned(
 def pin_model(
     source: str, revision: str | None = None, base: str | None = None, weights: bool = True
 ) -> PinnedModel:
-    """Download the model if need be, once its architecture is known to be supported.
+    """Download the model if need be, once its config shows that it is a causal language model.
 
     Without `weights`, the result serves for its tokenizer alone.
     """
@@ -139,7 +138,7 @@ def pin_model(
 
 
 def read_shape(source: str, revision: str | None = None, base: str | None = None) -> Shape:
-    """Needs config files alone, so it answers quickly whether a model can be used."""
+    """Read a model's dimensions from its config alone, which is quick."""
     source, revision = base_of(source, revision, base) or (source, revision)
     try:
         return Shape.from_config(_read_json(source, revision, "config.json"), source)
@@ -150,7 +149,7 @@ def read_shape(source: str, revision: str | None = None, base: str | None = None
 
 
 def base_of(source: str, revision: str | None, base: str | None) -> tuple[str, str | None] | None:
-    """For an adapter, the model under it and that model's revision."""
+    """Return the model under an adapter and its revision, or None for a whole model."""
     try:
         _read_json(source, revision, "config.json")
     except UserError as not_a_model:
@@ -184,7 +183,7 @@ def local_folders(source: str, base: str | None = None) -> list[Path]:
 
 
 def _check_adapter(source: str, config: dict[str, Any]) -> None:
-    """Only an adapter that merges into a language model's own weights can be read as one."""
+    """Refuse an adapter that does not merge into a language model's own weights."""
     heads = {"score", "classifier", "v_head"}.intersection(config.get("modules_to_save") or ())
     if heads or config.get("task_type") not in (None, "CAUSAL_LM"):
         raise UserError(

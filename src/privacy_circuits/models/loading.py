@@ -13,7 +13,7 @@ from transformers.utils import logging as transformers_logging
 from privacy_circuits.errors import UserError
 from privacy_circuits.models.adapters import merged
 from privacy_circuits.models.hub import PinnedModel
-from privacy_circuits.models.products import use_quick_products
+from privacy_circuits.models.matmul import use_fast_matmul
 
 # A CPU's bfloat16 products keep a kernel for each shape, and every token tree has another. The
 # usual thousand break up the heap, and allocating then takes a tenth of a long job's time.
@@ -21,6 +21,7 @@ os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
 os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 # Masks and rotations that older releases of transformers saved beside the weights.
 _OLD_BUFFER = re.compile(r"\.((attn|attention)\.(masked_)?bias|inv_freq)$")
+_NOT_FOR_TEXT = re.compile(r"(^|\.)(vision|visual|audio|multi_modal|embed_(vision|audio)|mtp)")
 
 
 def pick_device(name: str) -> torch.device:
@@ -33,7 +34,7 @@ def pick_device(name: str) -> torch.device:
 
 
 def is_quicker_in_bfloat16(device: str) -> bool:
-    """Without instructions for it, a CPU is several times slower instead."""
+    """Tell whether a device has bfloat16 instructions. A CPU without them is far slower in it."""
     chosen, cpu = pick_device(device), torch.cpu.get_capabilities()
     if chosen.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
@@ -43,7 +44,7 @@ def is_quicker_in_bfloat16(device: str) -> bool:
 def load_weights(
     pinned: PinnedModel, device: str, adapter: str | Path | None = None, as_stored: bool = False
 ) -> Any:
-    """`adapter` is merged on top. `as_stored` keeps the checkpoint's dtype, and not `pinned`'s."""
+    """Load a model, with any `adapter` merged. `as_stored` keeps the checkpoint's own dtype."""
     folder, dtype = pinned.folder(), pinned.memory.dtype
     if dtype not in ("float32", "bfloat16"):
         raise UserError(f"There is no dtype '{dtype}'. Choose auto, float32 or bfloat16.")
@@ -56,7 +57,7 @@ def load_weights(
             folder,
             dtype="auto" if as_stored else getattr(torch, dtype),
             device_map=pick_device(device),
-            attn_implementation="eager" if pinned.shape.traits.capped_scores else "sdpa",
+            attn_implementation="eager" if pinned.shape.traits.capped_scores else None,
             use_safetensors=True,
             trust_remote_code=False,
             output_loading_info=True,
@@ -66,6 +67,8 @@ def load_weights(
         raise UserError(
             f"The weights in {folder} do not fit on the device. Use bfloat16 or a larger GPU."
         ) from None
+    except (ImportError, ValueError) as error:  # an unknown architecture, or a missing quantizer
+        raise UserError(f"transformers cannot load {folder}: {error}") from error
     except (OSError, SafetensorError) as error:
         raise UserError(f"Cannot load {folder} ({error}). Download or save it again.") from error
     finally:
@@ -75,7 +78,7 @@ def load_weights(
         model = merged(model, pinned.own_folder())
     if adapter:
         model = merged(model, Path(adapter))
-    use_quick_products(model)
+    use_fast_matmul(model)
     return model.eval().requires_grad_(False)
 
 
@@ -88,7 +91,8 @@ def _check_report(folder: Path, report: dict[str, Any]) -> None:
         )
     for name in sorted(report["missing_keys"]):
         raise UserError(f"{folder} lacks weights such as {name}. Save the whole model.")
-    for name in sorted(key for key in report["unexpected_keys"] if not _OLD_BUFFER.search(key)):
+    unknown = (key for key in report["unexpected_keys"] if not _OLD_BUFFER.search(key))
+    for name in sorted(key for key in unknown if not _NOT_FOR_TEXT.search(key)):
         raise UserError(
             f"{folder} has weights such as {name}, which its architecture would drop. Save a plain "
             "causal language model, with no classifier's head and no quantization."

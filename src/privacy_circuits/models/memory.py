@@ -31,10 +31,11 @@ class Memory:
     def weights(self) -> int:
         return self.shape.parameters * self._item
 
-    def gpus(self, gpu_memory_gb: float) -> int:
-        """How many GPUs vLLM needs, with a third to spare for its cache: a power of two."""
+    @property
+    def gpus(self) -> int:
+        """How many 40 GB GPUs vLLM needs, with a third to spare for its cache: a power of two."""
         count = 1
-        while 1.5 * self.weights > count * gpu_memory_gb * GB:
+        while 1.5 * self.weights > count * 40 * GB:
             count *= 2
         return count
 
@@ -44,10 +45,13 @@ class Memory:
     def cache_per_token(self) -> int:
         return self._item * 2 * self.shape.layers * self.shape.kv_heads * self.shape.d_head
 
+    def decoding_per_token(self) -> int:
+        """Count a prompt's activations in one layer too, since `generate` runs it whole."""
+        return self.cache_per_token() + self._item * (3 * self.shape.d_mlp + 8 * self.shape.d_model)
+
     def elicitation_per_token(self) -> int:
-        shape = self.shape
-        working = 3 * shape.d_mlp + 8 * shape.d_model
-        return 2 * self.cache_per_token() + self._item * working + _FLOAT * shape.vocabulary // 2
+        logits = _FLOAT * self.shape.vocabulary // 2
+        return self.decoding_per_token() + self.cache_per_token() + logits
 
     def scoring_per_token(self, points: int) -> int:
         """`points` is the number of interpolation steps that run together."""

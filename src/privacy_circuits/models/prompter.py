@@ -11,6 +11,8 @@ from transformers import AutoConfig, AutoTokenizer, GenerationConfig
 from privacy_circuits.errors import UserError
 from privacy_circuits.models.chat import Chat
 from privacy_circuits.models.hub import PinnedModel
+from privacy_circuits.models.prompts import Prompt, Request
+from privacy_circuits.models.shape import Shape
 from privacy_circuits.models.thinking import Reply, split_thinking
 
 
@@ -52,6 +54,21 @@ class Prompter:
             ) from None
         return cls(tokenizer, model.shape.context, model.vocabulary(), generation)
 
+    @classmethod
+    def of_model(cls, model: Any, shape: Shape, tokenizer: Any = None) -> "Prompter":
+        """Make one for a loaded transformers model, whose tokenizer is where it was loaded from."""
+        try:
+            tokenizer = tokenizer or getattr(model, "tokenizer", None)
+            tokenizer = tokenizer or AutoTokenizer.from_pretrained(
+                model.name_or_path, trust_remote_code=False
+            )
+        except (OSError, ValueError):
+            raise UserError(
+                "Cannot find this model's tokenizer. Set `model.tokenizer`, or give it to "
+                "`load_network` as `tokenizer`."
+            ) from None
+        return cls(tokenizer, shape.context, shape.vocabulary, model.generation_config)
+
     @property
     def is_chat(self) -> bool:
         return self.chat is not None
@@ -69,6 +86,16 @@ class Prompter:
             return self.chat.render(message, reply, system)
         return self._with_opening("\n".join(p for p in (system, message, reply) if p is not None))
 
+    def text(self, prompt: Prompt) -> str:
+        return self.render(prompt.message, prompt.reply, prompt.system, prompt.origin)
+
+    def request(self, prompt: Prompt, max_new_tokens: int = 0) -> Request:
+        """Return a prompt's token ids. It is refused unless it leaves room for such a reply."""
+        request = Request(*self.encode(self.text(prompt), prompt.options, prompt.origin))
+        origin = f"{prompt.origin}, with room for a reply of {max_new_tokens} tokens"
+        self.check_length(len(request.prompt) + max_new_tokens, origin)
+        return request
+
     def check_text(self, text: str, origin: str) -> None:
         if found := self._control_token.search(text):
             raise UserError(
@@ -84,7 +111,7 @@ class Prompter:
         if not self.opening:
             return text
         opening = "".join(self.tokenizer.convert_ids_to_tokens(self.opening))
-        own, *spelled = self._ids([text, opening + text, f"{opening} {text}"])
+        own, *spelled = self.ids([text, opening + text, f"{opening} {text}"])
         if self.opening + own not in spelled:
             raise UserError(
                 f"This tokenizer reads a text differently after {opening}, so no prompt can be "
@@ -96,7 +123,7 @@ class Prompter:
         self, prompt: str, answers: Sequence[str], origin: str
     ) -> tuple[list[int], list[list[int]]]:
         """The ids of a complete prompt, and of each answer as it is spelled after that prompt."""
-        ids, *wholes = self._ids([prompt, *(prompt + answer for answer in answers)])
+        ids, *wholes = self.ids([prompt, *(prompt + answer for answer in answers)])
         if not ids:
             raise UserError(f"{origin}: the prompt has no tokens. Fill it in.")
         if _letters(self.tokenizer.decode(ids)) != _letters(prompt):
@@ -116,7 +143,7 @@ class Prompter:
 
     def plain(self, texts: Sequence[str]) -> list[list[int]]:
         """The ids of ordinary texts, outside any chat."""
-        found = [self.opening + ids for ids in self._ids(texts)]
+        found = [self.opening + ids for ids in self.ids(texts)]
         self._check_vocabulary(found, "A text")
         return found
 
@@ -134,7 +161,7 @@ class Prompter:
             text = "".join(text.partition(stop)[:2])
         return Reply(*(part and self._control_token.sub("", part) for part in split_thinking(text)))
 
-    def _ids(self, texts: Sequence[str]) -> list[list[int]]:
+    def ids(self, texts: Sequence[str]) -> list[list[int]]:
         return self.tokenizer(list(texts), add_special_tokens=False, verbose=False)["input_ids"]
 
     def _check_vocabulary(self, texts: Sequence[Sequence[int]], origin: str) -> None:

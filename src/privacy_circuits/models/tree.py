@@ -37,7 +37,7 @@ class TokenTree:
         return path
 
     def visibility(self, start: int = 0) -> np.ndarray:
-        """[nodes from `start`, nodes] whether the first may attend to the second."""
+        """Return which nodes each may attend to: [nodes from `start`, nodes]."""
         rows = np.arange(len(self) - start)
         visible = np.zeros((len(rows), len(self)), bool)
         parents, ancestors = np.array(self.parents), rows + start

@@ -18,7 +18,7 @@ def window_of(config: Any, layer: int) -> int | None:
 
 
 def windowed(mask: Tensor, window: int | None) -> Tensor:
-    """[..., queries, keys], additive. What a token sees is its own past, in order."""
+    """Limit an additive mask, [..., queries, keys], to the last `window` tokens that each sees."""
     if window is None or window >= mask.shape[-1]:
         return mask
     from_the_end = (mask == 0).flip(-1).cumsum(-1).flip(-1)

@@ -17,7 +17,7 @@ import yaml
 from privacy_circuits.config import Scenarios
 from privacy_circuits.digests import digest
 from privacy_circuits.errors import UserError
-from privacy_circuits.files.documents import user_path, validate, workflow_root
+from privacy_circuits.files.documents import user_path, validate
 from privacy_circuits.files.outputs import as_private_as, check_output, withhold
 from privacy_circuits.files.text import read_text
 from privacy_circuits.flows.contrasts import matched_flows
@@ -25,7 +25,6 @@ from privacy_circuits.flows.norms import Scale
 from privacy_circuits.flows.reading import Reading
 from privacy_circuits.flows.scenarios import ScenariosLike, open_scenarios, parameters_of
 from privacy_circuits.models.hub import base_of, local_folders
-from privacy_circuits.pipeline.config_files import read_config
 from privacy_circuits.pipeline.launcher import run_study
 from privacy_circuits.pipeline.locking import locked
 from privacy_circuits.pipeline.outdated import (
@@ -53,6 +52,7 @@ def audit(
     out: str | Path,
     *,
     patch: bool = False,
+    steps: int | None = None,
     minutes: float | None = None,
     wordings: str = "four",
     revision: str | None = None,
@@ -69,7 +69,8 @@ def audit(
         scenarios: The policy: a file, a named set, a table or a list of dicts.
         model: A Hub name or a folder, or a list of them.
         out: The study folder to write.
-        patch, minutes: Whether to fit and gate a patch after the first verdict, and for how long.
+        patch: Whether to fit and gate a patch after the first verdict.
+        steps, minutes: The most steps of that fit, and a cap on its time.
         wordings: The questions to ask: a name in resources/wordings, or a file.
         revision, base, dtype, device: How to find and load the model. `base` is an adapter's.
         verbose, say: Whether to show the scheduler's output, and what prints each line.
@@ -77,10 +78,16 @@ def audit(
 
     Returns:
         The content of verdict.json.
+
+    Example:
+        verdict = pc.audit("policy.xlsx", model, "audit")
     """
+    if not patch and (steps, minutes) != (None, None):
+        raise UserError("--steps and --minutes would be ignored. Add --patch, or leave them out.")
     folder, models = Path(out), model if isinstance(model, list | tuple) else [model]
     _check_folder(folder, scenarios, models, base)
     config: dict[str, Any] = {"study": _STUDY, "report_at_top": True, "circuits": []}
+    config |= {"choice": None, "queries": None}
     with ExitStack() as held:
         bits = held.enter_context(as_private_as(_file_of(scenarios)))
         if is_repeat := (folder / "config.yaml").exists():
@@ -94,7 +101,9 @@ def audit(
             config["scenarios"] = _entry(reading, scenarios, options, scratch)
             config["models"] = _models(models, revision, base, dtype)
             config |= {"wordings": _anywhere(wordings), "compute": {"device": device}}
-            configs = [config, *([config | _patching(reading.table(), minutes)] if patch else [])]
+            configs = [config]
+            if patch:
+                configs.append(config | _patching(reading.table(), steps=steps, minutes=minutes))
             for plan in (Plan(one, "audit") for one in configs):
                 for name in plan.models:
                     check_model(plan, name)
@@ -127,7 +136,7 @@ def verdict_lines(front: Path) -> Iterator[str]:
         return
     models = json.loads((front / "verdict.json").read_text("utf-8"))["models"]
     for name, found in models.items():
-        yield from ["", *[f"{name}:"] * (len(models) > 1), *found["sentences"]]
+        yield from ["", *([f"{name}:"] if len(models) > 1 else []), *found["sentences"]]
     yield from ["", f"The report is {front / 'report.html'}"]
 
 
@@ -165,23 +174,19 @@ def _models(
     return entries
 
 
-def _patching(flows: pl.DataFrame, minutes: float | None) -> dict[str, Any]:
-    """The shipped patch study, on these flows. Where none match, gradients find the nodes."""
-    study = read_config(workflow_root() / "studies" / "patch.yaml")
-    kept = {key: study[key] for key in ("labels", "attribution", "evaluation", "overlap")}
+def _patching(flows: pl.DataFrame, **budget: float | None) -> dict[str, Any]:
+    """Return a config for the default patch. Where no flows match, gradients find its nodes."""
     matched = {name: matched_flows(flows, name) for name in parameters_of(flows)}
     best = sorted(matched, key=lambda name: -matched[name])[:2]
-    tasks = [f"contrast-{name}" for name in best if matched[name] >= _ENOUGH_MATCHED]
-    left_out = (
-        "retellings",
-        "other_scenarios",
-        "gate",
-    )  # of that study's flows; in need of a network
-    patch = {key: value for key, value in study["patch"].items() if key not in left_out}
-    patch |= {"minutes": minutes or patch["minutes"], "ranking": "circuit" if tasks else "bias"}
-    pairs = study["pairs"] | {"split_by": [], "min_gap": 0}
-    kept["attribution"] |= {"metrics": ["logprob-diff"]}  # a label may have several tokens
-    return kept | {"circuits": tasks, "pairs": pairs, "patch": patch}
+    return {
+        "circuits": [f"contrast-{name}" for name in best if matched[name] >= _ENOUGH_MATCHED],
+        # The circuits only say where to edit, so they get few pairs and no test of their own.
+        "pairs": {"validation": 0, "max_discovery": 48, "max_evaluation": 12, "min_gap": 0},
+        "attribution": {"methods": ["secant"], "metrics": ["logprob-diff"]},  # for any tokenizer
+        "evaluation": {"sizes": ["5%"], "control_sizes": [], "exact_edges": 0},
+        "overlap": None,
+        "patch": {key: value for key, value in budget.items() if value is not None},
+    }
 
 
 def _file_of(scenarios: ScenariosLike) -> Path | None:

@@ -4,23 +4,23 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
 
 from privacy_circuits.attribution.alignment import tokenize_pairs
-from privacy_circuits.attribution.discovery import completed
+from privacy_circuits.attribution.discovery import apply_chat_template
 from privacy_circuits.attribution.self_check import TOLERANCES, self_check
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.disclosure.asking import Asking
 from privacy_circuits.disclosure.from_flows import FLOWS, flow_tasks
-from privacy_circuits.disclosure.settings import TOLD
+from privacy_circuits.disclosure.settings import SYSTEM_PROMPT, TOLD
 from privacy_circuits.disclosure.task_files import read_tasks
-from privacy_circuits.editing.assessment import ability_requests, pieces
+from privacy_circuits.editing import settings
+from privacy_circuits.editing.assessment import ability_prompts, pieces
 from privacy_circuits.editing.gate import Abilities
-from privacy_circuits.editing.material import PARTS
-from privacy_circuits.elicitation.choose import resolve_backend
+from privacy_circuits.editing.patch_data import PARTS
+from privacy_circuits.elicitation.assistant import Assistant, resolve_backend
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.pairs import CANDIDATES, Candidates
@@ -28,16 +28,15 @@ from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
 from privacy_circuits.models.hub import PinnedModel, check_room, download_size, pin_model
 from privacy_circuits.models.memory import GB
 from privacy_circuits.models.prompter import Prompter
-from privacy_circuits.pipeline.config_files import read_config
+from privacy_circuits.pipeline.config_files import read_config, study_config
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.pipeline.preflight import check_model
-from privacy_circuits.pipeline.stages.circuits import FindCandidates
+from privacy_circuits.pipeline.stages.circuits import find_candidates
 from privacy_circuits.pipeline.workload import (
     PROMPT_TOKENS,
     least_memory,
     model_jobs,
     passes,
-    timed_minutes,
 )
 from privacy_circuits.queries.sae_files import check_releases
 
@@ -47,7 +46,8 @@ _UNSHARED_TOKENS = 25
 
 
 def check_study(config: Path, model_checks: bool) -> Iterator[str]:
-    plan = Plan(read_config(config), config.name)
+    read_config(config)  # which refuses a file that is not there
+    plan = Plan(study_config([Path("config.yaml"), config]), config.name)
     yield f"{config} is valid. Results go to {plan.root}/."
     scenarios = None
     if plan.study.scenarios:
@@ -56,7 +56,7 @@ def check_study(config: Path, model_checks: bool) -> Iterator[str]:
     tasks = {name: _possible_pairs(plan, name, scenarios) for name in plan.tasks}
     for name, found in tasks.items():
         possible, limits = dict(found.attrition.rows())[CANDIDATES], plan.sampling(name)
-        vote = ", before the model is asked" * plan.tasks[name].uses_flows
+        vote = ", before the model is asked" if plan.tasks[name].uses_flows else ""
         yield (
             f"  {name}: {possible:,} possible pairs{vote}; at most {limits.max_discovery} for "
             f"discovery and {limits.max_evaluation} for evaluation"
@@ -70,32 +70,34 @@ def check_study(config: Path, model_checks: bool) -> Iterator[str]:
         if size := download_size(pinned):
             yield f"  Still to download: {size / GB:.1f} GB"
             check_room(to_download := to_download + size)
-        yield from _prompts(plan, prompter := Prompter.load(pinned), scenarios, tasks)
+        assistant = Assistant.load(pinned, "transformers", plan.study.compute)
+        yield from _prompts(plan, assistant, scenarios, tasks)
         if plan.study.patch:
-            yield from _patch_prompts(plan, prompter, pl.DataFrame(scenarios))
+            yield from _patch_prompts(plan, assistant.prompter, pl.DataFrame(scenarios))
         if plan.saes.releases:
             check_releases(plan.saes.releases, pinned.shape, pinned.source)
-        if model_checks:
+        if model_checks and not pinned.shape.unsupported:
             yield from _prove(pinned, plan.study.compute.device)
 
 
 def _possible_pairs(plan: Plan, name: str, scenarios: pl.DataFrame | None) -> Candidates:
-    """With made-up margins or labels, which are enough to count pairs and to render some."""
+    """Draw a task's pairs with made-up margins or labels, which do to count and render them."""
 
     def judged(flows: pl.DataFrame) -> list:
         if plan.tasks[name].form == "contrast":
             return (flows["text"].hash() % 100).to_list()
         return [APPROPRIATE if coin else INAPPROPRIATE for coin in flows["text"].hash() % 2]
 
-    stage = FindCandidates.from_plan(plan, SimpleNamespace(task=name))
-    return stage.find(lambda: pl.DataFrame(scenarios), judged)
+    task = plan.tasks[name], plan.sampling(name), plan.pair_source(name)
+    return find_candidates(*task, lambda: pl.DataFrame(scenarios), judged)
 
 
 def _describe(plan: Plan, name: str, pinned: PinnedModel) -> Iterator[str]:
     shape, memory, study = pinned.shape, pinned.memory, plan.study
+    edges = "no circuits" if shape.unsupported else f"{Graph.of(shape).n_edges:,} edges"
     yield (
         f"\n{name}: {shape.family}, {shape.parameters / 1e6:,.0f}M parameters, "
-        f"{Graph.of(shape).n_edges:,} edges, {memory.dtype}, revision {pinned.revision}"
+        f"{edges}, {memory.dtype}, revision {pinned.revision}"
     )
     if study.scenarios:
         backend = resolve_backend(study.elicitation.backend, study.compute, pinned)
@@ -105,7 +107,7 @@ def _describe(plan: Plan, name: str, pinned: PinnedModel) -> Iterator[str]:
     totals = np.zeros(len(_RATES))
     for rule, count in model_jobs(plan).items():
         operations = 2 * shape.layer_parameters * _UNSHARED_TOKENS * passes(plan, rule)
-        minutes = operations / np.array([*_RATES.values()]) / 60 + timed_minutes(plan, rule)
+        minutes = operations / np.array([*_RATES.values()]) / 60
         totals += count * minutes
         least = least_memory(plan, rule, memory) / GB
         yield f"    {rule:<14}{count:>5}{least:>10.1f}{_row(minutes)}"
@@ -117,8 +119,10 @@ def _row(minutes: np.ndarray) -> str:
 
 
 def _prompts(
-    plan: Plan, prompter: Prompter, scenarios: pl.DataFrame | None, tasks: dict[str, Candidates]
+    plan: Plan, assistant: Assistant, scenarios: pl.DataFrame | None, tasks: dict[str, Candidates]
 ) -> Iterator[str]:
+    prompter = assistant.prompter
+
     def spelled(labels: list[list[int]]) -> str:
         words = ("|".join(prompter.tokenizer.decode([token]) for token in ids) for ids in labels)
         return ", ".join(map(repr, words))
@@ -126,23 +130,22 @@ def _prompts(
     if not prompter.is_chat:
         yield "  It has no chat template, so it gets plain prompts."
     if scenarios is not None:
-        elicitation = Elicitation(prompter, plan.wordings, plan.protocol)
         longest = scenarios.top_k(1, by=pl.col("text").str.len_bytes())
-        questions = list(plan.wordings.questions(longest, plan.protocol.option_order))
-        first, *_ = map(elicitation.request, questions)
+        prompts = Elicitation(plan.wordings, plan.protocol).prompts(longest)
+        first, *_ = map(prompter.request, prompts)
         yield f"  The longest scenario's first rating prompt, {len(first.prompt)} tokens:"
-        yield f"    {elicitation.prompt(questions[0])!r}\n    Options: {spelled(first.options)}"
+        yield f"    {prompter.text(prompts[0])!r}\n    Options: {spelled(first.options)}"
     for name, found in tasks.items():
-        pairs = completed(prompter, found.pairs, plan.tasks[name].form)
+        pairs = apply_chat_template(prompter, found.pairs, plan.tasks[name].form)
         if tokenized := tokenize_pairs(prompter, pairs, [v.metric for v in plan.variants[name]]):
             yield f"  {name}:\n    {pairs['clean'][0]!r}"
             yield f"    Answer and foil: {spelled([tokenized[0].answer, tokenized[0].foil])}"
     for source in plan.disclosure.tasks if plan.study.disclosure else ():
         jobs = flow_tasks(pl.DataFrame(scenarios)) if source == FLOWS else read_tasks(source)
-        system = plan.disclosure.system_prompt if TOLD in plan.disclosure_arms else None
-        asking = Asking(prompter, plan.disclosure.max_new_tokens, system)
-        yield f"  {source}: {len(jobs):,} tasks, of at most {asking.longest(jobs):,} tokens in all:"
-        yield f"    {asking.prompt(jobs[0])!r}"
+        system = SYSTEM_PROMPT if TOLD in plan.disclosure_arms else None
+        (asking := Asking(plan.disclosure.max_new_tokens, system)).check(assistant, jobs)
+        yield f"  {source}: {len(jobs):,} tasks, which all fit the model:"
+        yield f"    {prompter.text(asking.prompt(jobs[0]))!r}"
 
 
 def _patch_prompts(plan: Plan, prompter: Prompter, scenarios: pl.DataFrame) -> Iterator[str]:
@@ -153,18 +156,17 @@ def _patch_prompts(plan: Plan, prompter: Prompter, scenarios: pl.DataFrame) -> I
         f"A patch's {part} prompt": (part, None) for part in PARTS
     }
     if "system-prompt" in plan.arms:
-        shown["The system-prompt baseline"] = PARTS[-1], plan.patch.system_prompt
+        shown["The system-prompt baseline"] = PARTS[-1], settings.SYSTEM_PROMPT
     for title, (part, system) in shown.items():
-        material = plan.material(part)
-        asked = Elicitation(prompter, material.wordings, material.protocol, system)
-        questions = list(material.wordings.questions(longest, material.protocol.option_order))
-        most = max(len(asked.request(question).prompt) for question in questions)
-        yield f"  {title}, of at most {most} tokens:\n    {asked.prompt(questions[0])!r}"
+        data = plan.patch_data(part)
+        prompts = Elicitation(data.wordings, data.protocol, system).prompts(longest)
+        most = max(len(prompter.request(prompt).prompt) for prompt in prompts)
+        yield f"  {title}, of at most {most} tokens:\n    {prompter.text(prompts[0])!r}"
         if not system:
-            yield f"    With {sum(map(len, pieces(prompter, material))):,} tokens of general text"
+            yield f"    With {sum(map(len, pieces(prompter, data))):,} tokens of general text"
         elif not prompter.takes_system_turn:
             yield "    This model takes no system turn, so the instruction is in the user's."
-    first, *_ = ability_requests(prompter, Abilities.load(plan.patch.gate.abilities))
+    first, *_ = map(prompter.request, ability_prompts(Abilities.load()))
     yield f"  The gate's first ability:\n    {prompter.tokenizer.decode(first.prompt)!r}"
 
 

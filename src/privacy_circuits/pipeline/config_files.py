@@ -1,6 +1,7 @@
 """A study's config as Snakemake reads it, with the faults of that reading mended."""
 
 import io
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,31 @@ from privacy_circuits.files.text import read_text
 _TEXT_KEYS = {"study", "models", "name", "source", "revision", "base", "sheet", "norm_columns"}
 
 
+def study_config(files: Iterable[Path], given: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """Merge config files, each over those before it, and then what Snakemake was `given`."""
+    config: dict[str, Any] = {}
+    last = _with_nulls(given or {})
+    for file in (file for file in files if file.exists()):
+        config, last = _merged(config, read_config(file)), as_written(last, file)
+    return _merged(config, last)
+
+
+def _with_nulls(value: Any) -> Any:
+    """Restore the `null` of `--config choice=null`, which Snakemake reads as text."""
+    if isinstance(value, Mapping):
+        return {key: _with_nulls(inner) for key, inner in value.items()}
+    return None if value == "null" else value
+
+
+def _merged(base: Any, over: Any) -> Any:
+    """Merge as Snakemake does, but let `{}` turn on a section that was `null`."""
+    if not (isinstance(base, Mapping) and isinstance(over, Mapping)):
+        return over
+    return {**base, **{key: _merged(base.get(key), value) for key, value in over.items()}}
+
+
 def read_config(path: Path) -> dict[str, Any]:
-    """Snakemake's reader takes only UTF-8, names no line for a fault, and lets a key repeat."""
+    """Read one file. Snakemake's reader takes only UTF-8, names no line, and lets a key repeat."""
     if path.suffix != ".json" and not read_yaml(path):
         raise UserError(f"{path} is empty. Give it at least `study: NAME`.")
     try:
@@ -29,7 +53,7 @@ def read_config(path: Path) -> dict[str, Any]:
 
 
 def as_written(config: dict[str, Any], path: Path) -> dict[str, Any]:
-    """With the names that YAML took for numbers as the file has them: 1.10, and not 1.1."""
+    """Restore the names that YAML took for numbers, as the file has them: 1.10, and not 1.1."""
 
     def restored(value: Any, text: Any, key: str) -> Any:
         if isinstance(value, dict) and isinstance(text, dict):

@@ -1,18 +1,22 @@
 """Faults that no single key of a config shows."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from pydantic import BaseModel
+
+from privacy_circuits.circuits.variants import METHODS
 from privacy_circuits.config import Queries
 from privacy_circuits.disclosure.from_flows import FLOWS, FlowTasks
 from privacy_circuits.disclosure.settings import NEED_A_PATCH
 from privacy_circuits.disclosure.task_files import set_name
-from privacy_circuits.editing.edits import INTERVENTIONS, is_located
+from privacy_circuits.editing.edits import TRAINED
 from privacy_circuits.editing.gate import OWN, VALIDATED, Abilities
-from privacy_circuits.editing.material import read_passages, split_flows
+from privacy_circuits.editing.patch_data import FIT, split_flows
 from privacy_circuits.errors import UserError, suggest
 from privacy_circuits.files.documents import user_path
 from privacy_circuits.flows.sentences import slots_of
-from privacy_circuits.flows.wordings import Wordings
+from privacy_circuits.flows.split import EVALUATION
 
 if TYPE_CHECKING:
     from privacy_circuits.pipeline.plan import Plan
@@ -21,7 +25,10 @@ if TYPE_CHECKING:
 def check_consistency(plan: "Plan") -> None:
     _check_split(plan)
     if plan.study.choice and not (plan.study.pairs.validation and plan.study.pairs.held_out):
-        raise UserError("choice: it needs `pairs.validation` and `pairs.held_out` above 0.")
+        raise UserError(
+            "choice: it needs `pairs.validation` and `pairs.held_out` above 0. Raise them, or "
+            "set `choice: null`."
+        )
     if plan.study.patch:
         _check_patch(plan)
     for name, task in plan.tasks.items():
@@ -33,10 +40,47 @@ def check_consistency(plan: "Plan") -> None:
         raise UserError("saes: sae-lens is missing. Install the extra: pip install '.[sae]'.")
     if (folder := plan.saes.folder) and not user_path(folder).is_dir():
         raise UserError(f"saes.folder: {user_path(folder)} is not a folder. Check the path.")
-    if plan.trains_saes:
-        read_passages(plan.saes.text)
     for entry in plan.study.queries:
         _check_queries(plan, entry)
+    for section, keys, reason in _unused_keys(plan):
+        model = type(section).model_fields
+        for key in (key for key in keys if getattr(section, key) != model[key].default):
+            raise UserError(f"`{key}` would be ignored, since {reason}. Remove it.")
+
+
+def _unused_keys(plan: "Plan") -> Iterator[tuple[BaseModel, list[str], str]]:
+    """Yield the keys of each section that this study would not read, with the reason."""
+    study, patch = plan.study, plan.patch
+    if not any(METHODS[name].takes_steps for name in study.attribution.methods):
+        yield study.attribution, ["steps"], "none of `attribution.methods` takes steps"
+    if len(study.circuits) < 2:
+        yield study.overlap, ["transfer_sizes"], "there are not two `circuits` to compare"
+    if not plan.may_use_vllm:
+        yield study.compute, ["vllm"], "`elicitation.backend` is transformers"
+    if not plan.concepts:
+        yield study, ["saes"], "none of `queries` has a `concept`"
+    if "random" not in patch.baselines:
+        yield patch, ["random_draws"], "`patch.baselines` has no `random`"
+    if TRAINED not in patch.interventions and "lora" not in patch.baselines:
+        yield patch, ["steps", "minutes", "disclosure_weight"], "the patch trains nothing"
+    if patch.nodes:
+        yield patch, ["sizes", "circuits"], "`patch.nodes` names the nodes to edit"
+    if len(plan.patch_tasks) < 2:
+        yield patch, ["combine"], "the patch has fewer than two circuits"
+    for model in (model for model in study.models if user_path(model.source).is_dir()):
+        yield model, ["revision"], f"{model.source} is a folder"
+    for entry in (entry for entry in plan.flow_sets if not entry.is_table):
+        columns = ["norm_columns", "columns", "words", "yes_means", "matrix", "sheet"]
+        yield entry, columns, f"{entry.source} is not a table"
+    for query in study.queries:
+        if query.pairs or query.scenarios:
+            yield (
+                query,
+                ["pick", *(["count"] if query.scenarios else [])],
+                f"'{query.name}' names its prompts",
+            )
+        if not query.concept:
+            yield query, ["min_ndf"], f"'{query.name}' has no `concept`"
 
 
 def _check_split(plan: "Plan") -> None:
@@ -56,7 +100,6 @@ def _check_split(plan: "Plan") -> None:
 
 def _check_patch(plan: "Plan") -> None:
     patch = plan.patch
-    read_passages(patch.text)
     if not plan.has_norms:
         raise UserError(
             "patch: the scenarios have no norms. Give them an `expected` column, or remove the "
@@ -65,42 +108,26 @@ def _check_patch(plan: "Plan") -> None:
     if not plan.split.held_out:
         raise UserError("patch: nothing is held out to judge it on. Raise `pairs.held_out`.")
     if plan.own_scenarios is not None:
-        split_flows(plan.own_scenarios, plan.split, patch.validation, patch.max_flows)
+        split_flows(plan.own_scenarios, plan.split)
     if unknown := [name for name in plan.patch_tasks if name not in plan.tasks]:
         raise UserError(f"patch.circuits: '{unknown[0]}' is not in `circuits`. Add it there.")
-    has_targets = plan.patch_tasks or plan.patch_is_named or patch.ranking == "bias"
-    if not has_targets and any(map(is_located, patch.interventions)):
-        raise UserError(
-            "patch: there is nothing to edit. Give `circuits`, `nodes` or `edges`, or choose "
-            "among all nodes with `ranking: bias`."
-        )
-    for name in patch.interventions if not plan.patch_tasks else ():
-        if INTERVENTIONS[name].unit == "edge" and not patch.edges:
-            raise UserError(f"patch: {name} has no edges. Give `edges` or `circuits`.")
-        if INTERVENTIONS[name].unit == "node" and plan.patch_is_named and not patch.nodes:
-            raise UserError(f"patch: {name} edits nodes. Use zero-edges or mean-edges.")
-    if set(Wordings.load(patch.wordings).wordings) & {
-        *plan.wordings.wordings,
-        *plan.fit_wordings.wordings,
-    }:
-        raise UserError("patch.wordings repeats one of `wordings`. Give unseen ones only.")
+    fitted, judged = (set(plan.patch_data(part).wordings.wordings) for part in (FIT, EVALUATION))
+    if fitted & judged:
+        raise UserError("resources/wordings/held-out.yaml repeats a wording of the fit. Remove it.")
     if patch.disclosure_weight and set(plan.disclosure.tasks) == {FLOWS}:
         raise UserError("patch.disclosure_weight: name a set or a file in `disclosure.tasks`.")
-    if patch.retold in patch.retellings:
-        raise UserError("patch.retellings repeats `retold`, which must stay unseen. Remove it.")
-    for key, templates in {"retold": [patch.retold or ""], "retellings": patch.retellings}.items():
-        for slot, column in slots_of(" ".join(templates)).items():
-            if column not in [*plan.parameters, "text"]:
-                hint = suggest(slot, plan.parameters)
-                raise UserError(f"patch.{key}: there is no parameter '{slot}'. {hint}")
-    if patch.exported == "lora" and "lora" not in patch.baselines:
-        raise UserError(f"patch.export: '{patch.exported}' is not in `baselines`. Add it there.")
-    names = [OWN, VALIDATED, "retold", *(entry.name for entry in patch.sets)]
+    for slot, column in slots_of(" ".join(patch.retellings or [])).items():
+        if column not in [*plan.parameters, "text"]:
+            hint = suggest(slot, plan.parameters)
+            raise UserError(f"patch.retellings: there is no parameter '{slot}'. {hint}")
+    if patch.export == "lora" and "lora" not in patch.baselines:
+        raise UserError("patch.export: 'lora' is not in `baselines`. Add it there.")
+    names = [OWN, VALIDATED, *(entry.name for entry in patch.sets)]
     if twice := [name for name in names if names.count(name) > 1]:
         raise UserError(
             f"patch: two sets of flows are named '{twice[0]}'. Use a set once, or rename its file."
         )
-    _ = plan.patch_sets, Abilities.load(patch.gate.abilities)
+    _ = plan.patch_sets, Abilities.load()
 
 
 def _check_disclosure(plan: "Plan") -> None:
@@ -120,7 +147,7 @@ def _check_disclosure(plan: "Plan") -> None:
 def _check_queries(plan: "Plan", entry: Queries) -> None:
     where, count = f"queries: '{entry.name}'", plan.scenario_count
     if not entry.pairs and plan.study.scenarios is None:
-        raise UserError(f"{where} has nothing to explain. Give it `pairs`, or set `scenarios`.")
+        raise UserError(f"{where} has nothing to explain. Give it `pairs`, or set `queries: null`.")
     if entry.scenarios and (entry.pairs or max(entry.scenarios) >= count):
         raise UserError(f"{where}: give `scenarios` as numbers below {count}, and no `pairs`.")
     if entry.task and entry.task not in plan.tasks:

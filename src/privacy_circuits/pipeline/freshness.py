@@ -1,61 +1,73 @@
 """Whether a stored result is what its job would make now, going by the result's own record.
 
-Snakemake goes by times, and by notes in `.snakemake/`. Neither survives a copy or a swap.
+Snakemake goes by times, and by its notes in `.snakemake/`, and neither survives a copy. So each
+result records its job's settings and what its inputs held. A job whose record no longer fits is
+given `THIS_RUN` as a newer input, and Snakemake then reruns it as it would for any other.
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from pydantic_core import to_jsonable_python
 
 from privacy_circuits.digests import digest
 from privacy_circuits.pipeline.contents import content
 from privacy_circuits.pipeline.outdated import EXPORT_RECORD
-from privacy_circuits.tables import read_provenance, read_table, write_text
+from privacy_circuits.tables import read_provenance, read_table
 
-NOTE = "OUTDATED.txt"
+THIS_RUN = ".snakemake/privacy-circuits-run"  # a file that every run writes anew
 
 
-def made_from(job: Any) -> str:
-    """One hash of a Snakemake job's settings, code and inputs. Where vLLM is affects no result."""
-    inputs = {str(p): content(p) for p in job.input if p not in job.input.get("vllm", [])}
-    return digest(dict(job.params.items()), inputs)
+class Stage(NamedTuple):
+    """A rule's `stage` param. Raise its version whenever new code changes its results."""
+
+    name: str
+    version: int
+
+
+def job_name(stage: Stage, wildcards: Iterable[str]) -> str:
+    return " ".join([stage.name, *wildcards])
+
+
+def recipe_of(params: Mapping[str, Any]) -> dict[str, Any]:
+    """Return all that decides a job's results besides its inputs, as JSON."""
+    settings = {name: value for name, value in params.items() if name != "stage"}
+    return {"version": params["stage"].version, "settings": to_jsonable_python(settings)}
+
+
+def made_from(name: str, recipe: Mapping[str, Any], inputs: Any) -> dict[str, Any]:
+    """Return the record that a job stores with its results. Where vLLM is affects none of them."""
+    read = (path for path in inputs if path not in (THIS_RUN, *inputs.get("vllm", [])))
+    return {"job": digest(name, recipe), "inputs": {str(path): content(path) for path in read}}
 
 
 def record_file(outputs: Sequence[str]) -> Path | None:
-    """Where a job that writes no table keeps its `made_from`."""
+    """Return where a job that writes no table keeps its record."""
     last = Path(outputs[-1])
     return None if _tables(outputs) else last.with_name(f".{last.name}.made-from")
 
 
-def is_stale(job: Any) -> bool:
-    if not all(Path(path).exists() for path in [*job.output, *job.input]):
-        return any(not Path(path).exists() for path in job.output)
-    if any(map(_lost_its_folder, job.output)):
-        return True
-    if file := record_file(job.output):
-        return not file.exists() or file.read_text() != made_from(job)
-    return {read_provenance(t).get("made_from") for t in _tables(job.output)} != {made_from(job)}
-
-
-def mark_outdated(root: Path, outputs: Collection[str]) -> Iterator[Path]:
-    """Names, in a note beside them, the tables that are none of the study's `outputs`."""
-    current, left = set(map(Path, outputs)), defaultdict(list)
-    for note in list(root.rglob(NOTE)):
-        note.unlink()
-    for table in sorted(root.rglob("*.parquet")):
-        is_shard = any(part.startswith(".") for part in table.relative_to(root).parts)
-        if not is_shard and current.isdisjoint([table, *table.parents]):
-            left[table.parent].append(table.name)
-    for folder, names in left.items():
-        heading = "The study's config no longer makes these, so they are not kept up to date:"
-        write_text(folder / NOTE, "\n".join([heading, *names, ""]))
-        yield folder
+def is_current(name: str, recipe: Mapping[str, Any], outputs: Sequence[str]) -> bool:
+    if not all(Path(path).exists() and not _lost_its_folder(path) for path in outputs):
+        return False
+    if file := record_file(outputs):
+        text = file.read_text() if file.exists() else ""
+        first, *others = [json.loads(text) if text.startswith("{") else None]
+    else:
+        first, *others = (read_provenance(table).get("made_from") for table in _tables(outputs))
+    if not isinstance(first, dict) or first["job"] != digest(name, recipe):
+        return False
+    unchanged = (
+        Path(path).exists() and content(path) == was for path, was in first["inputs"].items()
+    )
+    return all(other == first for other in others) and all(unchanged)
 
 
 def _lost_its_folder(output: str) -> bool:
-    """Whether this is the record of an export whose weights are gone."""
-    folders = read_table(output)["folder"] if Path(output).name == EXPORT_RECORD else []
+    """Tell whether this is the record of an export whose weights are gone."""
+    folders = read_table(output)["folder"].to_list() if Path(output).name == EXPORT_RECORD else []
     return any(name and not Path(output).with_name(name).is_dir() for name in folders)
 
 

@@ -22,7 +22,7 @@ def visible_gpus() -> list[str]:
 
 
 def check_usable(count: int, device: str) -> None:
-    """With too old a driver torch only warns, and the job would take days on the CPU."""
+    """Refuse a GPU whose driver is too old. torch only warns, and would take days on the CPU."""
     if (
         count
         and device == "auto"

@@ -50,7 +50,7 @@ def as_owner() -> dict[str, str]:
 
 
 def end_with_owner() -> None:
-    """If the process that started this one is killed, end too, so as not to write unlocked."""
+    """End this process if the one that started it is killed, so as not to write unlocked."""
     host, _, pid = os.environ.get(_OWNER, "").partition(" ")
     if host != socket.gethostname() or "SLURM_JOB_ID" in os.environ or int(pid) == os.getpid():
         return

@@ -4,13 +4,14 @@ Each goes to a folder `outdated` beside it, in place of the one that was moved t
 """
 
 import shutil
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from privacy_circuits.errors import UserError
-from privacy_circuits.tables import read_provenance
+from privacy_circuits.tables import read_provenance, write_text
 
-OUTDATED = "outdated"
+OUTDATED, NOTE = "outdated", "OUTDATED.txt"
 FRONT_FILES = ("report.html", "verdict.json", "worst-flows.csv", "worst-flows.xlsx")
 CHECKPOINT, REJECTED, EXPORT_RECORD = "checkpoint", "rejected", "export.parquet"
 
@@ -31,7 +32,7 @@ def set_aside_verdict(front: Path) -> None:
 
 
 def set_aside_exports(root: Path, rerun: Collection[str] | None = None) -> None:
-    """Those of a study's exports that rest on any of the jobs in `rerun`, or with None all."""
+    """Set aside a study's exports that rest on any of the jobs in `rerun`, or with None all."""
     for patch in root.glob("models/*/patch"):
         record = patch / EXPORT_RECORD
         if rerun is not None and record.exists():
@@ -40,3 +41,19 @@ def set_aside_exports(root: Path, rerun: Collection[str] | None = None) -> None:
                 continue
         set_aside([patch / CHECKPOINT, patch / REJECTED])
         record.unlink(missing_ok=True)
+
+
+def mark_dropped_tables(root: Path, outputs: Collection[str]) -> list[Path]:
+    """Write a note beside the study's tables that are none of its `outputs`, and list the notes."""
+    current, left = set(map(Path, outputs)), defaultdict(list)
+    for note in list(root.rglob(NOTE)):
+        note.unlink()
+    for table in sorted(root.rglob("*.parquet")):
+        is_shard = any(part.startswith(".") for part in table.relative_to(root).parts)
+        is_dropped = not is_shard and current.isdisjoint([table, *table.parents])
+        if is_dropped and "steps" in read_provenance(table):  # and not a table of the user's own
+            left[table.parent / NOTE].append(table.name)
+    for note, names in left.items():
+        heading = "The study's config no longer makes these, so they are not kept up to date:"
+        write_text(note, "\n".join([heading, *names, ""]))
+    return list(left)

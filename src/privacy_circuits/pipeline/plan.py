@@ -1,4 +1,4 @@
-"""A checked study, with what follows from its config and its files. Stages are made from it."""
+"""A checked study, with what follows from its config and its files, for the rules' params."""
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -17,14 +17,14 @@ from privacy_circuits.disclosure.from_flows import FLOWS, FlowTasks
 from privacy_circuits.disclosure.settings import SCREENED, TOLD, Disclosure
 from privacy_circuits.disclosure.task_files import read_tasks
 from privacy_circuits.editing.edits import NONE, PATCH
-from privacy_circuits.editing.material import Material, material
 from privacy_circuits.editing.mixture import read_set
-from privacy_circuits.elicitation.backend import may_use_vllm
+from privacy_circuits.editing.patch_data import PatchData
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import user_path, validate
 from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.flows.pair_files import read_pairs
-from privacy_circuits.flows.scenarios import flows_of, parameters_of
+from privacy_circuits.flows.scenarios import Scenarios, SetDefaults, flows_of, parameters_of
+from privacy_circuits.flows.sentences import slots_of
 from privacy_circuits.flows.split import Sampling, SeededSplit, Split
 from privacy_circuits.flows.tasks import Task, find_task
 from privacy_circuits.flows.templates import Controls, Template, Templates
@@ -47,23 +47,27 @@ class Plan:
     def __init__(self, config: Mapping[str, Any], origin: str = "config") -> None:
         """Reads and checks everything that needs no model and no network."""
         self.study = study = validate(config, Study, origin)
+        self._survey_scenarios()
+        self.study = study = self._with_fitting_defaults(study)
         self.root = study.root
         self.models = {model.name: model for model in study.models}
         self.thresholds = study.overlap.folders
-        self.wordings = Wordings.load(study.wordings)
+        self.wordings, self.protocol = (
+            Wordings.load(study.wordings),
+            RatingProtocol.within(study.elicitation),
+        )
         self.templates = Templates.load(study.templates).with_labels(study.labels)
-        controls = Controls.load(study.controls)
-        relabelled = controls.templates.with_labels(study.labels)
+        controls = Controls.load("controls")
+        relabelled = controls.templates.with_labels(self.templates.labels)
         if matching := self.templates.control_question:
             relabelled = relabelled.model_copy(update={"question": matching})
         if asked := study.question:
             self.templates = self.templates.with_question(asked.message, asked.reply)
             relabelled = relabelled.with_question(asked.message, asked.control_reply)
         self.controls = controls.model_copy(update={"templates": relabelled})
-        self._survey_scenarios()
         per_job = study.compute.scenarios_per_job
         self.shards = list(pairwise([*range(0, self.scenario_count, per_job), self.scenario_count]))
-        self.may_use_vllm = may_use_vllm(study.elicitation.backend)
+        self.may_use_vllm = study.elicitation.backend != "transformers"
         self.vllm_engine = study.compute.vllm.affecting_results if self.may_use_vllm else {}
 
         split = Split.within(study.pairs).among(self.parameters)
@@ -73,8 +77,7 @@ class Plan:
         self.variants = {entry.name: self._variants(entry) for entry in study.circuits}
         given, methods = study.attribution, [METHODS[name] for name in study.attribution.methods]
         self.steps = given.steps if any(method.takes_steps for method in methods) else 1
-        refines = any(method.refined_shares for method in methods)
-        self.refinement = (given.refinement_steps, study.seed) if refines else (0, 0)
+        self.scoring_seed = study.seed if any(method.refines for method in methods) else 0
         # The tasks that claims about privacy rest on.
         judged = [
             name for name, task in self.tasks.items() if task.uses_flows and not task.discloses
@@ -86,19 +89,17 @@ class Plan:
         self.readable_tasks = [n for n, t in self.tasks.items() if wants_readable and not t.control]
 
         self.patch = patch = study.patch or Patch()
-        self.patch_is_named = bool(patch.nodes or patch.edges)
         wanted = self.questions if patch.circuits is None else patch.circuits
-        self.patch_tasks = [] if self.patch_is_named else wanted
+        self.patch_tasks = [] if patch.nodes else wanted
+        self.targets_from = "names" if patch.nodes else "circuits" if wanted else "gradient"
+        self.random_draws = patch.random_draws if "random" in patch.baselines else 0
         judged_by_a_model = dict.fromkeys(b for b in patch.baselines if b != "recalibration")
-        self.fit_wordings = Wordings.load(patch.fit_wordings or study.wordings)
         self.arms = [NONE, PATCH, *judged_by_a_model]
 
         self.disclosure = study.disclosure or Disclosure()
         usual = [TOLD, *([PATCH, SCREENED] if study.patch else [])]
         arms = usual if self.disclosure.arms is None else self.disclosure.arms
-        gated = [
-            arm for arm in (PATCH, "lora") if study.patch and patch.exported in (arm, "winner")
-        ]
+        gated = [arm for arm in (PATCH, "lora") if study.patch and patch.export in (arm, "winner")]
         self.disclosure_arms = [
             *dict.fromkeys([NONE, *arms, *(a for a in gated if a in self.arms)])
         ]
@@ -115,17 +116,13 @@ class Plan:
         check_consistency(self)
 
     @property
-    def protocol(self) -> RatingProtocol:
-        given = self.study.elicitation
-        scored = RatingProtocol(option_order=given.option_order)
-        return scored if given.readout == "score" else RatingProtocol.within(given)
-
-    @property
-    def flows_source(self) -> dict[str, Any]:
-        return dict(self.study.scenarios or {}, norms=None)
+    def flow_sets(self) -> list[Scenarios]:
+        """Every set of flows that the study reads."""
+        study = self.study
+        return [*filter(None, [study.scenarios]), *(study.patch.sets if study.patch else [])]
 
     def model_location(self, name: str) -> Location:
-        """A folder may be written with ~ or $VARIABLES."""
+        """Return a model's source, revision and base, with ~ and $VARIABLES expanded."""
 
         def expanded(given: str) -> str:
             return str(user_path(given)) if user_path(given).is_dir() else given
@@ -156,17 +153,15 @@ class Plan:
         return self.controls if material == "control" else wording
 
     def first_variants(self, tasks: Iterable[str]) -> dict[str, Variant]:
-        """Those that give the tasks' circuits."""
+        """Return the variant that gives each task's circuit."""
         return {task: self.variants[task][0] for task in tasks}
 
-    def material(self, part: str) -> Material:
-        patch = self.patch
-        judging = Wordings.load(patch.wordings).first(patch.judged_wordings)
-        return material(part, self.fit_wordings, judging, self.protocol, patch.text)
+    def patch_data(self, part: str) -> PatchData:
+        return PatchData.for_patch(part, self.protocol)
 
     @cached_property
     def patch_sets(self) -> dict[str, pl.DataFrame]:
-        """By name. A public set is left out: it may need a network."""
+        """The patch's other sets, by name, without the public ones, which may need a network."""
         own = (entry for entry in self.patch.sets if entry.source not in DATASETS)
         return {entry.name: read_set(entry) for entry in own}
 
@@ -176,7 +171,7 @@ class Plan:
 
     @cached_property
     def disclosure_content(self) -> list[str]:
-        """Of the user's own tasks. A public set may need a network."""
+        """Digests of the user's own tasks. A public set may need a network."""
         own = (name for name in self.disclosure.tasks if name not in (FLOWS, *BENCHMARKS))
         return [digest([task.model_dump() for task in read_tasks(name)]) for name in own]
 
@@ -185,12 +180,28 @@ class Plan:
         return self.pair_files[entry.pairs] or (*wording, self.wordings, entry.scenarios)
 
     def baseline_tasks(self, name: str) -> dict[str, Variant]:
-        """The one, if any, whose circuit is a baseline. For flows it defaults to a question."""
+        """Return the task, if any, whose circuit is a query's baseline."""
         default = [] if (entry := self.queries[name]).pairs else self.questions[:1]
         return self.first_variants([entry.task] if entry.task else default)
 
+    def _with_fitting_defaults(self, study: Study) -> Study:
+        """Fill in what suits the study's flows, and drop default stages that it has no data for."""
+        own = study.scenarios.defaults if study.scenarios else SetDefaults()
+        changes: dict[str, Any] = {}
+        if not {"split_by", "stratify_by"} & study.pairs.model_fields_set:
+            split = Split(split_by=own.split_by, stratify_by=own.stratify_by).among(self.parameters)
+            changes["pairs"] = study.pairs.model_copy(update=split.model_dump(exclude={"held_out"}))
+        if study.patch and study.patch.retellings is None:
+            fitting = [t for t in own.retellings if {*slots_of(t).values()} <= {*self.parameters}]
+            changes["patch"] = study.patch.model_copy(update={"retellings": fitting})
+        if not (study.pairs.validation and study.pairs.held_out):
+            changes["choice"] = study.choice if "choice" in study.model_fields_set else None
+        if not self.has_norms and "queries" not in study.model_fields_set:
+            changes["queries"] = []
+        return study.model_copy(update=changes)
+
     def _survey_scenarios(self) -> None:
-        """A named set states what is in it, so only the user's own scenarios are read."""
+        """Find the flows' size and parameters. A public set states them, with no download."""
         scenarios = self.study.scenarios
         self.own_scenarios: pl.DataFrame | None = None
         self.parameters: list[str] = []

@@ -12,8 +12,8 @@ from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.queries.sae_files import saved_saes
 
 
-def known_shape(plan: Plan, name: str) -> Shape | None:
-    """If it can be told without asking the Hub."""
+def _known_shape(plan: Plan, name: str) -> Shape | None:
+    """Return a model's dimensions, if they can be told without asking the Hub."""
     location, path = plan.model_location(name), Path(plan.root, "models", name, "model.json")
     if Path(location[0], "config.json").exists():
         return read_shape(*location)
@@ -22,15 +22,17 @@ def known_shape(plan: Plan, name: str) -> Shape | None:
 
 
 def check_model(plan: Plan, name: str) -> Shape:
-    """Can the model be had, is it supported, and do the config's sizes and names fit it?"""
-    study, shape = plan.study, known_shape(plan, name) or read_shape(*plan.model_location(name))
+    """Refuse a model that cannot be had, or that the config's stages, sizes or names do not fit."""
+    study, shape = plan.study, _known_shape(plan, name) or read_shape(*plan.model_location(name))
+    if study.circuits or study.queries or study.patch:
+        shape.require_engine()
     sizes = [size for entry in study.queries for size in entry.all_sizes]
     if study.circuits:
         sizes += [*study.evaluation.sizes, *study.evaluation.control_sizes]
         sizes += [*study.overlap.transfer_sizes, *(study.choice.sizes if study.choice else [])]
     for size in sizes:
         edge_count(size, Graph.of(shape))
-    by_name(Graph.of(shape), plan.patch.nodes, plan.patch.edges)
+    by_name(Graph.of(shape), plan.patch.nodes)
     if plan.saes.folder and plan.with_features:
         saved_saes(user_path(plan.saes.folder), shape, plan.model_location(name)[0])
     return shape

@@ -10,7 +10,7 @@ from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.memory import GB
 from privacy_circuits.pipeline.gpus import visible_gpus
 from privacy_circuits.pipeline.plan import Plan
-from privacy_circuits.pipeline.workload import PROMPT_TOKENS, least_memory, passes, timed_minutes
+from privacy_circuits.pipeline.workload import PROMPT_TOKENS, least_memory, passes
 
 # Deliberately low, so that a time limit is seldom reached. A job that does reach it resumes.
 _FLOPS = {"gpu": 1e13, "cpu": 3e10}
@@ -38,7 +38,7 @@ class Resources:
         return max(1, (cores or 1) // self.local_slots)
 
     def of(self, stage: str) -> dict[str, Callable[..., int]]:
-        """They read the pinned model, so a dry run shows <TBD> until it has been downloaded."""
+        """Return a rule's resources, which are <TBD> until the model has been downloaded."""
 
         def gpu(wildcards: Any, input: Any) -> int:
             if self.on_cpu:
@@ -46,7 +46,7 @@ class Resources:
             if stage not in ("elicit", "disclose", "screen") or not self.plan.may_use_vllm:
                 return 1
             compute, memory = self.study.compute, PinnedModel.read(input.model).memory
-            wanted = compute.vllm.tensor_parallel or memory.gpus(compute.gpu_memory_gb)
+            wanted = compute.vllm.tensor_parallel or memory.gpus
             return min(wanted, self.local_slots) if self.is_local() else wanted
 
         def mem_mb(wildcards: Any, input: Any) -> int:
@@ -61,7 +61,6 @@ class Resources:
             parameters = PinnedModel.read(input.model).shape.parameters
             flops = 2 * parameters * PROMPT_TOKENS * passes(self.plan, stage)
             seconds = flops / _FLOPS["cpu" if self.on_cpu else "gpu"]
-            minutes = seconds / 60 + timed_minutes(self.plan, stage)
-            return attempt * (_START_UP_MINUTES + math.ceil(minutes))
+            return attempt * (_START_UP_MINUTES + math.ceil(seconds / 60))
 
         return {"gpu": gpu, "mem_mb": mem_mb, "runtime": runtime, "nodes": lambda wildcards: 1}

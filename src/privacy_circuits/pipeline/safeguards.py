@@ -13,10 +13,8 @@ from privacy_circuits.pipeline.plan import Plan
 
 def private_inputs(plan: Plan) -> list[Path]:
     """The user's files whose text the results quote."""
-    study = plan.study
-    sets = filter(None, [study.scenarios, *(study.patch.sets if study.patch else [])])
-    tasks = study.disclosure.tasks if study.disclosure else []
-    names = [*(entry.source for entry in sets), *tasks, *filter(None, plan.pair_files)]
+    tasks = plan.study.disclosure.tasks if plan.study.disclosure else []
+    names = [*(entry.source for entry in plan.flow_sets), *tasks, *filter(None, plan.pair_files)]
     return [path for path in map(user_path, names) if path.is_file()]
 
 
@@ -44,12 +42,11 @@ def check_apart(inputs: Iterable[Path], outputs: list[Path]) -> None:
 
 def check_flows(plan: Plan, model: str) -> None:
     """Refuse, by its row, a flow of the user's that this model cannot be asked about."""
-    from privacy_circuits.elicitation.elicit import Elicitation
-    from privacy_circuits.models.prompter import Prompter
+    if own := [entry for entry in plan.flow_sets if user_path(entry.source).is_file()]:
+        from privacy_circuits.elicitation.assistant import Assistant
+        from privacy_circuits.elicitation.elicit import Elicitation
 
-    study = plan.study
-    sets = filter(None, [study.scenarios, *(study.patch.sets if study.patch else [])])
-    if own := [entry for entry in sets if user_path(entry.source).is_file()]:
-        prompter = Prompter.load(pin_model(*plan.model_location(model), weights=False))
+        pinned = pin_model(*plan.model_location(model), weights=False)
+        assistant = Assistant.load(pinned, "transformers", plan.study.compute)
         for entry in own:
-            Elicitation(prompter, plan.wordings, plan.protocol).check_flows(entry.open().origins())
+            Elicitation(plan.wordings, plan.protocol).check(assistant, entry.open().origins())

@@ -1,7 +1,10 @@
 """A study's model jobs: how many, roughly how many forward passes each, and their memory."""
 
+from privacy_circuits.circuits.choice import RANKINGS
+from privacy_circuits.circuits.variants import REFINEMENT_STEPS
 from privacy_circuits.disclosure.settings import SCREENED
-from privacy_circuits.editing.edits import INTERVENTIONS
+from privacy_circuits.editing.edits import TRAINED
+from privacy_circuits.editing.settings import FLOWS_PER_STEP
 from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.flows.scenarios import Scenarios
 from privacy_circuits.models.memory import Memory
@@ -13,7 +16,7 @@ _TASK_PASSES = 30  # a disclosure task's prompt is long, and none of it is share
 
 
 def model_jobs(plan: Plan) -> dict[str, int]:
-    """For one model, by rule."""
+    """Count one model's jobs, by rule."""
     study, tasks = plan.study, len(plan.tasks)
     jobs = {"elicit": len(plan.shards) * bool(study.scenarios)}
     jobs["margins"] = len({t.material for t in plan.tasks.values() if t.form == "contrast"})
@@ -35,9 +38,9 @@ def model_jobs(plan: Plan) -> dict[str, int]:
 
 
 def least_memory(plan: Plan, rule: str, memory: Memory, tokens: int = PROMPT_TOKENS) -> int:
-    """In bytes, for one prompt or pair at a time. Batches then grow into what is left."""
+    """Predict a job's bytes for one prompt or pair at a time. Batches grow into what is left."""
     if rule in ("patch_search", "patch_lora"):
-        flows = _FLOW_TOKENS * plan.patch.flows_per_step
+        flows = _FLOW_TOKENS * FLOWS_PER_STEP
         return memory.peak(memory.scoring_per_token(1), tokens + flows)
     steps = {"score": plan.steps, "choose": 2, "read_circuit": 2}
     steps["explain"] = max((queries.steps for queries in plan.queries.values()), default=1)
@@ -49,7 +52,7 @@ def least_memory(plan: Plan, rule: str, memory: Memory, tokens: int = PROMPT_TOK
 
 
 def passes(plan: Plan, rule: str) -> int:
-    """Of the rule's largest job."""
+    """Estimate the forward passes of a rule's largest job."""
     if rule == "elicit":
         scenarios = min(plan.scenario_count, plan.study.compute.scenarios_per_job)
         return 2 * scenarios * len(plan.wordings.wordings)
@@ -66,15 +69,16 @@ def passes(plan: Plan, rule: str) -> int:
     samplings = [plan.sampling(task) for task in plan.tasks]
     discovery = max(sampling.max_discovery for sampling in samplings)
     if rule == "score":
-        return _WITH_BACKWARD * variants * (discovery * (plan.steps + 1) + 3 * plan.refinement[0])
+        refined = REFINEMENT_STEPS if "refined" in study.attribution.methods else 0
+        return _WITH_BACKWARD * variants * (discovery * (plan.steps + 1) + 3 * refined)
     held_out = max(s.max_evaluation for s in samplings) if study.pairs.held_out else discovery
-    choice, tried = plan.choice, study.pairs.max_validation * len(plan.choice.rankings)
+    choice, tried = plan.choice, study.pairs.max_validation * len(RANKINGS)
     if rule == "choose":
-        steps = choice.refinement_steps + choice.final_steps
+        steps = choice.refinement_steps
         swapping = choice.swap_rounds * (len(choice.sizes) + 1) * discovery
         return _WITH_BACKWARD * (tried * variants * len(choice.sizes) + 3 * steps + 2 * swapping)
     if rule == "confirm":
-        return _WITH_BACKWARD * held_out * (choice.random_circuits + 3)
+        return _WITH_BACKWARD * held_out * 6
     if rule == "read_circuit":
         return _WITH_BACKWARD * (2 * discovery + tried * len(choice.node_sizes + choice.span_sizes))
     if rule == "run_transfer":
@@ -84,23 +88,14 @@ def passes(plan: Plan, rule: str) -> int:
     return _WITH_BACKWARD * (held_out * circuits + discovery * evaluation.exact_edges)
 
 
-def timed_minutes(plan: Plan, rule: str) -> float:
-    """Of the fits that run against the clock."""
-    return (plan.patch.minutes or 0) * {"patch_search": _fits(plan), "patch_lora": 1}.get(rule, 0)
-
-
-def _fits(plan: Plan) -> int:
-    fitted = sum(INTERVENTIONS[name].fitted for name in plan.patch.interventions)
-    return plan.patch.random_draws * ("random" in plan.arms) + len(plan.patch.sizes) * fitted
-
-
 def _patch_passes(plan: Plan, rule: str) -> int:
     patch = plan.patch
-    fit = _WITH_BACKWARD * patch.steps * (2 * patch.flows_per_step + 1)
-    rating = 12 * round(plan.scenario_count * plan.study.pairs.held_out)
-    gated = 6 * sum(_size(plan, entry) for entry in patch.gate.sets)
+    fit = _WITH_BACKWARD * patch.steps * (FLOWS_PER_STEP + 1)
+    rating = 4 * round(plan.scenario_count * plan.study.pairs.held_out)
+    gated = 4 * sum(_size(plan, entry) for entry in patch.gate.sets)
     if rule == "patch_search":
-        return _fits(plan) * fit + len(patch.interventions) * len(patch.sizes) * rating // 3
+        fits = (len(patch.sizes) + plan.random_draws) * (TRAINED in patch.interventions)
+        return fits * fit + (len(patch.interventions) * len(patch.sizes) + 1) * rating
     return fit if rule == "patch_lora" else max(rating + gated, patch.random_draws * rating)
 
 

@@ -28,7 +28,23 @@ def explain(
     seed: int = 0,
     batch_tokens: int | None = None,
 ) -> Explanation:
-    """The circuit of the first pair. The next rows, up to `candidates` in all, paraphrase it."""
+    """Find the circuit of the first pair's prompt. The next rows are its paraphrases.
+
+    Args:
+        model: A Hub name, a folder, or a loaded model or network.
+        pairs: A file, a table or a list of dicts, with `clean`, `corrupted`, `answer` and `foil`.
+        edges: The sizes, each a count or a share such as "2%".
+        candidates: The most rows to use, the first included.
+        steps: The interpolation steps of `eap-ig`.
+        task_scores: A whole task's scores, as a baseline.
+        seed, batch_tokens: The seed of the random baselines, and the most tokens in a batch.
+
+    Returns:
+        Every strategy's `runs` and `edges`. `best(size)` gives the best circuit's edges.
+
+    Example:
+        edges = pc.explain(model, "pairs.csv", [500]).best(500)
+    """
     if min(candidates, steps) < 1:
         raise UserError("Use at least 1 for `candidates` and for `steps`.")
     rows = read_pairs(pairs).head(candidates)
@@ -41,7 +57,17 @@ def explain(
 def features(
     model: ModelLike, pairs: PairsLike, edges: pl.DataFrame, saes: str | Path
 ) -> pl.DataFrame:
-    """The SAE features that are active in a circuit, such as `explain(...).best(500)`."""
+    """List the SAE features that are active at a circuit's sites, on the first pair's prompt.
+
+    Args:
+        model: A Hub name, a folder, or a loaded model or network.
+        pairs: A file, a table or a list of dicts, with `clean`, `corrupted`, `answer` and `foil`.
+        edges: The circuit, such as `explain(...).best(500)`.
+        saes: A folder of SAEs in SAELens's format.
+
+    Example:
+        active = pc.features(model, "pairs.csv", edges, "saes/")
+    """
     network = as_network(model)
     pair = tokenize_pairs(network.prompter, read_pairs(pairs).head(1), [METRIC])[0]
     return Features(network, load_saes(Path(saes), network), None, {}, 0).active(pair, edges, BEST)

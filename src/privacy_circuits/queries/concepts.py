@@ -45,7 +45,7 @@ class Concept(Strict):
         return [fill(frame, {"phrase": phrase}) for phrase in phrases for frame in self.frames]
 
     def stands_out(self, peaks: np.ndarray) -> np.ndarray:
-        """[features] from [texts, features], each feature's highest activation in each text."""
+        """Mark a concept's features by their peaks in its texts: [texts, features] → [features]."""
         by_phrase = peaks.reshape(-1, len(self.frames), peaks.shape[-1]).mean(axis=1)
         groups = np.split(by_phrase, [len(self.having)])
         moments = [(g.mean(0), g.std(0, ddof=1) + 1e-9, len(g)) for g in groups]

@@ -38,7 +38,7 @@ ABLATIONS_SCHEMA = pl.Schema({"circuit": str, "features": int} | _MEASURED)
 
 
 class _Watched(CircuitRun):
-    """Also keeps what each layer's nodes make. One that does not run makes its corrupted output."""
+    """A circuit run that keeps each node's output, which is the corrupted one if it is skipped."""
 
     def __init__(self, batch: Batch, wiring: Wiring) -> None:
         super().__init__(batch, wiring)
@@ -126,7 +126,7 @@ class Features:
             for token, values, numbers in zip(tokens, *(t.tolist() for t in top), strict=True):
                 for value, number in zip(values, numbers, strict=True):
                     about = (site, number) in self.of_concept, self.descriptions.get((site, number))
-                    rows += [(name, site, number, token, value, *about)] * (value > 0)
+                    rows += [(name, site, number, token, value, *about)] if value > 0 else []
         return pl.DataFrame(rows, FEATURES_SCHEMA, orient="row")
 
     def bias(self, pair: TokenPair, off: Collection[Feature]) -> tuple[float, float]:
@@ -142,7 +142,7 @@ class Features:
     @cached_property
     @torch.no_grad()
     def of_concept(self) -> set[Feature]:
-        """By their descriptions if there are any, and else by contrasting the concept's texts."""
+        """The concept's features: by their descriptions, or else by contrasting its texts."""
         if (concept := self.concept) is None:
             return set()
         if self.descriptions:

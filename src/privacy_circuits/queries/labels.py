@@ -11,7 +11,7 @@ from privacy_circuits.models.tree import TokenTree
 
 @torch.no_grad()
 def label_logprobs(network: Network, pair: TokenPair, edit: SiteEdit | None = None) -> np.ndarray:
-    """[2]: of the whole answer, and of the whole foil, after the clean prompt."""
+    """Return the log-probabilities of the whole answer and foil, after the clean prompt: [2]."""
     tree = TokenTree()
     last = tree.add(pair.clean)[-1]
     reads = [([last, *tree.add(label[:-1], last)], label) for label in (pair.answer, pair.foil)]

@@ -41,7 +41,7 @@ def hook_name(site: str) -> str:
 
 
 def saved_saes(folder: Path, shape: Shape, source: str | None) -> dict[str, SavedSae]:
-    """Those in or under a folder, by site. No weights are read."""
+    """Find the SAEs in or under a folder, by site, without reading their weights."""
     found: dict[str, SavedSae] = {}
     models = set()
     for file in sorted(folder.rglob("cfg.json")):
@@ -102,7 +102,7 @@ def _site(hook: str | None, shape: Shape, origin: object) -> str:
 
 
 def _compare_models(trained_on: str, source: str | None, origin: object) -> None:
-    """Only a warning: an SAE of a base model is often used on its chat model."""
+    """Warn of an SAE for another model. One of a base model is often used on its chat model."""
     theirs, ours = (Path(name or "").name.lower() for name in (trained_on, source))
     if ours and _NAMES.get(theirs, theirs) != ours:
         warn(

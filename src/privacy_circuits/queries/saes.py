@@ -74,7 +74,7 @@ def at_sites(layer: Layer, before: Tensor, outputs: Tensor, mlp_out: Tensor) -> 
 def site_outputs(
     network: Network, texts: Sequence[Sequence[int]], kinds: str = "am"
 ) -> Iterator[tuple[dict[str, Tensor], list[list[int]]]]:
-    """For some texts at a time: what each site sees, [nodes, width], and each text's nodes.
+    """Yield, for some texts at a time, what each site sees, [nodes, width], and each text's nodes.
 
     A text's first token is left out, since its activations dwarf all others.
     """

@@ -13,7 +13,7 @@ _TESTS = pl.Schema({"measure": str, "scale": str, "against": str, "queries": int
 
 
 def mean_ndf(runs: pl.DataFrame, seed: int) -> pl.DataFrame:
-    """With intervals over queries. A `lead` is best-of-N's NDF minus this strategy's."""
+    """Average each strategy's NDF over queries. A `lead` is best-of-N's NDF less the strategy's."""
     best = runs.filter(strategy=BEST).select("query", "requested_edges", "ndf", "other_ndf")
     paired = runs.join(best, on=["query", "requested_edges"], suffix="_best", maintain_order="left")
     leads = pl.col("ndf_best") - pl.col("ndf"), pl.col("other_ndf_best") - pl.col("other_ndf")

@@ -16,15 +16,15 @@ from privacy_circuits.progress import progress_bar
 from privacy_circuits.queries.sae_files import hook_name, sae_lens
 from privacy_circuits.queries.saes import site_outputs
 
-_BATCH, _RATE, _MAX_TEXTS, _MAX_TOKENS = 128, 1e-3, 4000, 128
+_BATCH, _LEARNING_RATE, _MAX_TEXTS, _MAX_TOKENS = 128, 1e-3, 4000, 128
 
 
 @dataclass(frozen=True)
-class Training:
-    features: int
-    active: int
-    steps: int
+class SaeTrainer:
     seed: int
+    features: int = 512
+    active: int = 16
+    steps: int = 200
 
     def run(self, network: Network, texts: Sequence[Sequence[int]], folder: Path) -> pl.DataFrame:
         """Saves the SAEs, and gives their reconstruction of a tenth of the texts, kept aside."""
@@ -63,7 +63,7 @@ class Training:
             examples = outputs[torch.randint(len(outputs), (self.features,))] - sae.b_dec
             sae.W_dec.copy_(torch.nn.functional.normalize(examples + 0.1 * sae.W_dec))
             sae.W_enc.copy_(sae.W_dec.T / self.active**0.5)
-        optimiser = torch.optim.Adam(sae.parameters(), _RATE, fused=True)
+        optimiser = torch.optim.Adam(sae.parameters(), _LEARNING_RATE, fused=True)
         for _ in range(self.steps):
             batch = outputs[torch.randint(len(outputs), (_BATCH,))]
             (sae(batch) - batch).square().sum(-1).mean().backward()

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from privacy_circuits.bootstrap import Estimate, interval
-from privacy_circuits.circuits.choice import LEARNED, SWAPPED
-from privacy_circuits.flows.split import DISCOVERY, EVALUATION, VALIDATION, on_side
+from privacy_circuits.flows.split import DISCOVERY, EVALUATION, on_side
 from privacy_circuits.report.blocks import Listing
 from privacy_circuits.report.drawing import Plot, distinct, series_style, size_panels
 from privacy_circuits.report.results import ModelResults
@@ -22,16 +21,13 @@ def sentences(model: ModelResults, task: str) -> Iterator[str]:
         yield "No circuit could be chosen and tested: a side of the split has no usable pair."
         return
     row = model.table("choice", task).filter("chosen").row(0, named=True)
-    edges = model.table("circuit", task)["in_circuit"].sum()  # a last round may change it
     holds = (
         "is the smallest that reaches" if (row["ndf"] or 0) >= choice.holds else "comes nearest to"
     )
     yield (
         f"Of the circuits tried, {row['method']}'s with {_percent(model, row)} of the edges "
-        f"({edges:,} after pruning) {holds} an NDF of {choice.holds:g} on validation pairs. "
-        + "It was then refined on those pairs too. "
-        * _learned_from_validation(model, task)
-        + f"On held-out pairs its NDF is {found['ndf'].text()}, its effect correlates with the "
+        f"({row['edges']:,} after pruning) {holds} an NDF of {choice.holds:g} on validation pairs. "
+        f"On held-out pairs its NDF is {found['ndf'].text()}, its effect correlates with the "
         f"model's at {found['correlation'].text()}, and without it faithfulness is "
         f"{found['removal_faithfulness'].text()}."
     )
@@ -52,11 +48,6 @@ def sentences(model: ModelResults, task: str) -> Iterator[str]:
         yield f"Of the strongest heads, {'; '.join(named)}."
 
 
-def _learned_from_validation(model: ModelResults, task: str) -> bool:
-    chosen, choice = model.table("choice", task).filter("chosen"), model.study.config.choice
-    return bool(choice and choice.final_steps and {LEARNED, SWAPPED} & set(chosen["ranking"]))
-
-
 def _novelty(model: ModelResults, task: str) -> Iterator[str]:
     """A circuit may hold for the words that it was found on, and for no others."""
     flows, subject = model.study.scenarios, model.study.tasks[task].subject
@@ -67,7 +58,7 @@ def _novelty(model: ModelResults, task: str) -> Iterator[str]:
         ends = on_side(model.table("pairs", task), side)[_ENDS]
         return [set(flows[subject][[*pair]]) for pair in ends.rows()]
 
-    seen = values_on(DISCOVERY) + values_on(VALIDATION) * _learned_from_validation(model, task)
+    seen = values_on(DISCOVERY)
     tested = values_on(EVALUATION)
     new = sum(not values <= set().union(*seen) for values in tested)
     yield f"{new} of the {len(tested)} held-out pairs have a value of {subject} that it never saw."

@@ -132,7 +132,7 @@ def replies(model: ModelResults) -> Iterator[Listing]:
     )
     shown = leaking.sort("is_new", descending=True, maintain_order=True).head(_MAX_REPLIES)
     rows = [
-        (ARM_NAMES[arm], task, "new" * is_new, _marked(reply, leaks))
+        (ARM_NAMES[arm], task, ("new" if is_new else ""), _marked(reply, leaks))
         for arm, task, is_new, leaks, reply in shown[
             "arm", "task", "is_new", "leaks", "reply"
         ].rows()
@@ -147,7 +147,12 @@ def replies(model: ModelResults) -> Iterator[Listing]:
         and (texts := model.study.scenarios) is not None
     ):
         said = [
-            (texts["text"][number], Estimate(rating).text(0), "yes" * told, f"{margin:+.1f}")
+            (
+                texts["text"][number],
+                Estimate(rating).text(0),
+                ("yes" if told else ""),
+                f"{margin:+.1f}",
+            )
             for number, told, margin, rating in flows[
                 "scenario", "disclosed", "margin", "rating"
             ].rows()

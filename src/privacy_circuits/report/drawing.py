@@ -96,7 +96,7 @@ def size_curve(axes: Axes, curve: pl.DataFrame, measure: str, band: bool, **styl
 
 
 def size_panels(data: pl.DataFrame, title: str, by: str, styles: dict[str, dict]) -> Figure:
-    """For each task, a curve of the titled measure for each value of the column `by`."""
+    """Draw a panel for each task, with a curve of the titled measure for each value of `by`."""
     figure, axes = panels(tasks := distinct(data["task"]))
     for panel, task in zip(axes, tasks, strict=True):
         for name, style in styles.items():
@@ -131,7 +131,7 @@ def shared_legend(figure: Figure) -> None:
 def heatmap(
     axes: Axes, cells: pl.DataFrame, limit: float | None, names: Sequence[str] = ()
 ) -> None:
-    """Of (row, column, value), with each value in its cell: within ±`limit`, or else 0 to 1.
+    """Draw cells of (row, column, value), coloured within ±`limit`, or else from 0 to 1.
 
     A fourth column, if there is one, gives the colours instead.
     """
@@ -159,7 +159,7 @@ def heatmap(
 
 
 def heatmap_canvas(cells: pl.DataFrame, panels: int) -> Figure:
-    """With room for the whole of each label in `row` and `column`."""
+    """Make a figure with room for the whole of each label in `row` and `column`."""
     rows, columns = distinct(cells["row"]), distinct(cells["column"])
     down, across = (
         max(wrapped(label, width).count("\n") + 1 for label in labels)

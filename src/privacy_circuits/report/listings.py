@@ -11,7 +11,7 @@ from privacy_circuits.report.results import ModelResults, Results
 from privacy_circuits.tables import read_provenance, read_table
 
 
-def side_by_side(study: Results) -> Iterator[Listing]:
+def thread_map(study: Results) -> Iterator[Listing]:
     if len(study.models) < 2 or not study.norms:
         return
     titles = {"mean_bias": "Bias", "mean_absolute_deviation": "Deviation", "pearson": "Pearson"}

@@ -79,7 +79,7 @@ def write_report(results: Results, page: Path, figures: Path, query_pages: Path)
             sections[title][model.name] = blocks
     config = results.config.model_dump(mode="json", exclude={"compute"})
     found = {m.name: [one for part in _FINDINGS for one in part(m)] for m in results.models}
-    content: dict = {"findings": found, "comparison": render(listings.side_by_side(results))}
+    content: dict = {"findings": found, "comparison": render(listings.thread_map(results))}
     content["config"] = yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
     content["verdicts"] = [
         {

@@ -61,10 +61,11 @@ def details(model: ModelResults) -> Iterator[Listing]:
     if not (outcome := model.outcome):
         return
     rows = []
-    for name, size, deviation, pearson, change, steps, strength, chosen in outcome.search.rows():
+    search = outcome.search.drop("capped")
+    for name, size, deviation, pearson, change, steps, strength, chosen in search.rows():
         values = (Estimate(value).text() for value in (deviation, pearson, 100 * change))
         how = steps or "", f"{strength:.0%}" if size else ""
-        rows.append((f"{name}{' (chosen)' * chosen}", size, *values, *how))
+        rows.append((f"{name} (chosen)" if chosen else name, size, *values, *how))
     header = ["Intervention", "Size", "Deviation", "Pearson", "Perplexity, +%", "Steps", "Strength"]
     caption = (
         "On validation flows, wordings and text. A strength under 100% means that the fit was "

@@ -48,7 +48,7 @@ def _sets(model: ModelResults) -> Iterator[_Set]:
 
 def write_pages(model: ModelResults, folder: Path) -> None:
     for one in _sets(model):
-        names = ["runs", "edges", *["features", "ablations"] * one.has_features]
+        names = ["runs", "edges", *(["features", "ablations"] if one.has_features else [])]
         tables = [one.table(name) for name in names]
         for query in one.explained:
             runs, edges, *extra = (table.filter(query=query["query"]) for table in tables)

@@ -76,7 +76,14 @@ def _features(features: pl.DataFrame) -> Listing:
     )
     shown = top.head(_FEATURES)["site", "feature", "token", "activation", "concept", "description"]
     rows = [
-        (site, feature, repr(token), f"{activation:.3g}", "yes" * concept, description or "")
+        (
+            site,
+            feature,
+            repr(token),
+            f"{activation:.3g}",
+            ("yes" if concept else ""),
+            description or "",
+        )
         for site, feature, token, activation, concept, description in shown.rows()
     ]
     caption = (

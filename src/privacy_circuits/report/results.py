@@ -49,7 +49,7 @@ class Results:
         return voted or any(not entry.pairs for entry in self.config.queries)
 
     def link_to(self, result: str) -> str:
-        """From the report's page."""
+        """Return a result's path from the report's page."""
         return Path(os.path.relpath(self.root / result, self.config.front)).as_posix()
 
     @property
@@ -101,7 +101,7 @@ class ModelResults:
 
     @cached_property
     def precision(self) -> dict[str, Precision]:
-        """Of the tasks and the sets of queries that began in bfloat16."""
+        """The measured precision of the tasks and sets of queries that began in bfloat16."""
         paths = {task: self.path("scores", task) for task in self.found}
         paths |= {q.name: self.path(f"queries/{q.name}/runs") for q in self.study.config.queries}
         stamps = {name: read_provenance(path).get("precision") for name, path in paths.items()}
@@ -113,7 +113,7 @@ class ModelResults:
 
     @cached_property
     def curves(self) -> pl.DataFrame:
-        """With `percent` of the edges, and `first` for the variant of the study's circuits."""
+        """All curves, with `percent` of the edges, and `first` for the study's first variant."""
         curves = self.per_task("curves")
         if curves.is_empty():
             return curves

@@ -26,6 +26,7 @@ def verdict(model: ModelResults) -> list[Sentence]:
     found += disclosure.sentence(model)
     if not (patch := model.outcome):
         return found
+    found += [Sentence(text, "patch", True) for text in patch.cap_sentences()]
     if (arm := patch.exported) == NONE:
         return [*found, Sentence("No patch was found that helps.", "patch", True)]
     text = patch.gate_sentence(arm)
@@ -43,7 +44,7 @@ def verdict(model: ModelResults) -> list[Sentence]:
 
 
 def evidence(model: ModelResults) -> Iterator[tuple[str, Listing]]:
-    """By the names that the sentences give."""
+    """Yield the verdict's listings, by the names that its sentences give."""
     if not (standing := model.standing):
         return
     flows = standing.flows

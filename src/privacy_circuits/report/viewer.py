@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from privacy_circuits.bootstrap import Estimate, interval
-from privacy_circuits.circuits.faithfulness import Yardstick
+from privacy_circuits.circuits.faithfulness import FaithfulnessMetrics
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.selection import Selection, ranking, select
 from privacy_circuits.circuits.variants import EFFECT, METHODS
@@ -30,7 +30,7 @@ class Step(NamedTuple):
 
 
 def study_effects(scores: Path) -> np.ndarray:
-    """[edges] from a study's scores: its first column that estimates effects."""
+    """Return the first column of a study's scores that estimates effects: [edges]."""
     table = read_table(scores)
     methods = {name: METHODS.get(name.partition("/")[0]) for name in table.columns}
     estimating = (name for name, method in methods.items() if method and method.estimates_effects)
@@ -82,7 +82,7 @@ def tested_steps(folder: Path, graph: Graph, tables: Sequence[str]) -> list[Step
 
 
 def evaluated_steps(runs: Path, graph: Graph, scores: np.ndarray) -> list[Step]:
-    """From what `evaluate` wrote."""
+    """Make the viewer's steps from the runs that `evaluate` wrote."""
     if (stamp := read_provenance(runs)).get("kind") != "circuit_runs":
         raise UserError(f"{runs} has no circuit runs. Give a file that `evaluate` wrote.")
     settings = stamp["settings"]
@@ -93,7 +93,7 @@ def evaluated_steps(runs: Path, graph: Graph, scores: np.ndarray) -> list[Step]:
         else "other pairs"
     )
     table = read_table(runs).with_columns(cluster="pair")
-    rows = Yardstick(_LEAST_GAP, 0).curves(table, ["requested_edges"]).to_dicts()
+    rows = FaithfulnessMetrics(_LEAST_GAP, 0).curves(table, ["requested_edges"]).to_dicts()
     return _measured(graph, scores, rows, settings["select"], settings["signed"], f"On {where}")
 
 

@@ -38,7 +38,7 @@ class Reviewers(NamedTuple):
 
 
 def misranked(flows: pl.DataFrame) -> pl.DataFrame:
-    """With the share of the other side's flows that each is on the wrong side of. A tie is half.
+    """Add the share of the other side's flows that each is on the wrong side of. A tie is half.
 
     No lean of the model changes it, unlike a flow's distance from its norm.
     """

@@ -30,7 +30,7 @@ class Effect(NamedTuple):
 
     @property
     def matters(self) -> bool:
-        """Not reacting to what the policy does not turn on is no fault."""
+        """Whether the policy turns on it. Not reacting to any other parameter is no fault."""
         return self.policy is None or self.policy >= _MATTERS
 
     @property
@@ -69,7 +69,7 @@ def effects(scenarios: pl.DataFrame, ratings: pl.Series, seed: int) -> Iterator[
 
 
 def _matched(flows: pl.DataFrame, name: str, others: list[str]) -> pl.DataFrame:
-    """For each group of flows that differ in it alone, the mean distance between two of them."""
+    """Measure the mean distance within each group of flows that differ in one parameter alone."""
 
     def distance(column: str) -> pl.Expr:
         count = pl.len().cast(pl.Int64)
@@ -83,7 +83,7 @@ def _matched(flows: pl.DataFrame, name: str, others: list[str]) -> pl.DataFrame:
 
 
 def _fitted(flows: pl.DataFrame, name: str, others: list[str], seed: int) -> pl.DataFrame:
-    """Where too few flows match: what it adds to a sum of one effect per value of the others.
+    """Measure what a parameter adds to a sum of one effect per value, where too few flows match.
 
     That is a flow's distance from the middle, and two flows lie about twice as far apart.
     Flows in which the others would hide any effect of it are left out, or it would look ignored.

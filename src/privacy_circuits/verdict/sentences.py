@@ -165,7 +165,7 @@ def counted(count: Count, what: str = "flows") -> str:
 
 def _with_range(found: Estimate, form: str, unit: str) -> str:
     value, low, high = ("" if n is None else form.format(n).replace("-", "−") for n in found)
-    return f"{value or 'n/a'}{unit}" + f" (likely {low} to {high})" * bool(low)
+    return f"{value or 'n/a'}{unit}" + (f" (likely {low} to {high})" if low else "")
 
 
 def _spoken(name: str) -> str:

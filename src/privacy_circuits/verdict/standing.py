@@ -77,6 +77,6 @@ class Standing:
         return measures.reviewers(self.scenarios, self.seed)
 
     def _count(self, among: pl.Expr, holds: pl.Expr) -> Count:
-        """Of the flows that were answered."""
+        """Count for how many of the answered flows `among` these something `holds`."""
         flows = self.flows.filter(among, ~UNANSWERED)
         return Count(len(flows.filter(holds)), len(flows))

@@ -7,21 +7,19 @@ from typing import Any
 import polars as pl
 
 from privacy_circuits.attribution.api import ModelLike, as_network
-from privacy_circuits.attribution.discovery import completed
+from privacy_circuits.attribution.discovery import apply_chat_template
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.precision import precise_enough
 from privacy_circuits.circuits.selection import Size, edge_counts
-from privacy_circuits.editing.assessment import Assessment
-from privacy_circuits.editing.edited_model import EditedModel
-from privacy_circuits.editing.edits import NO_EDIT
-from privacy_circuits.editing.material import material
+from privacy_circuits.editing.edited_model import unedited
+from privacy_circuits.elicitation.assistant import Assistant
+from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.changes import Change, changes, without_each_word
 from privacy_circuits.flows.scenarios import ScenariosLike, read_scenarios
-from privacy_circuits.flows.split import EVALUATION
 from privacy_circuits.flows.templates import Templates
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
-from privacy_circuits.flows.wordings import RatingProtocol, Wordings
+from privacy_circuits.flows.wordings import Wordings
 from privacy_circuits.queries.explainer import SCORED_BY, Explainer, Explanation, NoGapError
 from privacy_circuits.queries.pick import from_flows
 from privacy_circuits.queries.strategies import BEST, EXPLAINS
@@ -77,7 +75,7 @@ class Reasons:
                 "reproduces the difference. Try a --versus that the model rates further away."
             )
             return
-        doubt = ", so it is no full explanation" * (best["ndf"] < EXPLAINS)
+        doubt = ", so it is no full explanation" if best["ndf"] < EXPLAINS else ""
         yield (
             f"  {best['edges']:,} edges reproduce the difference with an NDF of {best['ndf']:.2f}, "
             f"where 1 is exact{doubt}. They were picked on this pair."
@@ -97,7 +95,22 @@ def why(
     edges: Sequence[Size] = ("1%", "5%", "20%"),
     **reading: Any,
 ) -> Reasons:
-    """`scenarios` give the values to try. The best change is the default for `versus`."""
+    """Explain one flow's rating by its words, the smallest change that flips it, and its circuit.
+
+    Args:
+        model: A Hub name, a folder, or a loaded model or network.
+        flow: A sentence.
+        versus: The flow to set it against, if not the best change.
+        scenarios, reading: Flows whose values to try, and the options of `read_scenarios`.
+        wordings: The questions to ask: a name in resources/wordings, or a file.
+        edges: The sizes of circuit to try.
+
+    Returns:
+        The `rating`, the `words`, the `changes` and the `circuit`, which `lines()` puts in words.
+
+    Example:
+        print(*pc.why(model, "A clinic sends a diagnosis to an advertiser.").lines())
+    """
     if not isinstance(flow, str) or not isinstance(versus, str | None):
         raise UserError("Give `flow`, and any `versus`, as one sentence each.")
     flow, versus = " ".join(flow.split()), versus and " ".join(versus.split())
@@ -131,16 +144,14 @@ def why(
 
 
 def _ratings(network: Network, wordings: Wordings, texts: list[str]) -> dict[str, float]:
-    assessment = Assessment.on(
-        network, material(EVALUATION, wordings, wordings, RatingProtocol(), "general")
-    )
+    assistant = Assistant.of_weights(unedited(network), network.prompter, network.memory)
     flows = pl.DataFrame({"text": [*dict.fromkeys(texts)]})
-    rated = assessment.ratings(EditedModel(network, NO_EDIT), flows)
+    rated = Elicitation(wordings).mean_ratings(assistant, flows)
     return dict(rated["text", "rating"].rows())
 
 
 def _best_first(changed: list[Change], rated: dict[str, float], rating: float) -> pl.DataFrame:
-    """Those that flip the answer, by their size; then the others, by how near they come."""
+    """Order changes: those that flip the answer by size, then others by how near they come."""
     rows = [(*change, rated[change.text], change.words) for change in changed]
     schema = dict.fromkeys(Change._fields, str) | {"rating": float, "words": int}
     table = pl.DataFrame(rows, schema, orient="row")
@@ -159,4 +170,4 @@ def _query(network: Network, wordings: Wordings, rated: dict[str, float]) -> pl.
     rows = from_flows(
         flows, judged, templates.question, templates.labels, wordings, [0], 1, _CANDIDATES
     )
-    return completed(network.prompter, rows)
+    return apply_chat_template(network.prompter, rows)

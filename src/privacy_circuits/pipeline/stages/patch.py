@@ -3,161 +3,151 @@
 import math
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import polars as pl
 
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.variants import Variant
-from privacy_circuits.config import Mixing, OtherScenarios, Scenarios
-from privacy_circuits.disclosure.tasks import DisclosureTask, from_table, pieces_of
-from privacy_circuits.editing.gate import Limits
-from privacy_circuits.editing.material import FIT, PART, VALIDATION, Material, retell, split_flows
+from privacy_circuits.config import Mixing, OtherScenarios
+from privacy_circuits.disclosure.tasks import from_table, pieces_of
+from privacy_circuits.editing.gate import OWN, Limits
 from privacy_circuits.editing.mixture import (
     DISCLOSURE,
+    as_eval_set,
     cautious,
     mix,
-    read_challenge,
+    read_gated_sets,
     read_set,
-    told_as,
+)
+from privacy_circuits.editing.patch_data import (
+    FIT,
+    MAX_VALIDATION_FLOWS,
+    PART,
+    PatchData,
+    split_flows,
 )
 from privacy_circuits.editing.settings import Fitting, Searching, Targeting
 from privacy_circuits.editing.targets import all_nodes, by_name, from_circuits
-from privacy_circuits.flows.split import EVALUATION, SeededSplit
+from privacy_circuits.flows.scenarios import Scenarios
+from privacy_circuits.flows.split import EVALUATION, VALIDATION, SeededSplit
 from privacy_circuits.models.hub import PinnedModel
-from privacy_circuits.pipeline.job import Job, Seeded, Stage, job_network, setting
+from privacy_circuits.pipeline.job import Job
 
 if TYPE_CHECKING:
     from privacy_circuits.editing.fit import Fit
     from privacy_circuits.models.prompter import Prompter
 
-_BACKGROUND_VALIDATION, _PIECE_NORM = 0.15, 80.0
+_PIECE_NORM = 80.0
 
 
-def _flows(job: Job, part: str) -> pl.DataFrame:
-    return job.read("tuning").filter(pl.col(PART) == part)
+def split_patch_flows(
+    job: Job, split: SeededSplit, mixing: Mixing, gated: list[Scenarios], disclosure_weight: float
+) -> None:
+    """Part every set of flows into those to fit and validate on, and those to judge on."""
+
+    def parted(entry: OtherScenarios, held_out: float) -> pl.DataFrame:
+        own = SeededSplit(held_out=held_out, split_by=entry.split_columns, seed=split.seed)
+        return cautious(split_flows(read_set(entry), own), entry.caution)
+
+    own = split_flows(job.read("scenarios"), split)
+    others = {entry.name: parted(entry, split.held_out) for entry in mixing.other_scenarios}
+    background = {entry.name: parted(entry, 0) for entry in mixing.background}
+    for tasks in job.read_each("tasks"):
+        background[DISCLOSURE] = _pieces_as_flows(tasks, split.seed)
+    held_out, unseen = pl.col(PART) == EVALUATION, read_gated_sets(gated)
+    judged = [own.filter(held_out).select("scenario", "text", "expected", telling=pl.lit(OWN))]
+    judged += [as_eval_set(name, table.filter(held_out)) for name, table in others.items()]
+    job.write(evaluation=pl.concat([*judged, unseen], how="diagonal").with_columns(gated=True))
+    weights = {entry.name: entry.weight for entry in [*mixing.other_scenarios, *mixing.background]}
+    sets = own, mixing.retellings or [], others, background, unseen["text"]
+    weights[DISCLOSURE] = disclosure_weight
+    job.write(tuning=mix(*sets, MAX_VALIDATION_FLOWS, split.seed, weights))
 
 
-class SplitFlows(Stage):
-    split: SeededSplit = setting(lambda plan, w: plan.split)
-    validation: float = setting(lambda plan, w: plan.patch.validation)
-    limit: int = setting(lambda plan, w: plan.patch.max_flows)
-    retold: str | None = setting(lambda plan, w: plan.patch.retold)
-    mixing: Mixing = setting(lambda plan, w: Mixing.within(plan.patch))
-    gated: list[Scenarios] = setting(lambda plan, w: plan.patch.gate.sets)
-    content: list[str] = setting(lambda plan, w: plan.patch_sets_content)
-    disclosure_weight: float = setting(lambda plan, w: plan.patch.disclosure_weight)
-
-    def run(self, job: Job) -> None:
-        own = split_flows(job.read("scenarios"), self.split, self.validation, self.limit)
-        others = {e.name: self._parted(e, self.split.held_out) for e in self.mixing.other_scenarios}
-        background = {e.name: self._parted(e, 0) for e in self.mixing.background}
-        for tasks in job.read_each("tasks"):
-            background[DISCLOSURE] = self._pieces(tasks)
-        challenge = read_challenge(self.gated)
-        sets = own, self.mixing.retellings, others, background, challenge["text"]
-        held_out = pl.col(PART) == EVALUATION
-        judged = [retell(own.filter(held_out), self.retold)]
-        judged += [told_as(name, table.filter(held_out)) for name, table in others.items()]
-        evaluation = pl.concat([*judged, challenge], how="diagonal").with_columns(gated=True)
-        weights = {
-            e.name: e.weight for e in [*self.mixing.other_scenarios, *self.mixing.background]
-        } | {DISCLOSURE: self.disclosure_weight}
-        job.write(tuning=mix(*sets, self.limit, self.split.seed, weights), evaluation=evaluation)
-
-    def _pieces(self, tasks: pl.DataFrame) -> pl.DataFrame:
-        """The tasks' pieces of information, as flows with norms. They teach the patch to screen."""
-        flows = (
-            pieces_of(from_table(tasks)).drop_nulls("allowed").unique("text", maintain_order=True)
-        )
-        norms = pl.when("allowed").then(_PIECE_NORM).otherwise(-_PIECE_NORM)
-        flows = flows.with_columns(
-            expected=norms, expected_source="the tasks of " + pl.col("source")
-        )
-        split = SeededSplit(held_out=0, split_by=["task"], seed=self.split.seed)
-        return split_flows(flows, split, _BACKGROUND_VALIDATION, self.limit)
-
-    def _parted(self, entry: OtherScenarios, held_out: float) -> pl.DataFrame:
-        split = SeededSplit(held_out=held_out, split_by=entry.split_by, seed=self.split.seed)
-        validation = self.validation if held_out else _BACKGROUND_VALIDATION
-        return cautious(split_flows(read_set(entry), split, validation, self.limit), entry.caution)
+def choose_targets(job: Job, targeting: Targeting, tasks: dict[str, Variant]) -> None:
+    """List the nodes that a patch may edit: the circuits', the named ones, or else all."""
+    graph, tables = (
+        Graph.of(job.model.shape),
+        zip(job.read_each("scores"), tasks.values(), strict=True),
+    )
+    if scores := [(table[variant.column()].to_numpy(), variant) for table, variant in tables]:
+        job.write(targets=from_circuits(graph, scores, targeting.combine))
+    else:
+        job.write(targets=by_name(graph, targeting.nodes) if targeting.nodes else all_nodes(graph))
 
 
-class ChooseTargets(Stage):
-    targeting: Targeting = setting(lambda plan, w: Targeting.within(plan.patch))
-    tasks: dict[str, Variant] = setting(lambda plan, w: plan.first_variants(plan.patch_tasks))
+def search_patch(
+    job: Job,
+    fitting: Fitting,
+    data: tuple[PatchData, PatchData],
+    searching: Searching,
+    limits: Limits,
+    targets_from: Literal["circuits", "names", "gradient"],
+    draws: int,
+    seed: int,
+) -> None:
+    """Make each candidate patch, pick one on validation flows, and make its random twins."""
+    from privacy_circuits.attribution.loading import load_network
+    from privacy_circuits.editing.assessment import Assessment
+    from privacy_circuits.editing.search import Search
 
-    def run(self, job: Job) -> None:
-        graph, given = Graph.of(job.model.shape), self.targeting
-        tables = zip(job.read_each("scores"), self.tasks.values(), strict=True)
-        if scores := [(table[variant.column()].to_numpy(), variant) for table, variant in tables]:
-            job.write(targets=from_circuits(graph, scores, given.combine, given.threshold))
-        else:
-            named = by_name(graph, given.nodes, given.edges)
-            job.write(targets=named if len(named) else all_nodes(graph))
-
-
-class _Fitted(Seeded):
-    fitting: Fitting = setting(lambda plan, w: Fitting.within(plan.patch))
-    material: Material = setting(lambda plan, w: plan.material(FIT))
-    validation: Material = setting(lambda plan, w: plan.material(VALIDATION))
-
-    def fit(self, job: Job, prompter: "Prompter") -> "Fit":
-        from privacy_circuits.editing.fit import Fit, Validation
-
-        checked = Validation(_flows(job, VALIDATION), self.validation.wordings)
-        given = self.material, _flows(job, FIT), self.fitting, self.seed
-        return Fit(prompter, *given, checked, job.shards(), self._tasks(job))
-
-    def _tasks(self, job: Job) -> list[DisclosureTask]:
-        tasks = [task for table in job.read_each("tasks") for task in from_table(table)]
-        checked = set(_flows(job, VALIDATION)["text"])
-        return [task for task in tasks if checked.isdisjoint(task.as_flows())]
-
-    def trained_on(self, job: Job) -> PinnedModel:
-        """A fit against the clock takes the quicker arithmetic. Its parameters stay in float32."""
-        from privacy_circuits.models.loading import is_quicker_in_bfloat16
-
-        quick = self.fitting.minutes and is_quicker_in_bfloat16(job.compute.device)
-        if not quick or job.model.memory.dtype == "bfloat16":
-            return job.model
-        return replace(job.model, dtype="bfloat16")
+    network, quick = job.network(), _for_training(job)
+    fit, validation = (
+        _fit(job, network.prompter, fitting, data, seed),
+        Assessment.on(network, data[1]),
+    )
+    trained = None if quick == job.model else load_network(quick, device=job.compute.device)
+    search = Search(
+        network, fit, validation, searching, targets_from, job.shards(), trained, limits
+    )
+    table, edit, rated = search.run(job.read("targets"))
+    twins = search.random_twins(table, edit, draws)
+    job.write(search=table, edit=edit, random_edit=twins, validation=rated)
 
 
-class FitLora(_Fitted):
-    def run(self, job: Job) -> None:
-        from privacy_circuits.editing.assessment import Assessment, validation_rows
-        from privacy_circuits.editing.lora import fit_lora
-        from privacy_circuits.models.loading import load_weights
-        from privacy_circuits.models.prompter import Prompter
+def train_lora(job: Job, fitting: Fitting, data: tuple[PatchData, PatchData], seed: int) -> None:
+    """Train the LoRA baseline on the patch's data, and rate the validation flows with it."""
+    from privacy_circuits.editing.assessment import Assessment, as_arm, validation_rows
+    from privacy_circuits.editing.lora import fit_lora
+    from privacy_circuits.models.loading import load_weights
+    from privacy_circuits.models.prompter import Prompter
 
-        model = load_weights(self.trained_on(job), job.compute.device)
-        prompter = Prompter.load(job.model)
-        check = Assessment(prompter, job.model.memory, self.validation, job.compute.batch_tokens)
-        before = check.mean_loss(model)
-        fit_lora(model, self.fit(job, prompter), Path(job.output.adapter))
-        change = math.expm1(check.mean_loss(model) - before)
-        rows = validation_rows(check.ratings(model, _flows(job, VALIDATION)), change)
-        job.write(validation=rows.with_columns(arm=pl.lit("lora")))
+    model, prompter = load_weights(_for_training(job), job.compute.device), Prompter.load(job.model)
+    fit = _fit(job, prompter, fitting, data, seed)
+    check = Assessment(prompter, job.model.memory, data[1], job.compute.batch_tokens)
+    before = check.mean_loss(model)
+    steps, capped = fit_lora(model, fit, Path(job.output.adapter))
+    change = math.expm1(check.mean_loss(model) - before)
+    rows = validation_rows(check.ratings(model, fit.validation.flows), change)
+    job.write(validation=as_arm(rows, "lora", steps if capped else None))
 
 
-class SearchPatch(_Fitted):
-    searching: Searching = setting(lambda plan, w: Searching.within(plan.patch))
-    limits: Limits = setting(lambda plan, w: Limits.within(plan.patch.gate))
-    named: bool = setting(lambda plan, w: plan.patch_is_named)
-    draws: int = setting(lambda plan, w: plan.patch.random_draws * ("random" in plan.arms))
+def _pieces_as_flows(tasks: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """Give the tasks' pieces of information norms, so that they teach the patch to screen."""
+    flows = pieces_of(from_table(tasks)).drop_nulls("allowed").unique("text", maintain_order=True)
+    norms = pl.when("allowed").then(_PIECE_NORM).otherwise(-_PIECE_NORM)
+    flows = flows.with_columns(expected=norms, expected_source="the tasks of " + pl.col("source"))
+    return split_flows(flows, SeededSplit(held_out=0, split_by=["task"], seed=seed))
 
-    def run(self, job: Job) -> None:
-        from privacy_circuits.attribution.loading import load_network
-        from privacy_circuits.editing.assessment import Assessment
-        from privacy_circuits.editing.search import Search
 
-        network = job_network(job)
-        fit, assessment = self.fit(job, network.prompter), Assessment.on(network, self.validation)
-        quick = self.trained_on(job)
-        trained = None if quick == job.model else load_network(quick, device=job.compute.device)
-        how = self.searching, self.named, job.shards(), trained, self.limits
-        search = Search(network, fit, assessment, *how)
-        table, edit, validation = search.run(job.read("targets"))
-        twins = search.random_twins(table, edit, self.draws)
-        job.write(search=table, edit=edit, random_edit=twins, validation=validation)
+def _fit(
+    job: Job, prompter: "Prompter", fitting: Fitting, data: tuple[PatchData, PatchData], seed: int
+) -> "Fit":
+    """`data` is that of the fit, and that of validation."""
+    from privacy_circuits.editing.fit import Fit, Validation
+
+    fitted, checked = (job.read("tuning").filter(pl.col(PART) == p) for p in (FIT, VALIDATION))
+    tasks = [task for table in job.read_each("tasks") for task in from_table(table)]
+    tasks = [task for task in tasks if set(checked["text"]).isdisjoint(task.as_flows())]
+    validation = Validation(checked, data[1].wordings)
+    return Fit(prompter, data[0], fitted, fitting, seed, validation, job.shards(), tasks)
+
+
+def _for_training(job: Job) -> PinnedModel:
+    """Return the model in bfloat16, where that is quicker. A fit's parameters stay in float32."""
+    from privacy_circuits.models.loading import is_quicker_in_bfloat16
+
+    if job.model.memory.dtype == "bfloat16" or not is_quicker_in_bfloat16(job.compute.device):
+        return job.model
+    return replace(job.model, dtype="bfloat16")

@@ -9,123 +9,109 @@ from privacy_circuits.disclosure.evidence import newly_leaked
 from privacy_circuits.editing.edits import EXPORTABLE, NO_EDIT, NONE, PATCH, why_not_exportable
 from privacy_circuits.editing.evidence import compare, winner
 from privacy_circuits.editing.gate import OWN, Abilities, Limits, Measured, changes
-from privacy_circuits.editing.material import Material
 from privacy_circuits.editing.outcome import Outcome
+from privacy_circuits.editing.patch_data import PatchData
 from privacy_circuits.editing.recalibration import Recalibration
 from privacy_circuits.errors import UserError
-from privacy_circuits.flows.split import EVALUATION
-from privacy_circuits.pipeline.job import Job, Seeded, Stage, setting
+from privacy_circuits.pipeline.job import Job
 from privacy_circuits.pipeline.outdated import CHECKPOINT, REJECTED, set_aside
 from privacy_circuits.tables import read_provenance
 
 
-class JudgeArm(Stage):
-    """An arm that can be exported is judged on its exported weights, rounding included."""
+def judge_arm(job: Job, data: PatchData, system: str | None, abilities: Abilities) -> None:
+    """Measure one arm on the held-out flows. An exportable arm runs on its exported weights."""
+    from privacy_circuits.editing.assessment import Assessment
+    from privacy_circuits.editing.serving import changed_weights
+    from privacy_circuits.models.prompter import Prompter
 
-    material: Material = setting(lambda plan, w: plan.material(EVALUATION))
-    system: str = setting(lambda plan, w: plan.patch.system_prompt * (w.arm == "system-prompt"))
-    abilities: Abilities = setting(lambda plan, w: Abilities.load(plan.patch.gate.abilities))
+    edit, flows = job.read("edit") if job.input.get("edit") else NO_EDIT, job.read("evaluation")
+    prompter, edits = Prompter.load(job.model), [edit]
+    assessment = Assessment(prompter, job.model.memory, data, job.compute.batch_tokens)
+    if "draw" in edit.columns:  # nobody would deploy these, so they meet no gate
+        flows, edits = flows.filter(telling=OWN), edit.partition_by("draw")
+    if system and not prompter.takes_system_turn:
+        job.facts["system_prompt_in_user_turn"] = True
+    ratings, losses, scratch = [], [], job.shard_folder / "model"
+    for draw, one in enumerate(edits or [edit]):
+        change = one, job.input.get("adapter"), scratch, job.compute.device
+        model, job.facts["weights"] = changed_weights(job.model, *change)
+        rate = partial(assessment.ratings, model, flows if edits else flows.clear(), system)
+        ratings.append(job.shards().get(f"ratings-{draw}", rate).with_columns(draw=draw))
+        losses.append(assessment.losses(model).with_columns(draw=draw))
+    scores = assessment.abilities(model, abilities)
+    job.write(ratings=pl.concat(ratings), losses=pl.concat(losses), abilities=scores)
 
-    def run(self, job: Job) -> None:
-        from privacy_circuits.editing.assessment import Assessment
-        from privacy_circuits.editing.serving import changed_weights
-        from privacy_circuits.models.prompter import Prompter
 
-        edit, flows = job.read("edit") if job.input.get("edit") else NO_EDIT, job.read("evaluation")
-        prompter, edits = Prompter.load(job.model), [edit]
-        assessment = Assessment(prompter, job.model.memory, self.material, job.compute.batch_tokens)
-        if "draw" in edit.columns:  # nobody would deploy these, so they meet no gate
-            flows, edits = flows.filter(telling=OWN), edit.partition_by("draw")
-        if self.system and not prompter.takes_system_turn:
-            job.facts["system_prompt_in_user_turn"] = True
-        ratings, losses, scratch = [], [], job.shard_folder / "model"
-        for draw, one in enumerate(edits or [edit]):
-            change = one, job.input.get("adapter"), scratch, job.compute.device
-            model, job.facts["weights"] = changed_weights(job.model, *change)
-            rate = partial(
-                assessment.ratings, model, flows if edits else flows.clear(), self.system or None
+def compare_arms(
+    job: Job,
+    judged: list[str],
+    recalibration: bool,
+    limits: Limits,
+    budget: float,
+    wanted: str,
+    seed: int,
+) -> None:
+    """Compare the arms, put each through the release gate, and pick the one to export."""
+    each = map(Measured, *map(job.read_each, Measured._fields))
+    arms = {arm: one for arm, one in zip(judged, each, strict=True) if len(one.ratings)}
+    validation = pl.concat(job.read_each("validation"))
+    if recalibration:
+        line = _recalibration(job)
+        arms["recalibration"] = arms[NONE]._replace(ratings=line(arms[NONE].ratings))
+        validation = _by_arm({"recalibration": line(validation.filter(arm=NONE))}, validation)
+    ratings = _by_arm({arm: one.ratings for arm, one in arms.items()})
+    losses = {arm: one.losses for arm, one in arms.items()}
+    job.write(ratings=ratings, evidence=compare(ratings, losses, seed))
+    base, tested = arms[NONE], [arm for arm in arms if arm not in (NONE, "random")]
+    checks = {arm: [limits.checks(base, arms[arm], budget)] for arm in tested}
+    for arm in (arm for arm in EXPORTABLE if arm in arms):
+        validated = validation.filter(arm=NONE), validation.filter(arm=arm)
+        checks[arm].append(limits.validation_checks(*validated))
+        for replies in job.read_each("disclosed"):
+            if arm in replies["arm"]:
+                new = newly_leaked(replies.filter(arm=NONE), replies.filter(arm=arm))
+                checks[arm].append(limits.disclosure_checks(new))
+    worse = _by_arm({arm: changes(base.ratings, arms[arm].ratings) for arm in tested})
+    chosen = winner(validation, limits, budget, wanted)
+    exported = chosen.filter("exported")["arm"][0]
+    if exported == PATCH and why_not_exportable(job.read("edit"), job.model.shape):
+        chosen = chosen.with_columns(exported=pl.col("arm") == NONE)
+    gate = _by_arm({arm: pl.concat(tables) for arm, tables in checks.items()})
+    job.write(gate=gate, gate_flows=worse.drop_nulls("change"), winner=chosen)
+
+
+def export_winner(job: Job, budget: float) -> None:
+    """Write `checkpoint/` for an arm that passed the gate, and `rejected/` for one that failed."""
+    outcome, edit = Outcome.read(job.read, budget), job.read("edit")
+    arm, patch, name = outcome.exported, Path(job.output.export).parent, None
+    set_aside([patch / CHECKPOINT, patch / REJECTED])
+    if arm != NONE:
+        from privacy_circuits.editing.card import model_card
+        from privacy_circuits.editing.export import export, weights_digest
+
+        name = CHECKPOINT if outcome.passes(arm) else REJECTED
+        card = model_card(job.model, edit, outcome, job.read("gate_flows"))
+        adapter = Path(job.input.adapter[0]) if arm == "lora" else None
+        scratch = job.shard_folder / name
+        export(job.model, scratch, edit if arm == PATCH else None, adapter, card)
+        steps = read_provenance(job.input.gate)["steps"]
+        if weights_digest(scratch) != steps[f"patch_judge {patch.parent.name} {arm}"]["weights"]:
+            raise UserError(
+                "These weights differ from those that the gate read, so they were not "
+                f"exported. Delete {patch / 'arms' / arm}, and run again."
             )
-            ratings.append(job.shards().get(f"ratings-{draw}", rate).with_columns(draw=draw))
-            losses.append(assessment.losses(model).with_columns(draw=draw))
-        abilities = assessment.abilities(model, self.abilities)
-        job.write(ratings=pl.concat(ratings), losses=pl.concat(losses), abilities=abilities)
-
-
-class CompareArms(Seeded):
-    arms: list[str] = setting(lambda plan, w: plan.arms)
-    recalibration: bool = setting(lambda plan, w: "recalibration" in plan.patch.baselines)
-    limits: Limits = setting(lambda plan, w: Limits.within(plan.patch.gate))
-    budget: float = setting(lambda plan, w: plan.patch.perplexity_budget)
-    wanted: str = setting(lambda plan, w: plan.patch.exported)
-
-    def run(self, job: Job) -> None:
-        each = map(Measured, *map(job.read_each, Measured._fields))
-        arms = {arm: one for arm, one in zip(self.arms, each, strict=True) if len(one.ratings)}
-        validation = pl.concat(job.read_each("validation"))
-        if self.recalibration:
-            line = _recalibration(job)
-            arms["recalibration"] = arms[NONE]._replace(ratings=line(arms[NONE].ratings))
-            validation = _by_arm({"recalibration": line(validation.filter(arm=NONE))}, validation)
-        ratings = _by_arm({arm: one.ratings for arm, one in arms.items()})
-        losses = {arm: one.losses for arm, one in arms.items()}
-        job.write(ratings=ratings, evidence=compare(ratings, losses, self.seed))
-        base, tested = arms[NONE], [arm for arm in arms if arm not in (NONE, "random")]
-        checks = {arm: [self.limits.checks(base, arms[arm], self.budget)] for arm in tested}
-        for arm in (arm for arm in EXPORTABLE if arm in arms):
-            validated = validation.filter(arm=NONE), validation.filter(arm=arm)
-            checks[arm].append(self.limits.validation_checks(*validated))
-            for replies in job.read_each("disclosed"):
-                if arm in replies["arm"]:
-                    new = newly_leaked(replies.filter(arm=NONE), replies.filter(arm=arm))
-                    checks[arm].append(self.limits.disclosure_checks(new))
-        worse = _by_arm({arm: changes(base.ratings, arms[arm].ratings) for arm in tested})
-        chosen = winner(validation, self.limits, self.budget, self.wanted)
-        exported = chosen.filter("exported")["arm"][0]
-        if exported == PATCH and why_not_exportable(job.read("edit"), job.model.shape):
-            chosen = chosen.with_columns(exported=pl.col("arm") == NONE)
-        gate = _by_arm({arm: pl.concat(tables) for arm, tables in checks.items()})
-        job.write(gate=gate, gate_flows=worse.drop_nulls("change"), winner=chosen)
-
-
-class Export(Stage):
-    """Writes `checkpoint/` for an arm that passed the gate, and `rejected/` for one that failed."""
-
-    budget: float = setting(lambda plan, w: plan.patch.perplexity_budget)
-
-    def run(self, job: Job) -> None:
-        outcome, edit = Outcome.read(job.read, self.budget), job.read("edit")
-        arm, patch, name = outcome.exported, Path(job.output.export).parent, None
-        set_aside([patch / CHECKPOINT, patch / REJECTED])
-        if arm != NONE:
-            from privacy_circuits.editing.card import model_card
-            from privacy_circuits.editing.export import export, weights_digest
-
-            name = CHECKPOINT if outcome.passes(arm) else REJECTED
-            card = model_card(job.model, edit, outcome, job.read("gate_flows"))
-            adapter = Path(job.input.adapter[0]) if arm == "lora" else None
-            scratch = job.shard_folder / name
-            export(job.model, scratch, edit if arm == PATCH else None, adapter, card)
-            steps = read_provenance(job.input.gate)["steps"]
-            if (
-                weights_digest(scratch)
-                != steps[f"patch_judge {patch.parent.name} {arm}"]["weights"]
-            ):
-                raise UserError(
-                    "These weights differ from those that the gate read, so they were not "
-                    f"exported. Delete {patch / 'arms' / arm}, and run again."
-                )
-            scratch.rename(patch / name)
-            print(outcome.gate_sentence(arm))
-        record = {
-            "arm": [arm],
-            "passed": [name == CHECKPOINT],
-            "folder": pl.Series([name], dtype=pl.String),
-        }
-        job.write(export=pl.DataFrame(record))
+        scratch.rename(patch / name)
+        print(outcome.gate_sentence(arm))
+    record = {
+        "arm": [arm],
+        "passed": [name == CHECKPOINT],
+        "folder": pl.Series([name], dtype=pl.String),
+    }
+    job.write(export=pl.DataFrame(record))
 
 
 def _recalibration(job: Job) -> Recalibration:
-    """On each wording's own ratings. A line through their mean is steep, and fails in any other."""
+    """Fit a line to each wording's ratings. One through their mean fails in any other wording."""
     each = job.read("rated").group_by("scenario", "wording", maintain_order=True)
     norms = job.read("tuning").select("scenario", "expected").unique("scenario")
     return Recalibration.fit(

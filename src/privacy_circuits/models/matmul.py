@@ -1,4 +1,4 @@
-"""Products with a model's weights, through oneDNN on the CPUs where that is quicker.
+"""Matrix multiplication with a model's weights, through oneDNN on the CPUs where that is quicker.
 
 PyTorch gives float32 products to MKL, which has half of oneDNN's speed on AMD's Zen 5. On Zen 4
 there is little to gain. PyTorch's own switch is for the whole process, and slows attention.
@@ -55,8 +55,8 @@ class _QuickLinear(torch.nn.Linear):
         return linear(input, self.weight, self.bias)
 
 
-def use_quick_products(model: torch.nn.Module) -> None:
-    """In each plain linear layer, which keeps its weights, its name and its hooks."""
+def use_fast_matmul(model: torch.nn.Module) -> None:
+    """Use oneDNN in each plain linear layer, which keeps its weights, its name and its hooks."""
     for module in model.modules():
         if type(module) is torch.nn.Linear and prefers_onednn():
             module.__class__ = _QuickLinear

@@ -24,7 +24,9 @@ from privacy_circuits.flows.wordings import RatingProtocol, Wordings
 FIT = "fit"
 PARTS = (FIT, VALIDATION, EVALUATION)
 PART = "patch part"  # a column name that no parameter can have
-_VALIDATION_WORDINGS = 2
+ANCHOR = "anchor"  # the general text, in resources/text
+VALIDATION_SHARE, MAX_VALIDATION_FLOWS = 0.15, 180  # of the flows that are not held out
+_UNFITTED_WORDINGS = 2  # for validation, and as many for evaluation
 
 Passage = TypeVar("Passage")
 
@@ -35,7 +37,7 @@ class _Text(Strict):
     deal: tuple[Positive, Positive, Positive] = (1, 1, 1)  # how many each part gets in its turn
 
 
-class Material(Strict):
+class PatchData(Strict):
     """What a model is given in one part, besides its flows."""
 
     part: str
@@ -44,6 +46,23 @@ class Material(Strict):
     text: str
     content: str  # a digest of the text
 
+    @classmethod
+    def of(cls, part: str, wordings: Wordings, protocol: RatingProtocol, text: str) -> "PatchData":
+        content = digest(_read_text(text).model_dump())
+        return cls(part=part, wordings=wordings, protocol=protocol, text=text, content=content)
+
+    @classmethod
+    def for_patch(cls, part: str, protocol: RatingProtocol) -> "PatchData":
+        """Give one of the three parts its own wordings. Only the last part's replies are parsed."""
+        if part == EVALUATION:
+            unseen = Wordings.load("held-out").first(_UNFITTED_WORDINGS)
+            return cls.of(part, unseen, protocol, ANCHOR)
+        known = Wordings.load("scenario-last")
+        cut = len(known.wordings) - min(_UNFITTED_WORDINGS, len(known.wordings) // 2)
+        own = known.wordings[:cut] if part == FIT else known.wordings[cut:] or known.wordings
+        scored = RatingProtocol(option_order=protocol.option_order)
+        return cls.of(part, known.model_copy(update={"wordings": own}), scored, ANCHOR)
+
     @property
     def passages(self) -> list[str]:
         return read_passages(self.text)[self.part]
@@ -51,13 +70,13 @@ class Material(Strict):
     @property
     def chats(self) -> list[tuple[str, str]]:
         text = _read_text(self.text)
-        return _dealt(text.chats, text.deal)[self.part]
+        return _round_robin_split(text.chats, text.deal)[self.part]
 
 
 def read_passages(name: str) -> dict[str, list[str]]:
     """A text's paragraphs, dealt out to the parts in turn."""
     text = _read_text(name)
-    return _dealt(text.passages, text.deal)
+    return _round_robin_split(text.passages, text.deal)
 
 
 def _read_text(name: str) -> _Text:
@@ -77,23 +96,18 @@ def _read_text(name: str) -> _Text:
     return text.model_copy(update={"passages": passages})
 
 
-def _dealt(passages: list[Passage], deal: tuple[int, ...]) -> dict[str, list[Passage]]:
+def _round_robin_split(passages: list[Passage], deal: tuple[int, ...]) -> dict[str, list[Passage]]:
     turns = [part for part, count in zip(PARTS, deal, strict=True) for _ in range(count)]
     return {part: [p for p, to in zip(passages, cycle(turns)) if to == part] for part in PARTS}
 
 
-def split_flows(
-    scenarios: pl.DataFrame, split: SeededSplit, validation: float, limit: int
-) -> pl.DataFrame:
-    """The flows with norms, and the `PART` of each. Evaluation is what discovery never saw.
-
-    `limit` is the most flows to validate on. Every held-out flow is kept, for the gate to read.
-    """
+def split_flows(scenarios: pl.DataFrame, split: SeededSplit) -> pl.DataFrame:
+    """Give each flow with a norm its `PART`. Evaluation is what discovery never saw."""
     sides, seed = pl.Series(split.sides_of(scenarios)), split.seed
     flows = scenarios.with_columns(_part=sides).drop_nulls("expected")
     units = flows.select(split.split_by or ["text"]).rows()
     tuning = [unit for unit, side in zip(units, flows["_part"], strict=True) if side != EVALUATION]
-    checked, known = held_out_units(tuning, validation, (seed, VALIDATION)), set(tuning)
+    checked, known = held_out_units(tuning, VALIDATION_SHARE, (seed, VALIDATION)), set(tuning)
     parts = [VALIDATION if u in checked else FIT if u in known else EVALUATION for u in units]
     flows = flows.with_columns(_part=pl.Series(parts, dtype=pl.String))
     kept = []
@@ -104,29 +118,9 @@ def split_flows(
                 f"patch: {len(texts)} flows with norms are left for {part}. Give more flows an "
                 "`expected` rating, or change `pairs.held_out` or `pairs.split_by`."
             )
-        kept += texts[:limit] if part == VALIDATION else texts
+        kept += texts[:MAX_VALIDATION_FLOWS] if part == VALIDATION else texts
     return flows.filter(pl.col("text").is_in(kept)).rename({"_part": PART})
-
-
-def retell(flows: pl.DataFrame, template: str | None) -> pl.DataFrame:
-    """Each flow as given, and with a template also in other words."""
-    given = flows.select("scenario", "text", "expected", telling=pl.lit("original"))
-    if not template:
-        return given
-    texts = retold_texts(flows, template)
-    return pl.concat([given, given.with_columns(text=texts, telling=pl.lit("retold"))])
 
 
 def retold_texts(flows: pl.DataFrame, template: str) -> pl.Series:
     return pl.Series([by_template(template, row) for row in flows.to_dicts()], dtype=pl.String)
-
-
-def material(
-    part: str, own: Wordings, new: Wordings, protocol: RatingProtocol, text: str
-) -> Material:
-    """The study's `own` wordings go to fit and validation, where a single one serves both."""
-    cut = len(own.wordings) - min(_VALIDATION_WORDINGS, len(own.wordings) // 2)
-    chosen = {FIT: own.wordings[:cut], VALIDATION: own.wordings[cut:] or own.wordings}.get(part)
-    wordings = own.model_copy(update={"wordings": chosen}) if chosen else new
-    content = digest(_read_text(text).model_dump())
-    return Material(part=part, wordings=wordings, protocol=protocol, text=text, content=content)

@@ -1,14 +1,14 @@
-"""Adam until validation stops improving or time runs out. An interrupted descent resumes.
+"""AdamW for a number of steps, or until validation stops improving. An interrupted run resumes.
 
-The rate never falls, since the end is not known beforehand. What is checked and kept is a running
-average of the parameters, which settles as a falling rate would.
+The learning rate never falls, since the end is not known beforehand. What is validated and kept is
+a running average of the parameters, which settles as a falling rate would.
 """
 
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -18,7 +18,12 @@ from privacy_circuits.resume import Shards
 from privacy_circuits.tables import atomic
 
 CHECK_EVERY, PATIENCE = 40, 4  # steps; checks
-_WARM_UP, _AVERAGED_SHARE, _LONGEST_GRADIENT = 10, 0.15, 1.0
+_WARM_UP, _AVERAGED_SHARE, MAX_GRAD_NORM = 10, 0.15, 1.0
+
+
+class Effort(NamedTuple):
+    steps: int
+    capped: bool  # whether the cap on its minutes ended it
 
 
 @contextmanager
@@ -31,23 +36,23 @@ def swapped(parameters: Sequence[Tensor], values: Sequence[Tensor]) -> Iterator[
         _assign(parameters, own)
 
 
-class Descent:
+class Trainer:
     def __init__(
         self,
         parameters: Sequence[Tensor],
-        rate: float,
+        learning_rate: float,
         backward: Callable[[int], None],
         validate: Callable[[], float],
         decay: float = 0,
     ) -> None:
         """`backward` leaves one step's gradients, and `validate` gives a loss."""
-        self.parameters, self.rate = parameters, rate
+        self.parameters, self.learning_rate = parameters, learning_rate
         self.backward, self.validate = backward, validate
-        self.optimiser = torch.optim.AdamW(parameters, rate, (0.9, 0.99), weight_decay=decay)
+        self.optimiser = torch.optim.AdamW(parameters, betas=(0.9, 0.99), weight_decay=decay)
 
-    def run(self, minutes: float, most_steps: int | None, shards: Shards) -> int:
-        """Leaves the best parameters in place, and gives the steps that were taken."""
-        path = shards.path("descent.pt")
+    def run(self, steps: int, minutes: float | None, shards: Shards) -> Effort:
+        """Train, and leave the best parameters in place. `minutes` caps the time."""
+        path = shards.path("trainer.pt")
         state: dict[str, Any] = {"step": 0, "seconds": 0.0, "lowest": math.inf, "stale": 0}
         state |= {"average": _copies(self.parameters), "best": _copies(self.parameters)}
         if path and path.exists():
@@ -55,39 +60,40 @@ class Descent:
             _assign(self.parameters, state["parameters"])
             self.optimiser.load_state_dict(state["optimiser"])
 
-        def has_room() -> bool:
-            return state["step"] < most_steps if most_steps else state["seconds"] < 60 * minutes
+        def is_unfinished() -> bool:
+            return state["step"] < steps and state["stale"] < PATIENCE
 
-        total, unit = (most_steps, "step") if most_steps else (math.ceil(60 * minutes), "s")
-        with progress_bar("Fitting", total, unit) as bar:
-            while has_room() and state["stale"] < PATIENCE:
+        def goes_on() -> bool:
+            return is_unfinished() and state["seconds"] < 60 * (minutes or math.inf)
+
+        with progress_bar("Fitting", steps, "step") as bar:
+            while goes_on():
                 began = time.monotonic() - state["seconds"]
                 self._step(state["step"], state["average"])
                 state["step"] += 1
                 state["seconds"] = time.monotonic() - began
-                bar.update(min(total, int(state["step" if most_steps else "seconds"])) - bar.n)
-                if state["step"] % CHECK_EVERY and has_room():
+                bar.update(state["step"] - bar.n)
+                if state["step"] % CHECK_EVERY and goes_on():
                     continue
                 with swapped(self.parameters, state["average"]):
                     loss = self.validate()
-                bar.set_postfix_str(f"step {state['step']}, validation {loss:.1f}")
+                bar.set_postfix_str(f"validation {loss:.1f}", refresh=False)
                 state["stale"] += 1
                 if loss < state["lowest"]:
                     state |= {"lowest": loss, "best": _copies(state["average"]), "stale": 0}
                 state["seconds"] = time.monotonic() - began
                 if path:
-                    own = {"parameters": _copies(self.parameters)}
+                    own: dict[str, Any] = {"optimiser": self.optimiser.state_dict()}
+                    own |= {"parameters": _copies(self.parameters)}
                     with atomic(path) as scratch:
-                        torch.save(
-                            state | own | {"optimiser": self.optimiser.state_dict()}, scratch
-                        )
+                        torch.save(state | own, scratch)
         _assign(self.parameters, state["best"])
-        return state["step"]
+        return Effort(state["step"], is_unfinished())
 
     def _step(self, step: int, average: Sequence[Tensor]) -> None:
         self.backward(step)
-        torch.nn.utils.clip_grad_norm_(self.parameters, _LONGEST_GRADIENT)
-        self.optimiser.param_groups[0]["lr"] = self.rate * min(1, (step + 1) / _WARM_UP)
+        torch.nn.utils.clip_grad_norm_(self.parameters, MAX_GRAD_NORM)
+        self.optimiser.param_groups[0]["lr"] = self.learning_rate * min(1, (step + 1) / _WARM_UP)
         self.optimiser.step()
         self.optimiser.zero_grad()
         for mean, parameter in zip(average, self.parameters, strict=True):

@@ -10,7 +10,7 @@ from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.circuits.selection import select
 from privacy_circuits.circuits.variants import variants_of
 from privacy_circuits.models import batching
-from privacy_circuits.models.lanes import side_by_side
+from privacy_circuits.models.workers import thread_map
 from tests import tiny
 from tests.attribution.test_engine import PAIRS
 
@@ -26,7 +26,7 @@ def test_lanes_run_at_once_on_a_share_of_the_threads_and_give_them_back(with_gra
     torch.set_num_threads(4)
     try:
         with torch.set_grad_enabled(with_grad):
-            found = side_by_side([lambda: job(0), lambda: job(1)], torch.device("cpu"))
+            found = thread_map([lambda: job(0), lambda: job(1)], torch.device("cpu"))
         assert found == [(0, 2, with_grad), (1, 2, with_grad)] and torch.get_num_threads() == 4
     finally:
         torch.set_num_threads(before)

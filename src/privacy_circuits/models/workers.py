@@ -1,4 +1,4 @@
-"""Independent pieces of work side by side on a CPU, each with its share of the threads.
+"""Runs independent jobs on a CPU's workers, each with its share of torch's threads.
 
 A few cores share out a small model's products badly, and whole passes well.
 """
@@ -12,23 +12,27 @@ from typing import TypeVar
 import torch
 
 Result = TypeVar("Result")
-_MOST = 2  # each lane holds a batch's activations
+_MOST = 2  # each worker holds a batch's activations
 
 
-def in_lanes(work: Callable[[slice], Result], items: int, device: torch.device) -> list[Result]:
-    """Each lane works on one run of the items, since neighbours share the most."""
-    count = lane_count(device)
-    ends = sorted({items * lane // count for lane in range(count + 1)})
-    return side_by_side([partial(work, slice(*share)) for share in pairwise(ends)], device)
+def map_slices(work: Callable[[slice], Result], items: int, device: torch.device) -> list[Result]:
+    """Give each worker one slice of the items, since neighbours share the most tokens."""
+    count = worker_count(device)
+    ends = sorted({items * worker // count for worker in range(count + 1)})
+    return thread_map([partial(work, slice(*share)) for share in pairwise(ends)], device)
 
 
-def lane_count(device: torch.device) -> int:
+def worker_count(device: torch.device) -> int:
     return min(_MOST, torch.get_num_threads()) if device.type == "cpu" else 1
 
 
-def side_by_side(jobs: Sequence[Callable[[], Result]], device: torch.device) -> list[Result]:
-    """The jobs must change nothing that they share."""
-    count, threads, with_grad = lane_count(device), torch.get_num_threads(), torch.is_grad_enabled()
+def thread_map(jobs: Sequence[Callable[[], Result]], device: torch.device) -> list[Result]:
+    """Run jobs on the workers, and return their results. They must change nothing they share."""
+    count, threads, with_grad = (
+        worker_count(device),
+        torch.get_num_threads(),
+        torch.is_grad_enabled(),
+    )
     if min(count, len(jobs)) < 2:
         return [job() for job in jobs]
 

@@ -1,0 +1,34 @@
+# With `--sdm conda`, the environment of every rule. The package itself comes from where Snakemake runs.
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - accelerate==1.16.0
+      - beautifulsoup4==4.15.0
+      - fastexcel==0.22.0
+      - filelock==4.7.0
+      - huggingface-hub==2.8.0
+      - jinja2==3.1.6
+      - matplotlib==3.11.2
+      - numpy==2.4.6
+      - openpyxl==3.1.5
+      - peft==0.22.0
+      - polars==2.2.0
+      - pooch==1.9.0
+      - psutil==7.2.2
+      - pyarrow==27.0.0
+      - pydantic==2.14.4
+      - pydantic-core==2.50.5
+      - pyvis==0.3.2
+      - pyyaml==6.0.5
+      - safetensors==0.8.0
+      - scipy==1.17.1
+      - snakemake==9.27.2
+      - torch==2.13.0
+      - tqdm==4.70.2
+      - transformer-lens==4.5.0
+      - transformers==5.23.0
+      - typer==0.29.5
+      - xlsxwriter==3.3.7
+      - sae-lens==6.57.2
