@@ -41,7 +41,7 @@ RULES = {"scoring": "score", "circuit run": "run_circuits", "rating": "elicit"}
 
 def predicted(memory: Memory, job: str, tokens: int) -> int:
     """As `check` prints it."""
-    plan = Plan({"models": ["any"], "attribution": {"steps": STEPS}})
+    plan = Plan({"models": ["any"], "attribution": {"methods": ["eap-ig"], "steps": STEPS}})
     return least_memory(plan, RULES[job], memory, tokens)
 
 

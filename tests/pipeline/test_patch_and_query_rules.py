@@ -115,7 +115,7 @@ def test_a_patch_that_fails_is_no_checkpoint_and_an_empty_one_is_none(finished, 
     checkout.snakemake("-c2")
     assert not json.loads(verdict.read_text())["patch"]["passed_gate"]
     assert (patch / "rejected/README.md").exists() and not (patch / "checkpoint").exists()
-    empty = {"interventions": ["zero"], "perplexity_budget": "0%", "nodes": ["m0", "m1"]}
+    empty = {"circuits": ["question-recipient"]}  # which has no pairs, and so no nodes
     checkout.configure(lambda y: y.update(patch=empty | {"gate": y["patch"]["gate"]}))
     checkout.snakemake("-c2")
     found = json.loads(verdict.read_text())

@@ -127,6 +127,7 @@ def test_killed_jobs_resume_and_give_the_same_tables(tmp_path_factory):
         "scenarios": "builtin",
         "circuits": ["contrast-use"],
         "attribution": {"methods": ["eap-ig"]},
+        "overlap": None,
         "pairs": {"max_discovery": 64, "held_out": 0.2, "validation": 0, "min_gap": 0.001},
         "compute": {"batch_tokens": 1},
     }
