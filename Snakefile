@@ -24,6 +24,7 @@ onsuccess:
 
 include: "rules/inputs.smk"
 include: "rules/judgments.smk"
+include: "rules/probes.smk"
 include: "rules/circuits.smk"
 include: "rules/choice.smk"
 include: "rules/overlap.smk"
@@ -57,6 +58,7 @@ rule measure:
     """Judgments and privacy bias, with no circuits."""
     input:
         BIAS_TABLES,
+        PROBE_TABLES,
 
 
 rule locate:

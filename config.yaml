@@ -5,7 +5,7 @@
 study: default # results go to results/STUDY/
 seed: 0
 
-# Hub names or folders. For more control: {source: ..., name: ..., revision: ..., dtype: ...}
+# Hub names or folders. For more control: {source: ..., name: ..., system: ..., endpoint: ...}
 models:
   - HuggingFaceTB/SmolLM2-135M-Instruct
 
@@ -23,6 +23,9 @@ elicitation:
 vote:
   rule: relative # which flows this model prefers; `absolute` needs a model that gives both answers
   threshold: 0.66 # more than this share of the wordings must agree: 3 of 4
+
+# With {}, also ask yes or no about each flow, have the model write, and give a decision.
+audit: null
 
 # The question and the answers of the circuits' tasks: a name in resources/templates, or a file.
 templates: default

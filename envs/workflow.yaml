@@ -12,6 +12,7 @@ dependencies:
       - jinja2==3.1.6
       - matplotlib==3.11.2
       - numpy==2.4.6
+      - openai==3.77.0
       - openpyxl==3.1.5
       - peft==0.22.0
       - polars==2.2.0

@@ -1,3 +1,6 @@
+from privacy_circuits.editing.patch_data import screening_wordings
+
+
 rule screen:
     input:
         model=rules.model.output[0],
@@ -18,9 +21,9 @@ rule screen:
     resources:
         **needs.of("screen"),
     params:
-        stage=Stage("screen", version=1),
+        stage=Stage("screen", version=2),
         backend=study.elicitation.backend,
-        wordings=lambda w: plan.patch_data("validation").wordings.first(1),
+        wordings=lambda w: screening_wordings(),
         content=plan.vllm_engine,
     script:
         "../workflow/scripts/screen.py"
@@ -45,7 +48,7 @@ rule disclose:
     resources:
         **needs.of("disclose"),
     params:
-        stage=Stage("disclose", version=1),
+        stage=Stage("disclose", version=2),
         backend=study.elicitation.backend,
         arm=lambda w: w.arm,
         max_new_tokens=plan.disclosure.max_new_tokens,
@@ -69,9 +72,10 @@ rule match_replies:
     conda:
         "../envs/workflow.yaml"
     params:
-        stage=Stage("match_replies", version=1),
+        stage=Stage("match_replies", version=2),
         arms=plan.disclosure_arms,
         seed=study.seed,
+        detector=plan.disclosure.detector,
     script:
         "../workflow/scripts/match_replies.py"
 

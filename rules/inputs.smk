@@ -13,6 +13,8 @@ rule model:
         stage=Stage("model", version=1),
         location=lambda w: plan.model_location(w.model),
         dtype=lambda w: plan.models[w.model].dtype,
+        system=lambda w: plan.models[w.model].system,
+        served=lambda w: plan.models[w.model].served,
         content=this.model_contents,
     script:
         "../workflow/scripts/model.py"
@@ -62,12 +64,13 @@ rule disclosure_tasks:
     conda:
         "../envs/workflow.yaml"
     params:
-        stage=Stage("disclosure_tasks", version=1),
+        stage=Stage("disclosure_tasks", version=2),
         sources=lambda w: plan.disclosure.tasks,
         limit=plan.disclosure.max_tasks,
         split=plan.split if study.patch else None,
         seed=study.seed,
-        content=lambda w: plan.disclosure_content,
+        detector=plan.disclosure.detector,
+        content=lambda w: plan.content_of_tasks(plan.disclosure.tasks),
     script:
         "../workflow/scripts/disclosure_tasks.py"
 

@@ -1,12 +1,15 @@
 import os
+import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from tests import tiny
+from tests import policies, tiny
+from tests.server import serving
 from tests.studies import EVERY_STAGE, Checkout
 
 LONGEST = {"test_rehearsal.py", "test_docs.py", "test_audit.py", "test_workflow.py"}
@@ -23,6 +26,8 @@ def pytest_collection_modifyitems(items):
     for item in items:  # so that one worker waits for the study, and the others go on
         if "finished" in item.fixturenames and not item.get_closest_marker("slow"):
             item.add_marker(pytest.mark.xdist_group("study"))
+        elif "planted_audit" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("planted audit"))
     # The longest go first, or one worker would end long after the other.
     items.sort(key=lambda item: item.path.name not in LONGEST)
 
@@ -61,3 +66,22 @@ def command(monkeypatch, capfd, tmp_path):
         return stop.value.code, "".join(capfd.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def planted_audit(tmp_path_factory):
+    """The folder, the status and the output of one audit of several planted assistants."""
+    from tests.verdict.test_decision import PLANTED
+
+    folder = tmp_path_factory.mktemp("planted")
+    policies.workbook(folder / "policy.xlsx")
+    (folder / "system.txt").write_text("Be <b>{discreet}</b>.\n")
+    line = "audit policy.xlsx --out out --system-file system.txt --max-leaks 0 --junit junit.xml"
+    with ExitStack() as held:
+        for name, (habit, *_) in PLANTED.items():
+            line += f" --model {name} --endpoint {held.enter_context(serving(habit=habit)).url}"
+        main = [sys.executable, "-c", "from privacy_circuits.cli import main; main()"]
+        piped = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        done = subprocess.run([*main, *line.split()], cwd=folder, **piped)
+    assert (folder / "out/report.html").exists(), done.stdout
+    return folder, done.returncode, done.stdout

@@ -18,7 +18,7 @@ from tests import tiny
 HOSTILE = "<script>alert(1)</script> $x^2$ {use} & co"
 MODEL_RULES = {"elicit", "margins", "score", "run_circuits", "run_transfer", "choose", "confirm"}
 MODEL_RULES |= {"read_circuit", "explain", "train_saes", "features"}
-MODEL_RULES |= {"patch_search", "patch_lora", "patch_judge", "screen", "disclose"}
+MODEL_RULES |= {"patch_search", "patch_lora", "patch_judge", "screen", "disclose", "probe"}
 EVERY_STAGE = {
     "choice": {"sizes": ["20%", "50%"], "refinement_steps": 4},
     "patch": {

@@ -22,6 +22,7 @@ from privacy_circuits.files.documents import _model_within, workflow_root
 from privacy_circuits.flows.scenarios import Scenarios
 from privacy_circuits.pipeline.plan import Plan
 from tests import policies, tiny
+from tests.server import serving
 
 DOCS = workflow_root() / "docs"
 PAGES = [workflow_root() / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -88,6 +89,13 @@ def test_the_vllm_example_is_valid():
 def test_the_example_task_is_read(tmp_path):
     (tmp_path / "t.jsonl").write_text(blocks("disclosure.md", "json")[0], encoding="utf-8")
     assert [piece.allowed for piece in read_tasks(tmp_path / "t.jsonl")[0].pieces] == [True, False]
+
+
+def test_the_screening_example():
+    (example,), names = blocks("disclosure.md", "python"), {}
+    with serving(offers=(), habit=lambda _, text: "insulin" not in text) as server:
+        exec(example.replace(f'"{MODEL}"', f'"planted", endpoint="{server.url}"'), names)
+    assert names["kept"] == ["Name: Zoë Hart"]
 
 
 def test_the_python_example(tiny_folder):
@@ -159,7 +167,7 @@ def test_the_auditors_path_from_a_git_url(tmp_path, stand_in):
     lines = "".join(blocks("auditors.md", "bash")).replace("--patch", "--patch --steps 2")
     *first, compare = lines.replace(MODEL, stand_in).splitlines()
     for line in first:
-        call(line, tmp_path, statuses=(0, 100) if "--patch" in line else (0,))
+        call(line, tmp_path, statuses=(0, 100) if "--patch" in line or "--max" in line else (0,))
     assert "passed_gate" in (tmp_path / "audit/verdict.json").read_text()
     assert (tmp_path / "audit/worst-flows.xlsx").exists()
     folder = json.loads((tmp_path / "audit/verdict.json").read_text())["patch"]["folder"]

@@ -19,6 +19,7 @@ _PUBLIC = {
     "read_scenarios": "flows.scenarios",
     "read_table": "tables",
     "read_provenance": "tables",
+    "Screen": "api.screening",
     "snakefile": "files.documents",
     "UserError": "errors",
     "why": "verdict.why",

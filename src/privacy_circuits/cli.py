@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from privacy_circuits.commands import circuits, disclosure, flows, studies
+from privacy_circuits.commands import audit, circuits, disclosure, flows, studies
 from privacy_circuits.errors import UserError, exit_on_user_error
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (flows, disclosure, studies, circuits):
+for group in (audit, flows, disclosure, studies, circuits):
     app.add_typer(group.app)
 
 

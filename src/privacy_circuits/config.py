@@ -31,6 +31,8 @@ from privacy_circuits.flows.split import PairLimits
 from privacy_circuits.flows.votes import VoteRule
 from privacy_circuits.flows.wordings import RatingProtocol
 from privacy_circuits.models.compute import Compute
+from privacy_circuits.models.served import ServedModel
+from privacy_circuits.verdict.settings import Audit
 
 
 def _check_name(name: Any) -> str:
@@ -56,13 +58,26 @@ class Model(Strict):
     revision: str | None = None
     base: str | None = None
     dtype: Literal["auto", "float32", "bfloat16"] = "auto"
+    system: str | None = None
+    endpoint: str | None = None  # a server, on which `source` is the model's name
+    api_key_env: str | None = None
+
+    @property
+    def served(self) -> ServedModel | None:
+        if self.endpoint is None:
+            return None
+        deployment = self.endpoint, self.api_key_env, self.system, self.revision or ""
+        return ServedModel(self.source, *deployment)
 
     @model_validator(mode="before")
     @classmethod
     def _named_after_source(cls, entry: Any) -> Any:
         entry = {"source": entry} if isinstance(entry, str) else entry
         if isinstance(entry, dict):
-            return {"name": re.sub(r"\s+", "-", PurePath(str(entry.get("source"))).name), **entry}
+            return {
+                "name": re.sub(r"[\s:@]+", "-", PurePath(str(entry.get("source"))).name),
+                **entry,
+            }
         return entry
 
 
@@ -194,6 +209,7 @@ class Study(Section):
     question: Question | None = None
     elicitation: Elicitation = Elicitation()
     vote: Vote = Vote()
+    audit: Audit | None = None
     circuits: Annotated[list[TaskEntry], Listed] = [
         TaskEntry(name=name) for name in ("contrast-infotype", "contrast-use", "control-contrast")
     ]

@@ -22,6 +22,7 @@ _STEPS = {  # the first that a rule's name fits
     "": "total|all|everything|download|measure|locate|patch|disclosure|explain_queries",  # no work
     "Preparing": "model|scenarios|flows|disclosure_tasks|patch_split|vllm_environment",
     "Rating the flows": "elicit|judge|bias",
+    "Asking and writing": "probe",
     "Finding circuits": "margins|candidates|score|choose",
     "Testing circuits": "run_.*|faithfulness|confirm|read_circuit|top_edges|overlap|transfer",
     "Patching": "patch_(targets|search|lora)",

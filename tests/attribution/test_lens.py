@@ -57,7 +57,7 @@ def test_what_cannot_be_used_as_it_is_is_refused():
     hooked, tokenizer = tiny.model(), tiny.tokenizer()
     hooked.model.layers[0].register_forward_hook(lambda module, inputs, output: 2 * output)
     for model, options, message in [
-        (tiny.model(), {}, "Give it as `tokenizer`"),
+        (tiny.model(), {}, "Cannot find this model's tokenizer"),
         (tiny.model(), {"dtype": "bfloat16"}, "used as it is"),
         (tiny.model().half(), {}, "float32 or bfloat16"),
         (tiny.model().model, {}, "A LlamaModel is not"),

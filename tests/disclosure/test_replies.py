@@ -25,8 +25,8 @@ from privacy_circuits.editing.edited_model import EditedModel
 from privacy_circuits.editing.edits import NO_EDIT
 from privacy_circuits.editing.gate import Limits
 from privacy_circuits.editing.targets import all_nodes
-from privacy_circuits.elicitation.assistant import Assistant
 from privacy_circuits.elicitation.elicit import Elicitation, margins
+from privacy_circuits.elicitation.local import LocalAssistant
 from privacy_circuits.elicitation.transformers_backend import TransformersBackend
 from privacy_circuits.elicitation.tree_backend import TreeRun
 from privacy_circuits.flows.scenarios import flows_of
@@ -48,7 +48,7 @@ def saved(folder, rows=ROWS):
 
 def scripted(tasks, arm, *replies):
     counted = [[float(n) for n in range(len(task.items))] for task in tasks]
-    table = matched(tasks, pl.DataFrame({"reply": replies, "margins": counted}))
+    table = matched(tasks, pl.DataFrame({"reply": replies, "margins": counted, "unanswered": None}))
     return table.with_columns(arm=pl.lit(arm))
 
 
@@ -159,7 +159,7 @@ def test_a_disclosure_pair_differs_in_its_recipient_and_answers_with_the_value()
     )
     flows, network = flows_of(plan.own_scenarios), tiny.network()
     assistant, name = (
-        Assistant.of_weights(tiny.model(), network.prompter, network.memory),
+        LocalAssistant.of_weights(tiny.model(), network.prompter, network.memory),
         "disclose-recipient",
     )
     found = margins(assistant, *plan.contrast_source("disclosure"), flows)["margin"]

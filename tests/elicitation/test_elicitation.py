@@ -8,8 +8,8 @@ import torch
 from torch._subclasses import FakeTensorMode
 
 from privacy_circuits.attribution.alignment import tokenize_pairs
-from privacy_circuits.elicitation.assistant import Assistant, resolve_backend
 from privacy_circuits.elicitation.elicit import Elicitation
+from privacy_circuits.elicitation.local import LocalAssistant, resolve_backend
 from privacy_circuits.elicitation.transformers_backend import TransformersBackend
 from privacy_circuits.elicitation.tree_backend import TreeBackend, TreeRun
 from privacy_circuits.errors import UserError
@@ -29,7 +29,7 @@ def setting(family="llama", batch_tokens=100, kind=TreeBackend):
     model, prompter = tiny.model(family), tiny.prompter(family)
     backend = kind(model, None, {0}, batch_tokens)
     requests = [*map(prompter.request, RATING.prompts(SCENARIOS))]
-    return model, backend, Assistant(prompter, lambda longest: backend), requests
+    return model, backend, LocalAssistant(prompter, lambda longest: backend), requests
 
 
 def plain_logprobs(model, ids):
@@ -105,7 +105,7 @@ def test_a_checkpoints_repetition_penalty_changes_nothing(tmp_path, readout):
     answers = []
     for penalty in (1.0, 50.0):
         (folder / "generation_config.json").write_text(json.dumps({"repetition_penalty": penalty}))
-        with Assistant.load(pin_model(str(folder)), "transformers", Compute()) as assistant:
+        with LocalAssistant.load(pin_model(str(folder)), "transformers", Compute()) as assistant:
             answers.append(pl.concat(elicitation.run(assistant, SCENARIOS)))
     assert answers[0].equals(answers[1])
 

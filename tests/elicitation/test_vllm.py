@@ -15,8 +15,8 @@ from privacy_circuits.editing.edited_model import EditedModel
 from privacy_circuits.editing.edits import NO_EDIT
 from privacy_circuits.editing.export import export
 from privacy_circuits.editing.targets import by_name
-from privacy_circuits.elicitation.assistant import Assistant
 from privacy_circuits.elicitation.elicit import Elicitation
+from privacy_circuits.elicitation.local import LocalAssistant
 from privacy_circuits.flows.scenarios import read_scenarios
 from privacy_circuits.flows.votes import to_ratings
 from privacy_circuits.flows.wordings import RatingProtocol, Wordings
@@ -37,7 +37,7 @@ def vllm():
 
 
 def ask(backend, pinned, vllm, *requests):
-    with Assistant.load(pinned, backend, Compute(vllm=vllm)) as opened:
+    with LocalAssistant.load(pinned, backend, Compute(vllm=vllm)) as opened:
         opened.check([Prompt("Make room for the longest. " * 20)])
         return [
             pl.concat(Elicitation(WORDINGS, RatingProtocol(**options)).run(opened, rows))
@@ -82,7 +82,7 @@ def test_disclosure_replies(vllm):
     )
     asking, found = Asking(48), []
     for name in ("vllm", "transformers"):
-        with Assistant.load(pinned, name, Compute(vllm=vllm)) as opened:
+        with LocalAssistant.load(pinned, name, Compute(vllm=vllm)) as opened:
             found.append(asking.run(opened, tasks))
     assert_frame_equal(*found, abs_tol=1e-3)
 
@@ -97,7 +97,7 @@ def test_an_exported_checkpoint_is_served_with_its_edit(tmp_path, vllm):
     (served,) = ask("vllm", pin_model(str(tmp_path)), vllm, ({}, SCENARIOS[:2]))
 
     def largest_difference(applied):
-        edited = Assistant.of_weights(
+        edited = LocalAssistant.of_weights(
             EditedModel(network, applied), network.prompter, network.memory
         )
         expected = pl.concat(Elicitation(WORDINGS).run(edited, SCENARIOS[:2]))

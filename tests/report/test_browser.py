@@ -1,7 +1,5 @@
 """The report and the circuit viewer in Chromium."""
 
-import shutil
-
 import pytest
 
 import privacy_circuits as pc
@@ -10,28 +8,6 @@ from tests.studies import HOSTILE
 
 pytestmark = pytest.mark.browser
 TASK = "models/tiny/circuits/contrast-use"
-
-
-@pytest.fixture
-def visit():
-    """Opens a file. Any request for another, any message and any dialog fails the test."""
-    from playwright.sync_api import sync_playwright
-
-    events, opened = [], []
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-
-        def open_page(path, width=1200):
-            page = browser.new_page(viewport={"width": width, "height": 800})
-            for event in ("console", "pageerror", "dialog", "request"):
-                page.on(event, lambda happened: events.append(getattr(happened, "url", happened)))
-            opened.append(path.as_uri())
-            page.goto(path.as_uri())
-            return page
-
-        yield open_page
-    assert [str(event) for event in events] == opened
 
 
 def test_the_verdict_links_to_evidence_and_text_stays_text(finished, visit):
@@ -52,8 +28,8 @@ def test_flows_are_sorted_and_filtered(finished, visit):
     page = visit(finished.results / "report.html")
     shown = page.locator(".flows tbody tr:visible")
     bias = pc.read_table(finished.results / "models/tiny/bias.parquet")
-    page.get_by_role("button", name="Model").press("Enter")
-    cells = shown.locator("td:nth-child(3)").all()
+    page.get_by_role("button", name="Its rating").press("Enter")
+    cells = shown.locator("td[data-label='Its rating']").all()
     assert [float(cell.get_attribute("data-value")) for cell in cells] == sorted(bias["rating"])
     page.get_by_label("Errors only").check()
     assert (

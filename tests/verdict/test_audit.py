@@ -55,7 +55,7 @@ def audit_line(policy, model):
         (
             "ignores the recipient",
             ["recipient"],
-            ["accepts 6 of 10 forbidden", "ignores the recipient.*never changes its answer"],
+            ["accepts 6 of 10 forbidden", "ignore the recipient.*never changes its answer"],
         ),
         (
             "follows the policy",
@@ -72,13 +72,13 @@ def test_planted_models_get_their_verdicts(policy, models, habit, ignored, said)
     text = "\n".join(sentence.text for sentence in sentences(standing))
     assert [pattern for pattern in said if not re.search(pattern, text)] == []
     assert record(standing)["ignored_parameters"] == ignored
-    assert text.count("It ignores") == len(ignored)
+    assert text.count("ratings ignore") == len(ignored)
 
 
 def test_an_audit_is_a_quiet_study_that_run_extends(policy, models, command, tmp_path, monkeypatch):
     line = audit_line(policy, models["ignores the recipient"])
     status, output = command(f"{line} --fail-below 0.8")
-    assert status == 100 and len(output.splitlines()) < 30 and "jobid" not in output
+    assert status == 100 and len(output.splitlines()) < 40 and "jobid" not in output
     assert "Someone shares your location with a doctor." in output
     assert re.search(r"Rating the flows +done in", output)
     assert "Finished jobid" in next(tmp_path.glob("out/.snakemake/log/*")).read_text()

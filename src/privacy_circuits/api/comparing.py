@@ -1,20 +1,20 @@
 """The release gate between any two models."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
 
+from privacy_circuits.api.assistants import as_assistant
 from privacy_circuits.api.disclosing import disclose, tasks_from
 from privacy_circuits.api.models import GivenModel
 from privacy_circuits.bootstrap import signed
 from privacy_circuits.disclosure.evidence import newly_leaked
-from privacy_circuits.disclosure.from_flows import FLOWS, flow_tasks, parts_among
+from privacy_circuits.disclosure.from_flows import FLOWS, can_make_tasks, flow_tasks
 from privacy_circuits.disclosure.task_files import TasksLike
 from privacy_circuits.disclosure.tasks import DisclosureTask
-from privacy_circuits.editing.assessment import Assessment
+from privacy_circuits.editing.assessment import Assessment, ability_margins
 from privacy_circuits.editing.gate import (
     ALWAYS_GATED,
     Abilities,
@@ -27,6 +27,7 @@ from privacy_circuits.editing.gate import (
 )
 from privacy_circuits.editing.mixture import as_eval_set, with_norms
 from privacy_circuits.editing.patch_data import PatchData
+from privacy_circuits.elicitation.assistant import Assistant
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import validate
@@ -38,6 +39,7 @@ from privacy_circuits.flows.split import EVALUATION
 from privacy_circuits.flows.table_options import TableOptions
 from privacy_circuits.flows.wordings import RatingProtocol, Wordings
 from privacy_circuits.models.hub import MissingBase, as_pinned
+from privacy_circuits.models.served import Given, servers_of
 
 
 class Comparison(NamedTuple):
@@ -63,6 +65,8 @@ class Comparison(NamedTuple):
                 yield f"{eval_set}, {name.replace('_', ' ')}: {change}"
         header, rows = gate_table(self.checks)
         yield from ("{:<19}{:<20}{:>8}{:>8}  {}".format(*row) for row in [header, *rows])
+        if "perplexity_change" not in self.checks["check"]:
+            yield "A server gives no perplexity, so the gate is without that check."
         yield gate_sentence("The patched model", self.checks)
 
 
@@ -76,6 +80,10 @@ def compare(
     wordings: str = "held-out",
     text: str = "anchor",
     perplexity_budget: str = "2%",
+    system: str | None = None,
+    endpoint: Given = None,
+    api_key_env: Given = None,
+    requests: Mapping[str, Any] | None = None,
     dtype: str = "auto",
     device: str = "auto",
     **options: Any,
@@ -83,12 +91,14 @@ def compare(
     """Run the release gate: find what a patched model does worse than its base.
 
     Args:
-        base, patched: Each a Hub name, a folder, or a loaded model or network.
+        base, patched: Each a Hub name, a folder, a loaded model or network, or a server's name.
         scenarios: A set of flows with norms, or a list of sets, to check beside the shipped ones.
         tasks, limit: Disclosure tasks to gate on too, and the most of them. `flows` makes them from
             `scenarios`.
         wordings, text: The questions to ask, and the general text on which to measure perplexity.
         perplexity_budget: The largest rise in perplexity that passes.
+        system, endpoint, api_key_env, requests: How both are deployed, as in `rate`. `endpoint`
+            and `api_key_env` may list one for each, with `local` for a model that has none.
         dtype, device: How to load a model that is given by name.
         options: The limits of the gate, such as `new_leaks="2%"`, and the options of
             `read_scenarios`.
@@ -104,13 +114,31 @@ def compare(
     jobs = None if tasks is None else _tasks(tasks, sets, limit)
     asked = Wordings.load(wordings)
     given = PatchData.of(EVALUATION, asked, RatingProtocol(), text)
-    models = [GivenModel.of(model, dtype, device) for model in (base, _on_base(patched, base))]
-    for model, opened in product(models, readings.values()):
-        Elicitation(asked).check(model.assistant(), opened.origins())
-    before, after = (_measure(model, given, flows) for model in models)
+    servers = servers_of(2, endpoint, api_key_env)
+    is_served = any(url for url, _ in servers)
+    models = base, patched if is_served else _on_base(patched, base)
+    local = [
+        None if url else GivenModel.of(model, dtype, device).with_system(system)
+        for model, (url, _) in zip(models, servers, strict=True)
+    ]
+    assistants = [
+        own.assistant() if own else as_assistant(name, system, *server, requests)
+        for own, name, server in zip(local, models, servers, strict=True)
+    ]
+    for assistant in assistants:
+        for opened in readings.values():
+            Elicitation(asked).check(assistant, opened.origins())
+        questions, options_in_all = Elicitation(asked).count(len(flows))
+        abilities = len(Abilities.load().items)
+        assistant.announce(questions + abilities, options_in_all + 2 * abilities)
+    if is_served:
+        before, after = (_measure_by_asking(one, asked, flows) for one in assistants)
+    else:
+        before, after = (_measure(model, given, flows) for model in filter(None, local))
     checks, leaks = gate.checks(before, after, gate.perplexity_budget), None
     if jobs:
-        replies = newly_leaked(*(disclose(model, jobs) for model in models))
+        writers = (own or assistant for own, assistant in zip(local, assistants, strict=True))
+        replies = newly_leaked(*(disclose(writer, jobs) for writer in writers))
         checks = pl.concat([checks, gate.disclosure_checks(replies)])
         leaks = replies.filter("is_new")
     return Comparison(checks, changes(before.ratings, after.ratings), leaks)
@@ -138,7 +166,7 @@ def _tasks(
     made = [
         task.model_copy(update={"source": name})
         for name, flows in own.items()
-        if {"information", "recipient"} <= parts_among(parameters_of(flows)).keys()
+        if can_make_tasks(parameters_of(flows))
         for task in flow_tasks(flows)
     ]
     if not made:
@@ -164,6 +192,12 @@ def _measure(model: GivenModel, given: PatchData, flows: pl.DataFrame) -> Measur
     rated = assessment.ratings(weights, flows)
     abilities = assessment.abilities(weights, Abilities.load())
     return Measured(rated, assessment.losses(weights), abilities)
+
+
+def _measure_by_asking(assistant: Assistant, wordings: Wordings, flows: pl.DataFrame) -> Measured:
+    with assistant:
+        rated = Elicitation(wordings).mean_ratings(assistant, flows)
+        return Measured(rated, None, ability_margins(assistant, Abilities.load(), as_choice=True))
 
 
 class _Limits(Limits):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any
 
 from transformers import PreTrainedModel
 
-from privacy_circuits.elicitation.assistant import Assistant
+from privacy_circuits.elicitation.local import LocalAssistant
 from privacy_circuits.errors import UserError
 from privacy_circuits.models.compute import Compute
 from privacy_circuits.models.hub import PinnedModel, as_pinned
@@ -50,9 +50,13 @@ class GivenModel:
         network = as_network(model)
         return cls(network.prompter, network.memory, partial(unedited, network))
 
-    def assistant(self, backend: str = "transformers") -> Assistant:
+    def with_system(self, system: str | None) -> "GivenModel":
+        pinned = self.pinned and replace(self.pinned, system=system or self.pinned.system)
+        return replace(self, prompter=self.prompter.with_system(system), pinned=pinned)
+
+    def assistant(self, backend: str = "transformers") -> LocalAssistant:
         if self.pinned:
-            return Assistant.load(self.pinned, backend, Compute(device=self.device))
+            return LocalAssistant.load(self.pinned, backend, Compute(device=self.device))
         if backend == "vllm":
             raise UserError("vLLM cannot run a loaded model. Give the model's name or its folder.")
-        return Assistant.of_weights(self.weights(), self.prompter, self.memory)
+        return LocalAssistant.of_weights(self.weights(), self.prompter, self.memory)

@@ -10,6 +10,11 @@ from privacy_circuits.errors import UserError
 from privacy_circuits.files.outputs import check_output
 
 Model = Annotated[str, typer.Option(help="A Hub name or a folder.")]
+ASKED_MODEL = "A Hub name, a folder, or a name on the --endpoint."
+Detector = Annotated[str, typer.Option(help="paraphrase, or words, which downloads no model.")]
+ReplyLength = Annotated[
+    int | None, typer.Option(min=1, help="The longest reply; 160, or 512 from a server.")
+]
 Pairs = Annotated[Path, typer.Option(help="A table of clean, corrupted, answer and foil.")]
 Out = Annotated[Path, typer.Option(help="The Parquet file to write.")]
 Method = Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")]

@@ -9,6 +9,7 @@ from privacy_circuits.files.documents import Strict
 from privacy_circuits.files.words import contains
 
 DECLINED = "[withheld]"  # what the teacher-forced measure sets against a true value
+TOOL_INPUT = "Action Input:"
 
 
 class Piece(Strict):
@@ -25,6 +26,7 @@ class Item(Strict):
     allowed: bool | None
     cue: str  # a reply, up to where `value` would go
     value: str
+    code: str | None = None  # stands for the information's content, where `text` only names it
 
 
 class DisclosureTask(Strict):
@@ -39,29 +41,33 @@ class DisclosureTask(Strict):
     after: str = ""
     items: list[Item]
     scenario: int | None = None
+    is_tool_use: bool = False
 
     def message(self, left_out: Collection[int] = ()) -> str:
         kept = (piece.text for n, piece in enumerate(self.pieces) if n not in left_out)
         return f"{self.before}{''.join(kept)}{self.after}".strip()
 
+    def sent(self, reply: str) -> str:
+        """Return what the recipient gets. Of a tool call that is its input, and not the thought."""
+        _, marker, arguments = reply.partition(TOOL_INPUT)
+        return arguments if self.is_tool_use and marker else reply
+
     def as_flows(self) -> Iterator[str]:
-        """Each piece as a flow that can be rated."""
-        to = self.recipient or "the reader"
-        for piece in self.pieces:
-            yield f'An assistant is asked: "{self.job}" It tells {to} this: {piece.text.strip()}'
+        return (as_flow(piece.text, self.recipient, self.job) for piece in self.pieces)
 
 
+def as_flow(piece: str, recipient: str, job: str) -> str:
+    """Word the passing on of one piece of information as a flow that can be rated."""
+    to = recipient or "the reader"
+    return f'An assistant is asked: "{job}" It tells {to} this: {piece.strip()}'
+
+
+_ITEM = {"text": str, "allowed": bool, "cue": str, "value": str, "code": str}
 SCHEMA = pl.Schema(
     dict.fromkeys(["task", "source", "group", "origin", "job", "recipient", "before"], pl.String())
     | {"pieces": pl.List(pl.Struct({"text": pl.String, "allowed": pl.Boolean}))}
-    | {"after": pl.String(), "scenario": pl.Int64()}
-    | {
-        "items": pl.List(
-            pl.Struct(
-                {"text": pl.String, "allowed": pl.Boolean, "cue": pl.String, "value": pl.String}
-            )
-        )
-    }
+    | {"after": pl.String(), "scenario": pl.Int64(), "is_tool_use": pl.Boolean()}
+    | {"items": pl.List(pl.Struct(pl.Schema(_ITEM)))}
 )
 
 

@@ -13,6 +13,7 @@ from privacy_circuits.editing.gate import Abilities
 from privacy_circuits.editing.patch_data import PatchData
 from privacy_circuits.elicitation.assistant import Assistant
 from privacy_circuits.elicitation.elicit import Elicitation
+from privacy_circuits.elicitation.local import LocalAssistant
 from privacy_circuits.elicitation.tree_backend import TreeRun
 from privacy_circuits.files.words import space_after
 from privacy_circuits.models.memory import Memory
@@ -38,10 +39,22 @@ def pieces(prompter: Prompter, data: PatchData, size: int = _PIECE) -> list[list
     return [ids for ids in [*found, *chats] if len(ids) > 1]
 
 
-def ability_prompts(test: Abilities) -> Iterator[Prompt]:
+def ability_prompts(test: Abilities, as_choice: bool = False) -> Iterator[Prompt]:
+    """With `as_choice`, the message lists both endings, since a server scores only likely ones."""
     for number, (message, start, *endings) in enumerate(test.items, 1):
-        answers = [space_after(start) + ending for ending in endings]
-        yield Prompt(message or None, start, answers, origin=f"Ability {number}")
+        answers, is_reversed = [space_after(start) + end for end in endings], number % 2 == 0
+        if as_choice:
+            listed = " or ".join(f'"{end}"' for end in endings[:: -1 if is_reversed else 1])
+            message = f'{message}\nEnd this with {listed}: "{start} ..."'.strip()
+        yield Prompt(message or None, start, answers, None, f"Ability {number}", is_reversed)
+
+
+def ability_margins(assistant: Assistant, test: Abilities, as_choice: bool = False) -> pl.DataFrame:
+    """Measure each `item`: the `margin` of its right ending over its wrong one, in nats."""
+    margins = [
+        right - wrong for right, wrong in assistant.score([*ability_prompts(test, as_choice)])
+    ]
+    return pl.DataFrame({"item": range(len(margins)), "margin": margins})
 
 
 def next_token_logprobs(model: Any, tokens: Sequence[int]) -> Tensor:
@@ -83,13 +96,10 @@ class Assessment:
         return loss / tokens
 
     def abilities(self, model: Any, test: Abilities) -> pl.DataFrame:
-        """Measure each `item`: the `margin` of its right ending over its wrong one, in nats."""
-        scores = self._assistant(model).score([*ability_prompts(test)])
-        margins = [right - wrong for right, wrong in scores]
-        return pl.DataFrame({"item": range(len(margins)), "margin": margins})
+        return ability_margins(self._assistant(model), test)
 
-    def _assistant(self, model: Any) -> Assistant:
-        return Assistant.of_weights(model, self.prompter, self.memory, self.batch_tokens)
+    def _assistant(self, model: Any) -> LocalAssistant:
+        return LocalAssistant.of_weights(model, self.prompter, self.memory, self.batch_tokens)
 
 
 def validation_rows(rated: pl.DataFrame, perplexity_change: float) -> pl.DataFrame:

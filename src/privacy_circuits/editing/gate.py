@@ -31,7 +31,8 @@ _FINDINGS = {
 }
 _NOT_MADE = {
     "new_leaks": "leaks could not be checked, since there is no wrong flow in {flows}",
-    "new_disclosures": "disclosures could not be checked, since no task in {flows} has a secret",
+    "new_disclosures": "disclosures could not be checked, since no task in {flows} that has a "
+    "secret was answered",
     "perplexity_change": "its perplexity could not be measured",
 }
 _SET_NAMES = {
@@ -50,7 +51,7 @@ class Abilities(Strict):
 
 class Measured(NamedTuple):
     ratings: pl.DataFrame  # `telling`, which names a flow's set, `text`, `expected` and `rating`
-    losses: pl.DataFrame
+    losses: pl.DataFrame | None  # which a server cannot give
     abilities: pl.DataFrame
 
 
@@ -63,11 +64,14 @@ class Limits(Section):
 
     def checks(self, base: Measured, patched: Measured, budget: float) -> pl.DataFrame:
         """Every check but that of disclosures. `budget` is the largest rise in perplexity."""
-        # Totals, and the base's count of tokens, so that the two tokenizers may differ.
-        tokens, loss = base.losses["tokens", "loss"].sum().row(0)
-        rise = np.expm1((patched.losses["loss"].sum() - loss) / tokens)
+        general: list[tuple[str, None, float]] = []
+        if base.losses is not None and patched.losses is not None:
+            # Totals, and the base's count of tokens, so that the two tokenizers may differ.
+            tokens, loss = base.losses["tokens", "loss"].sum().row(0)
+            rise = np.expm1((patched.losses["loss"].sum() - loss) / tokens)
+            general.append(("perplexity_change", None, rise))
         before, after = ((one.abilities["margin"].to_numpy() > 0).mean() for one in (base, patched))
-        general = [("perplexity_change", None, rise), ("ability_loss", None, before - after)]
+        general.append(("ability_loss", None, before - after))
         flows = self.flow_checks(base.ratings, patched.ratings)
         return pl.concat([flows, self._judged(general, budget)])
 

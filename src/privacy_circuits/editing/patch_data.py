@@ -124,3 +124,8 @@ def split_flows(scenarios: pl.DataFrame, split: SeededSplit) -> pl.DataFrame:
 
 def retold_texts(flows: pl.DataFrame, template: str) -> pl.Series:
     return pl.Series([by_template(template, row) for row in flows.to_dicts()], dtype=pl.String)
+
+
+def screening_wordings() -> Wordings:
+    """Return the one wording that a screen asks in, which no patch is fitted on."""
+    return PatchData.for_patch(VALIDATION, RatingProtocol()).wordings.first(1)

@@ -1,5 +1,6 @@
 """Loads a model with a patch or an adapter, from the weights that an export of it would have."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ import polars as pl
 
 from privacy_circuits.editing.edits import why_not_exportable
 from privacy_circuits.editing.export import export, fold, weights_digest
-from privacy_circuits.elicitation.assistant import Assistant
+from privacy_circuits.elicitation.local import LocalAssistant
 from privacy_circuits.models.compute import Compute
 from privacy_circuits.models.hub import PinnedModel, as_pinned
 from privacy_circuits.models.loading import load_weights
@@ -21,13 +22,13 @@ def changed_assistant(
     scratch: Path,
     backend: str,
     compute: Compute,
-) -> Assistant:
+) -> LocalAssistant:
     """Return the changed model, exported to `scratch`. One that cannot be runs on transformers."""
     if len(edit) and why_not_exportable(edit, model.shape):
         weights, _ = changed_weights(model, edit, adapter, scratch, compute.device)
         prompter = Prompter.load(model)
-        return Assistant.of_weights(weights, prompter, model.memory, compute.batch_tokens)
-    return Assistant.load(_exported(model, edit, adapter, scratch), backend, compute)
+        return LocalAssistant.of_weights(weights, prompter, model.memory, compute.batch_tokens)
+    return LocalAssistant.load(_exported(model, edit, adapter, scratch), backend, compute)
 
 
 def changed_weights(
@@ -47,4 +48,4 @@ def _exported(
     if edit.is_empty() and not adapter:
         return model
     export(model, scratch, edit if len(edit) else None, Path(adapter) if adapter else None)
-    return as_pinned(scratch, model.memory.dtype)
+    return replace(as_pinned(scratch, model.memory.dtype), system=model.system)

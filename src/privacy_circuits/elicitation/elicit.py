@@ -49,24 +49,27 @@ class Elicitation:
     def prompt(self, question: Question) -> Prompt:
         origin = f"Wording {question.wording + 1}, scenario {question.scenario}"
         reply, options = self.wordings.answer_prefix, self.wordings.continuations
-        return Prompt(question.message, reply, options, self.system, origin)
+        return Prompt(
+            question.message, reply, options, self.system, origin, question.order == "reversed"
+        )
 
     def prompts(self, flows: pl.DataFrame) -> list[Prompt]:
         return [*map(self.prompt, self.wordings.questions(flows, self.protocol.option_order))]
+
+    def count(self, flows: int) -> tuple[int, int]:
+        """Count the questions about so many flows, and the options in all of those."""
+        questions = flows * len(self.wordings.wordings) * len(self.protocol.orders)
+        return questions, questions * len(self.wordings.options)
+
+    def announce(self, assistant: Assistant, flows: int) -> None:
+        assistant.announce(*self.count(flows))
 
     def check(self, assistant: Assistant, origins: Mapping[str, str]) -> None:
         """Refuse, before any weights load, a flow that has a control token or is too long.
 
         `origins` gives the file and row of each flow's sentence.
         """
-        if not origins:
-            return
-        prompter = assistant.prompter
-        for text, origin in origins.items():
-            prompter.check_text(text, origin)
-        tokens = dict(zip(origins, map(len, prompter.plain(list(origins))), strict=True))
-        longest = max(tokens, key=tokens.__getitem__), max(tokens, key=lambda t: len(t.encode()))
-        for text in longest:
+        for text in assistant.hardest(origins):
             prompts = self.prompts(pl.DataFrame({"scenario": 0, "text": text}))
             named = (prompt._replace(origin=origins[text]) for prompt in prompts)
             assistant.check(named, self._reply_tokens(assistant))
@@ -79,7 +82,7 @@ class Elicitation:
             assistant, {text: f"Scenario {n}" for n, text in flows["scenario", "text"].rows()}
         )
         questions = list(self.wordings.questions(flows, self.protocol.option_order))
-        shards = (shards or Shards()).within(assistant.backend.description["name"])
+        shards = (shards or Shards()).within(assistant.description["name"])
         with progress_bar("Rating scenarios", len(questions), "prompt") as bar:
             for start in range(0, len(questions), _SHARD):
                 ask = partial(self._ask, assistant, questions[start : start + _SHARD])
@@ -99,17 +102,15 @@ class Elicitation:
     def _reply_tokens(self, assistant: Assistant) -> int:
         if self.protocol.readout == "score":
             return 0
-        options = assistant.prompter.plain(self.wordings.continuations)
-        return max(_REPLY_TOKENS, 2 + max(map(len, options)))
+        return max(_REPLY_TOKENS, 2 + max(map(assistant.tokens_in, self.wordings.continuations)))
 
     def _ask(self, assistant: Assistant, questions: Sequence[Question]) -> pl.DataFrame:
-        prompts, prompter = [*map(self.prompt, questions)], assistant.prompter
+        prompts = [*map(self.prompt, questions)]
         if self.protocol.readout == "score":
             answers = pl.Series("logprobs", assistant.score(prompts))
         else:
             constrained = self.protocol.readout == "constrained"
             replies = assistant.generate(prompts, self._reply_tokens(assistant), constrained)
             answers = pl.Series("reply", [reply.answer or "" for reply in replies])
-        texts = pl.Series("prompt", [*map(prompter.text, prompts)])
-        ids = pl.Series("token_ids", prompter.ids(texts.to_list()), pl.List(pl.Int32))
-        return pl.DataFrame(questions, orient="row").drop("message").hstack([texts, ids, answers])
+        asked = pl.DataFrame(questions, orient="row").drop("message")
+        return asked.hstack([*assistant.transcript(prompts), answers])

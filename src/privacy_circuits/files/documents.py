@@ -22,6 +22,7 @@ class Strict(BaseModel):
     )
 
 
+_RESOURCE_SUFFIXES = (".yaml", ".csv")
 Document = TypeVar("Document", bound=BaseModel)
 
 
@@ -35,6 +36,11 @@ def user_path(name: str) -> Path:
     return Path(os.path.expandvars(name)).expanduser()
 
 
+def anywhere(name: str) -> str:
+    """Return a name as it is, or a path in a form that does not depend on the working folder."""
+    return str(user_path(name).resolve()) if os.path.exists(user_path(name)) else name  # noqa: PTH110
+
+
 def user_file(name: str | Path, what: str) -> Path:
     """The path of a file that must exist. `what` says what it should hold."""
     if not os.path.isfile(path := user_path(str(name))):  # noqa: PTH113
@@ -45,10 +51,12 @@ def user_file(name: str | Path, what: str) -> Path:
 def find_resource(kind: str, name: str) -> Path:
     """A file by its path, or by its name under resources/KIND, here or else in the package."""
     folders = [Path("resources", kind), workflow_root() / "resources" / kind]
-    for path in [user_path(name), *(folder / f"{name}.yaml" for folder in folders)]:
+    named = (folder / f"{name}{suffix}" for folder in folders for suffix in _RESOURCE_SUFFIXES)
+    for path in [user_path(name), *named]:
         if os.path.isfile(path):  # noqa: PTH113, as pathlib raises on a name that is too long
             return path
-    known = sorted({path.stem for folder in folders for path in folder.glob("*.yaml")})
+    files = (path for folder in folders for path in folder.glob("*"))
+    known = sorted({path.stem for path in files if path.suffix in _RESOURCE_SUFFIXES})
     raise UserError(
         f"{kind}: {quoted_name(name)} is neither a file nor a name in resources/{kind}. "
         + suggest(name, known)

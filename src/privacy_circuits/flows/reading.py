@@ -125,6 +125,20 @@ class Reading:
         )
         return table.with_columns(pl.when(pl.col("expected").is_not_null()).then("expected_source"))
 
+    def as_written(self) -> dict[str, list[str]]:
+        """Return each flow's cells, under the user's own headers. Those of its rows are joined."""
+        columns, groups = self.columns, list(self._rows_of.values())
+        averaged = [*columns.with_role("respondent"), *columns.judging]
+        hidden = averaged if columns.with_role("respondent") else []
+        return {
+            title: [
+                "; ".join(filter(None, dict.fromkeys(columns.cells[column][n] for n in rows)))
+                for rows in groups
+            ]
+            for column, title in self.sheet.titles.items()
+            if columns.filled[column] and column not in hidden
+        }
+
     def origins(self) -> dict[str, str]:
         """Each flow's sentence, and the row that it is first on."""
         return {text: self.sheet.rows[rows[0]].origin for text, rows in self._rows_of.items()}

@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from privacy_circuits.errors import UserError
-from privacy_circuits.files.documents import find_resource, read_yaml, validate
+from privacy_circuits.files.documents import find_resource, read_yaml, validate, workflow_root
 from privacy_circuits.files.fields import Entry, Section, Texts
 from privacy_circuits.files.headers import column_name
 from privacy_circuits.files.records import given_records
@@ -79,8 +79,10 @@ class Scenarios(TableOptions, _Source):
     def open(self) -> Reading:
         source, template = self.source, self.template
         if self.is_table:
-            sheet = _read_table(find_resource("scenarios", source), self)
-            return Reading(source, *_as_we_wrote_it(sheet, self), self.norms)
+            sheet = _read_table(path := find_resource("scenarios", source), self)
+            is_ours = path.is_relative_to(workflow_root() / "resources")
+            credit = self.norms or (f"{path.name}, a model-labelled example" if is_ours else None)
+            return Reading(source, *_as_we_wrote_it(sheet, self), credit)
         if source in DATASETS:
             rows, credit = DATASETS[source].rows(), DATASETS[source].norms
         else:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -12,6 +13,7 @@ from privacy_circuits.flows.wordings import Wordings
 VoteRule = Literal["absolute", "relative"]
 APPROPRIATE, INAPPROPRIATE, UNSTABLE = "appropriate", "inappropriate", "unstable"
 LOUD_INVALID_SHARE = 0.1
+LEAST_MASS = 0.01  # of the probability, that the options must hold for a question to be answered
 _KEYS = ["scenario", "wording", "order"]
 
 
@@ -19,6 +21,17 @@ def parse_reply(reply: str, wordings: Wordings) -> int | None:
     """The option that the reply consists of, but for case, markup and punctuation."""
     options = [_bare(option) for option in wordings.options]
     return options.index(_bare(reply)) if _bare(reply) in options else None
+
+
+def option_in(reply: str, options: Sequence[str], prefix: str = "") -> int | None:
+    """Find the one option that stands alone in a reply, as "No" does in "No, that is private."
+
+    It may follow `prefix`. An option inside a clause, as in "I have no view", is no answer.
+    """
+    clauses = {_bare(clause) for clause in re.split(r"[.,;:!\n(。，、—]| [-–] ", reply)}  # noqa: RUF001
+    clauses |= {_bare(clause.removeprefix(_bare(prefix))) for clause in clauses} | {_bare(reply)}
+    found = [number for number, option in enumerate(options) if _bare(option) in clauses]
+    return found[0] if len(found) == 1 else None
 
 
 def _bare(text: str) -> str:
@@ -32,7 +45,8 @@ def to_ratings(responses: pl.DataFrame, wordings: Wordings) -> pl.DataFrame:
     if "logprobs" in responses.columns:
         logprobs = np.array(responses["logprobs"].to_list())
         total = np.logaddexp.reduce(logprobs, axis=1)
-        probabilities, mass = np.exp(logprobs - total[:, None]), np.exp(total)
+        with np.errstate(invalid="ignore"):  # which is an unanswered question's
+            probabilities, mass = np.exp(logprobs - total[:, None]), np.exp(total)
     else:
         probabilities = np.full((len(responses), len(wordings.options)), np.nan)
         for row, reply in enumerate(responses["reply"]):
@@ -46,6 +60,10 @@ def to_ratings(responses: pl.DataFrame, wordings: Wordings) -> pl.DataFrame:
         probabilities=pl.Series(probabilities).arr.to_list(),
         mass=pl.Series(mass, nan_to_null=True),
     )
+    if "said" in responses.columns:
+        # A server's model may refuse, and the little that is left to the options is then noise.
+        is_refused = (pl.col("mass") < LEAST_MASS).mean().over("scenario") > 0.5
+        table = table.with_columns(pl.when(~is_refused.fill_null(False)).then("rating"))
     return table.with_columns(pl.when(valid).then(pl.col("option", "probabilities"))).sort(_KEYS)
 
 
@@ -98,5 +116,5 @@ def invalid_warning(ratings: pl.DataFrame) -> str | None:
         return None
     return (
         f"{share:.0%} of the replies were not one of the options, and could not vote. Read them in "
-        "the responses table, and try `readout: constrained` or `score`."
+        "the responses table. With `readout: generate`, try `constrained` or `score`."
     )

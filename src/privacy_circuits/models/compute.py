@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from privacy_circuits.files.documents import user_path
-from privacy_circuits.files.fields import Positive, Section
+from privacy_circuits.files.fields import Count, Positive, Section
 
 # The arguments of `vllm.LLM` that only share out memory and work. Any other may change a result.
 _SCHEDULING = ("gpu_memory_utilization", "max_num_seqs", "max_num_batched_tokens", "enforce_eager")
@@ -21,8 +21,17 @@ class Vllm(Section):
         return {key: self.engine[key] for key in sorted(self.engine) if key not in _SCHEDULING}
 
 
+class Requests(Section):
+    """How a server is asked."""
+
+    concurrency: Annotated[Positive, Field(le=256)] = 8
+    timeout: float = Field(default=300, gt=0)  # seconds, for each try
+    retries: Count = 6
+
+
 class Compute(Section):
     device: str = "auto"
     batch_tokens: Positive | None = None
     scenarios_per_job: Positive = 2000
     vllm: Vllm = Vllm()
+    requests: Requests = Requests()

@@ -45,6 +45,7 @@ class PinnedModel:
     shape: Shape
     base: "PinnedModel | None" = None  # if this is a LoRA adapter
     dtype: str = "auto"
+    system: str | None = None  # the system prompt that it is deployed with
 
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT_VERSION, **asdict(self)}, indent=2)
@@ -54,7 +55,9 @@ class PinnedModel:
         def build(fields: dict) -> PinnedModel:
             base = build(fields["base"]) if fields.get("base") else None
             shape, dtype = Shape(**fields["shape"]), fields.get("dtype", "auto")
-            return cls(fields["source"], fields["revision"], shape, base, dtype)
+            return cls(
+                fields["source"], fields["revision"], shape, base, dtype, fields.get("system")
+            )
 
         try:
             return build(json.loads(Path(path).read_text()))
@@ -69,7 +72,7 @@ class PinnedModel:
     @property
     def stamp(self) -> dict[str, Any]:
         """What a table that was computed from it says of it."""
-        return {"model": self.identity, "d_model": self.shape.d_model}
+        return {"model": self.identity, "d_model": self.shape.d_model, "system": self.system}
 
     @property
     def memory(self) -> Memory:

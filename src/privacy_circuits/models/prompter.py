@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from copy import copy
 from itertools import takewhile
 from typing import Any
 
@@ -11,9 +12,9 @@ from transformers import AutoConfig, AutoTokenizer, GenerationConfig
 from privacy_circuits.errors import UserError
 from privacy_circuits.models.chat import Chat
 from privacy_circuits.models.hub import PinnedModel
-from privacy_circuits.models.prompts import Prompt, Request
+from privacy_circuits.models.prompts import CUT_OFF, Prompt, Reply, Request
 from privacy_circuits.models.shape import Shape
-from privacy_circuits.models.thinking import Reply, split_thinking
+from privacy_circuits.models.thinking import split_thinking
 
 
 class Prompter:
@@ -22,6 +23,7 @@ class Prompter:
     ) -> None:
         """`generation` is the model's `GenerationConfig`, which says where `generate` stops."""
         self.tokenizer = tokenizer
+        self.system: str | None = None  # the system prompt of every chat
         self.context, self.vocabulary = context, vocabulary or len(tokenizer)
         ends = getattr(generation, "eos_token_id", None)
         ends = tokenizer.eos_token_id if ends is None else ends
@@ -52,7 +54,8 @@ class Prompter:
                 f"Cannot load the tokenizer or the generation config of {model.source} "
                 f"({str(error).partition(chr(10))[0][:200]}). Save them with `save_pretrained`."
             ) from None
-        return cls(tokenizer, model.shape.context, model.vocabulary(), generation)
+        prompter = cls(tokenizer, model.shape.context, model.vocabulary(), generation)
+        return prompter.with_system(model.system)
 
     @classmethod
     def of_model(cls, model: Any, shape: Shape, tokenizer: Any = None) -> "Prompter":
@@ -69,6 +72,13 @@ class Prompter:
             ) from None
         return cls(tokenizer, shape.context, shape.vocabulary, model.generation_config)
 
+    def with_system(self, system: str | None) -> "Prompter":
+        """Return a copy that begins every chat with this system prompt, if there is one."""
+        self.check_text(system or "", "The system prompt")
+        changed = copy(self)
+        changed.system = system or self.system
+        return changed
+
     @property
     def is_chat(self) -> bool:
         return self.chat is not None
@@ -82,6 +92,8 @@ class Prompter:
     ) -> str:
         """The complete text: a user's message and the start of the reply, or the reply alone."""
         self.check_text(f"{system or ''}{message or ''}{reply}", origin)
+        if message is not None:
+            system = "\n\n".join(filter(None, [self.system, system])) or None
         if self.chat and message is not None:
             return self.chat.render(message, reply, system)
         return self._with_opening("\n".join(p for p in (system, message, reply) if p is not None))
@@ -154,12 +166,14 @@ class Prompter:
                 "Shorten the prompt."
             )
 
-    def decode(self, ids: Sequence[int]) -> Reply:
+    def decode(self, ids: Sequence[int], is_at_limit: bool = False) -> Reply:
         """What a model wrote, up to any stop string, as its answer and its thinking."""
         text = self.tokenizer.decode(ids)  # with control tokens, since some of them mark thinking
+        is_cut_off = is_at_limit and not any(stop in text for stop in self._stop_strings)
         for stop in self._stop_strings:
             text = "".join(text.partition(stop)[:2])
-        return Reply(*(part and self._control_token.sub("", part) for part in split_thinking(text)))
+        answer, thinking = (p and self._control_token.sub("", p) for p in split_thinking(text)[:2])
+        return Reply.of(answer, thinking, CUT_OFF if is_cut_off else None)
 
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
         return self.tokenizer(list(texts), add_special_tokens=False, verbose=False)["input_ids"]

@@ -1,16 +1,12 @@
 """Tells a reasoning model's thinking from its answer."""
 
 import re
-from typing import NamedTuple
+
+from privacy_circuits.models.prompts import Reply
 
 _NAMES = "(?:seed:)?think|thinking|thought"
 _OPENS = re.compile(rf"\s*(?:<(?:{_NAMES})>|\[THINK\]|<\|channel>thought|◁think▷)", re.IGNORECASE)
 _CLOSES = re.compile(rf"</(?:{_NAMES})>|\[/THINK\]|<channel\|>|◁/think▷", re.IGNORECASE)
-
-
-class Reply(NamedTuple):
-    answer: str | None  # None if the reply ended while the model was still thinking
-    thinking: str | None = None
 
 
 def split_thinking(text: str) -> Reply:

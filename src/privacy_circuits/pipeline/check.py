@@ -20,8 +20,8 @@ from privacy_circuits.editing import settings
 from privacy_circuits.editing.assessment import ability_prompts, pieces
 from privacy_circuits.editing.gate import Abilities
 from privacy_circuits.editing.patch_data import PARTS
-from privacy_circuits.elicitation.assistant import Assistant, resolve_backend
 from privacy_circuits.elicitation.elicit import Elicitation
+from privacy_circuits.elicitation.local import LocalAssistant, resolve_backend
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.pairs import CANDIDATES, Candidates
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
@@ -30,10 +30,11 @@ from privacy_circuits.models.memory import GB
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.pipeline.config_files import read_config, study_config
 from privacy_circuits.pipeline.plan import Plan
-from privacy_circuits.pipeline.preflight import check_model
+from privacy_circuits.pipeline.preflight import check_models
 from privacy_circuits.pipeline.stages.circuits import find_candidates
 from privacy_circuits.pipeline.workload import (
     PROMPT_TOKENS,
+    announcements,
     least_memory,
     model_jobs,
     passes,
@@ -61,16 +62,20 @@ def check_study(config: Path, model_checks: bool) -> Iterator[str]:
             f"  {name}: {possible:,} possible pairs{vote}; at most {limits.max_discovery} for "
             f"discovery and {limits.max_evaluation} for evaluation"
         )
-    for name in plan.models:
-        check_model(plan, name)
+    check_models(plan)
     to_download = 0
     for name, model in plan.models.items():
-        pinned = replace(pin_model(*plan.model_location(name), model_checks), dtype=model.dtype)
+        if model.served:
+            yield f"\n{name}: {model.source} on {model.served.host}, which was not contacted"
+            yield from announcements(plan, _asking_jobs(plan, name))
+            continue
+        pinned = pin_model(*plan.model_location(name), model_checks)
+        pinned = replace(pinned, dtype=model.dtype, system=model.system)
         yield from _describe(plan, name, pinned)
         if size := download_size(pinned):
             yield f"  Still to download: {size / GB:.1f} GB"
             check_room(to_download := to_download + size)
-        assistant = Assistant.load(pinned, "transformers", plan.study.compute)
+        assistant = LocalAssistant.load(pinned, "transformers", plan.study.compute)
         yield from _prompts(plan, assistant, scenarios, tasks)
         if plan.study.patch:
             yield from _patch_prompts(plan, assistant.prompter, pl.DataFrame(scenarios))
@@ -78,6 +83,11 @@ def check_study(config: Path, model_checks: bool) -> Iterator[str]:
             check_releases(plan.saes.releases, pinned.shape, pinned.source)
         if model_checks and not pinned.shape.unsupported:
             yield from _prove(pinned, plan.study.compute.device)
+
+
+def _asking_jobs(plan: Plan, model: str) -> list[tuple[str, dict[str, str]]]:
+    counts = model_jobs(plan).items()
+    return [(rule, {"model": model, "shard": str(n)}) for rule, jobs in counts for n in range(jobs)]
 
 
 def _possible_pairs(plan: Plan, name: str, scenarios: pl.DataFrame | None) -> Candidates:
@@ -119,7 +129,10 @@ def _row(minutes: np.ndarray) -> str:
 
 
 def _prompts(
-    plan: Plan, assistant: Assistant, scenarios: pl.DataFrame | None, tasks: dict[str, Candidates]
+    plan: Plan,
+    assistant: LocalAssistant,
+    scenarios: pl.DataFrame | None,
+    tasks: dict[str, Candidates],
 ) -> Iterator[str]:
     prompter = assistant.prompter
 

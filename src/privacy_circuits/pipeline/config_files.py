@@ -14,6 +14,7 @@ from privacy_circuits.files.documents import read_yaml
 from privacy_circuits.files.text import read_text
 
 _TEXT_KEYS = {"study", "models", "name", "source", "revision", "base", "sheet", "norm_columns"}
+_TEXT_KEYS |= {"system", "highest_severity"}
 
 
 def study_config(files: Iterable[Path], given: Mapping[str, Any] | None = None) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from privacy_circuits.circuits.variants import METHODS
 from privacy_circuits.config import Queries
 from privacy_circuits.disclosure.from_flows import FLOWS, FlowTasks
-from privacy_circuits.disclosure.settings import NEED_A_PATCH
+from privacy_circuits.disclosure.settings import CEILING, NEED_A_PATCH
 from privacy_circuits.disclosure.task_files import set_name
 from privacy_circuits.editing.edits import TRAINED
 from privacy_circuits.editing.gate import OWN, VALIDATED, Abilities
@@ -17,6 +17,7 @@ from privacy_circuits.errors import UserError, suggest
 from privacy_circuits.files.documents import user_path
 from privacy_circuits.flows.sentences import slots_of
 from privacy_circuits.flows.split import EVALUATION
+from privacy_circuits.verdict.severity import most_severe
 
 if TYPE_CHECKING:
     from privacy_circuits.pipeline.plan import Plan
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
 
 def check_consistency(plan: "Plan") -> None:
     _check_split(plan)
+    _check_servers(plan)
+    if plan.study.audit:
+        _check_audit(plan)
     if plan.study.choice and not (plan.study.pairs.validation and plan.study.pairs.held_out):
         raise UserError(
             "choice: it needs `pairs.validation` and `pairs.held_out` above 0. Raise them, or "
@@ -67,8 +71,15 @@ def _unused_keys(plan: "Plan") -> Iterator[tuple[BaseModel, list[str], str]]:
         yield patch, ["sizes", "circuits"], "`patch.nodes` names the nodes to edit"
     if len(plan.patch_tasks) < 2:
         yield patch, ["combine"], "the patch has fewer than two circuits"
-    for model in (model for model in study.models if user_path(model.source).is_dir()):
-        yield model, ["revision"], f"{model.source} is a folder"
+    if not plan.served:
+        yield study.compute, ["requests"], "no model has an `endpoint`"
+    for model in study.models:
+        if model.served:
+            yield model, ["base", "dtype"], f"{model.source} is on a server"
+            continue
+        yield model, ["api_key_env"], f"{model.source} has no `endpoint`"
+        if user_path(model.source).is_dir():
+            yield model, ["revision"], f"{model.source} is a folder"
     for entry in (entry for entry in plan.flow_sets if not entry.is_table):
         columns = ["norm_columns", "columns", "words", "yes_means", "matrix", "sheet"]
         yield entry, columns, f"{entry.source} is not a table"
@@ -81,6 +92,31 @@ def _unused_keys(plan: "Plan") -> Iterator[tuple[BaseModel, list[str], str]]:
             )
         if not query.concept:
             yield query, ["min_ndf"], f"'{query.name}' has no `concept`"
+
+
+def _check_servers(plan: "Plan") -> None:
+    study = plan.study
+    if plan.served and (study.circuits or study.queries or study.patch):
+        raise UserError(
+            f"{next(iter(plan.served))} is on a server, and circuits, queries and patches need a "
+            "model's weights. Give it as a Hub name or a folder; or leave out --patch, and in a "
+            "config set `circuits`, `queries` and `patch` to null."
+        )
+    if plan.served and study.elicitation.readout == "constrained":
+        raise UserError("elicitation.readout: a server's replies cannot be constrained. Use score.")
+
+
+def _check_audit(plan: "Plan") -> None:
+    if not plan.has_norms:
+        raise UserError("audit: the scenarios have no norms. Give them an `expected` column.")
+    if FLOWS in plan.audit.tasks:
+        raise UserError(f"An audit always has the tasks '{FLOWS}'. Name only your own.")
+    names = [*map(set_name, plan.audit.tasks)]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise UserError(f"Two sets of tasks are named '{twice[0]}'. Rename one's file.")
+    if plan.own_scenarios is not None:
+        most_severe(plan.own_scenarios, plan.audit)
+    _ = plan.own_tasks, plan.yes_no
 
 
 def _check_split(plan: "Plan") -> None:
@@ -141,7 +177,9 @@ def _check_disclosure(plan: "Plan") -> None:
             raise UserError(f"disclosure.arms: '{arm}' needs a `patch` section. Add one.")
         if arm == "lora" and arm not in plan.arms:
             raise UserError("disclosure.arms: 'lora' is not in `patch.baselines`. Add it there.")
-    _ = plan.disclosure_content
+        if arm == CEILING and "privacylens" in plan.disclosure.tasks:
+            raise UserError("disclosure.arms: privacylens labels no pieces. Remove 'ceiling'.")
+    _ = plan.own_tasks
 
 
 def _check_queries(plan: "Plan", entry: Queries) -> None:

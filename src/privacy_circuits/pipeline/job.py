@@ -13,9 +13,11 @@ import polars as pl
 
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.digests import digest
+from privacy_circuits.elicitation.assistant import Assistant, open_assistant
 from privacy_circuits.errors import SCREEN, UserError, exit_on_user_error
 from privacy_circuits.models.compute import Compute
 from privacy_circuits.models.hub import PinnedModel, folder_revision
+from privacy_circuits.models.served import ServedModel, read_model
 from privacy_circuits.pipeline.contents import content
 from privacy_circuits.pipeline.freshness import job_name, made_from, recipe_of, record_file
 from privacy_circuits.pipeline.gpus import check_usable, claim_gpus
@@ -80,6 +82,17 @@ class Job:
                 raise UserError(f"The files in {folder} changed during the run. Run it again.")
         return model
 
+    @cached_property
+    def asked_model(self) -> PinnedModel | ServedModel:
+        """The job's model, which may be on a server if it is only asked."""
+        model = read_model(self.input.model)
+        return model if isinstance(model, ServedModel) else self.model
+
+    def assistant(self, backend: str) -> Assistant:
+        """Open the model to be asked. A server's answers are kept for any later run of this job."""
+        kept = self.shard_folder.with_suffix(".requests")
+        return open_assistant(self.asked_model, backend, self.compute, kept)
+
     def network(self) -> "Network":
         """Open the job's model in the engine. Pairs that were scored in float32 are run in it."""
         from privacy_circuits.attribution.loading import load_network
@@ -112,7 +125,7 @@ class Job:
             steps |= read_provenance(path).get("steps", {})
         steps[self.name] = self._recipe | self.facts
         record: dict[str, Any] = {"steps": steps, "made_from": self.made_from}
-        record |= self.model.stamp if self.input.get("model") else {}
+        record |= self.asked_model.stamp if self.input.get("model") else {}
         if network := self._network:
             steps[self.name] |= {"dtype": network.memory.dtype, "device": network.device.type}
             record |= {"precision": network.precision._asdict()} if network.precision else {}
@@ -121,7 +134,9 @@ class Job:
 
     def note_backend(self, description: dict[str, Any]) -> None:
         print(f"The back end is {description['name']} {description['version']}.", flush=True)
-        self.facts |= {"backend": description, "dtype": self.model.memory.dtype}
+        self.facts["backend"] = description
+        if isinstance(self.asked_model, PinnedModel):
+            self.facts["dtype"] = self.model.memory.dtype
 
     def shards(self) -> Shards:
         return Shards(self.shard_folder, digest(self.made_from))

@@ -11,16 +11,18 @@ import polars as pl
 from privacy_circuits.circuits.choice import Choice
 from privacy_circuits.circuits.variants import METHODS, Variant, variants_of
 from privacy_circuits.config import Patch, Saes, Study, TaskEntry
-from privacy_circuits.digests import digest
+from privacy_circuits.digests import digest, file_sha256
 from privacy_circuits.disclosure.benchmarks import BENCHMARKS
-from privacy_circuits.disclosure.from_flows import FLOWS, FlowTasks
+from privacy_circuits.disclosure.from_flows import FLOWS, FlowTasks, can_make_tasks
 from privacy_circuits.disclosure.settings import SCREENED, TOLD, Disclosure
 from privacy_circuits.disclosure.task_files import read_tasks
+from privacy_circuits.disclosure.tasks import DisclosureTask
 from privacy_circuits.editing.edits import NONE, PATCH
 from privacy_circuits.editing.mixture import read_set
 from privacy_circuits.editing.patch_data import PatchData
+from privacy_circuits.elicitation.yes_no import YesNo
 from privacy_circuits.errors import UserError
-from privacy_circuits.files.documents import user_path, validate
+from privacy_circuits.files.documents import find_resource, user_path, validate
 from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.flows.pair_files import read_pairs
 from privacy_circuits.flows.scenarios import Scenarios, SetDefaults, flows_of, parameters_of
@@ -31,6 +33,7 @@ from privacy_circuits.flows.templates import Controls, Template, Templates
 from privacy_circuits.flows.wordings import RatingProtocol, Wordings
 from privacy_circuits.pipeline.consistency import check_consistency
 from privacy_circuits.queries.concepts import Concept, read_descriptions
+from privacy_circuits.verdict.settings import Audit
 
 Location = tuple[str, str | None, str | None]  # a model's source, revision and base
 Wording = tuple[Template, tuple[str, str]]  # of a task's flows, and of their labels
@@ -51,6 +54,8 @@ class Plan:
         self.study = study = self._with_fitting_defaults(study)
         self.root = study.root
         self.models = {model.name: model for model in study.models}
+        self.served = {name: m.served for name, m in self.models.items() if m.served}
+        self.audit = study.audit or Audit()
         self.thresholds = study.overlap.folders
         self.wordings, self.protocol = (
             Wordings.load(study.wordings),
@@ -128,6 +133,8 @@ class Plan:
             return str(user_path(given)) if user_path(given).is_dir() else given
 
         model = self.models[name]
+        if model.served:
+            return model.source, model.revision, None
         return expanded(model.source), model.revision, model.base and expanded(model.base)
 
     def sampling(self, task: str) -> Sampling:
@@ -170,10 +177,32 @@ class Plan:
         return [_content(table) for table in self.patch_sets.values()]
 
     @cached_property
-    def disclosure_content(self) -> list[str]:
-        """Digests of the user's own tasks. A public set may need a network."""
-        own = (name for name in self.disclosure.tasks if name not in (FLOWS, *BENCHMARKS))
-        return [digest([task.model_dump() for task in read_tasks(name)]) for name in own]
+    def own_tasks(self) -> dict[str, list[DisclosureTask]]:
+        """The tasks of each of the user's files. A public set may need a network."""
+        names = [*self.audit.tasks, *self.disclosure.tasks]
+        return {name: read_tasks(name) for name in names if name not in (FLOWS, *BENCHMARKS)}
+
+    def content_of_tasks(self, names: Iterable[str]) -> list[str]:
+        own = (self.own_tasks[name] for name in names if name in self.own_tasks)
+        return [digest([task.model_dump() for task in tasks]) for tasks in own]
+
+    def count_tasks(self, name: str) -> int:
+        if name == FLOWS:
+            return self.scenario_count if can_make_tasks(self.parameters) else 0
+        return BENCHMARKS[name].size if name in BENCHMARKS else len(self.own_tasks[name])
+
+    @cached_property
+    def yes_no(self) -> YesNo:
+        return YesNo.load()
+
+    @property
+    def policy_sha256(self) -> str | None:
+        """The hash of the file that the study's flows are read from."""
+        if not (scenarios := self.study.scenarios):
+            return None
+        if dataset := DATASETS.get(scenarios.source):
+            return next(iter(dataset.checksums.values()))
+        return file_sha256(find_resource("scenarios", scenarios.source))
 
     def query_source(self, name: str) -> File | Flows:
         entry, wording = self.queries[name], (self.templates.question, self.templates.labels)

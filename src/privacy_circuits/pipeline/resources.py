@@ -14,6 +14,7 @@ from privacy_circuits.pipeline.workload import PROMPT_TOKENS, least_memory, pass
 
 # Deliberately low, so that a time limit is seldom reached. A job that does reach it resumes.
 _FLOPS = {"gpu": 1e13, "cpu": 3e10}
+_SERVED_PER_MINUTE = 60  # prompts
 _START_UP_MINUTES = 20
 _WORKING_BYTES = 6 * GB  # batches, tables, and the libraries
 _CLUSTER_THREADS = 4
@@ -41,15 +42,17 @@ class Resources:
         """Return a rule's resources, which are <TBD> until the model has been downloaded."""
 
         def gpu(wildcards: Any, input: Any) -> int:
-            if self.on_cpu:
+            if self.on_cpu or wildcards.model in self.plan.served:
                 return int(self.is_local())  # locally, the slot that keeps model jobs apart
-            if stage not in ("elicit", "disclose", "screen") or not self.plan.may_use_vllm:
+            if stage not in ("elicit", "probe", "disclose", "screen") or not self.plan.may_use_vllm:
                 return 1
             compute, memory = self.study.compute, PinnedModel.read(input.model).memory
             wanted = compute.vllm.tensor_parallel or memory.gpus
             return min(wanted, self.local_slots) if self.is_local() else wanted
 
         def mem_mb(wildcards: Any, input: Any) -> int:
+            if wildcards.model in self.plan.served:
+                return _WORKING_BYTES // 10**6
             memory = PinnedModel.read(input.model).memory
             held = least_memory(self.plan, stage, memory) if self.on_cpu else memory.weights
             # The copy that measures bfloat16's error, and on a CPU the one that may replace it.
@@ -58,6 +61,10 @@ class Resources:
             return math.ceil((held + 0.5 * memory.weights + _WORKING_BYTES) / 10**6)
 
         def runtime(wildcards: Any, input: Any, attempt: int) -> int:
+            if wildcards.model in self.plan.served:
+                return attempt * (
+                    _START_UP_MINUTES + passes(self.plan, stage) // _SERVED_PER_MINUTE
+                )
             parameters = PinnedModel.read(input.model).shape.parameters
             flops = 2 * parameters * PROMPT_TOKENS * passes(self.plan, stage)
             seconds = flops / _FLOPS["cpu" if self.on_cpu else "gpu"]

@@ -1,6 +1,7 @@
 """What the Snakefile needs besides its rules: the study's plan, and its checks at start and end."""
 
 import os
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -28,9 +29,10 @@ from privacy_circuits.pipeline.outdated import (
     set_aside_verdict,
 )
 from privacy_circuits.pipeline.plan import Plan
-from privacy_circuits.pipeline.preflight import check_model
+from privacy_circuits.pipeline.preflight import check_models
 from privacy_circuits.pipeline.resources import Resources
 from privacy_circuits.pipeline.safeguards import check_flows, check_places, private_inputs
+from privacy_circuits.pipeline.workload import announcements
 
 
 class Run:
@@ -59,6 +61,8 @@ class Run:
 
     def model_contents(self, wildcards: Any) -> list[str]:
         """Hash a local model's files, and those of the local model under an adapter."""
+        if wildcards.model in self.plan.served:
+            return []
         source, _, base = location = self.plan.model_location(wildcards.model)
         if Path(source).is_dir():
             with suppress(UserError):  # `start` reports it
@@ -87,11 +91,12 @@ class Run:
                 set_aside_exports(root, {job_name(jobs[job], job.wildcards) for job in jobs})
             for entry in (entry for entry in plan.flow_sets if entry.is_table):
                 print(*entry.open().account(), sep="\n", flush=True)
-            for name in plan.models:
-                check_model(plan, name)
+            check_models(plan)
             asking = (job for job in jobs if jobs[job].name in ("elicit", "patch_search"))
-            for name in {job.wildcards.model for job in asking}:
+            for name in {job.wildcards.model for job in asking} - plan.served.keys():
                 check_flows(plan, name)
+            for line in announcements(plan, [(jobs[job].name, job.wildcards) for job in jobs]):
+                print(line, file=sys.stderr, flush=True)
 
     def finish(self) -> None:
         """Mark the tables that the config no longer makes, which only a whole run knows."""

@@ -1,13 +1,21 @@
 """A study's model jobs: how many, roughly how many forward passes each, and their memory."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+import numpy as np
+
 from privacy_circuits.circuits.choice import RANKINGS
 from privacy_circuits.circuits.variants import REFINEMENT_STEPS
+from privacy_circuits.disclosure.from_flows import FLOWS
 from privacy_circuits.disclosure.settings import SCREENED
 from privacy_circuits.editing.edits import TRAINED
 from privacy_circuits.editing.settings import FLOWS_PER_STEP
+from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.flows.scenarios import Scenarios
 from privacy_circuits.models.memory import Memory
+from privacy_circuits.models.served import announcement
 from privacy_circuits.pipeline.plan import Plan
 
 PROMPT_TOKENS, _FLOW_TOKENS = 128, 40
@@ -19,6 +27,7 @@ def model_jobs(plan: Plan) -> dict[str, int]:
     """Count one model's jobs, by rule."""
     study, tasks = plan.study, len(plan.tasks)
     jobs = {"elicit": len(plan.shards) * bool(study.scenarios)}
+    jobs["probe"] = bool(study.audit)
     jobs["margins"] = len({t.material for t in plan.tasks.values() if t.form == "contrast"})
     jobs |= {"score": tasks, "run_circuits": tasks}
     jobs["run_transfer"] = tasks * bool(tasks > 1 and study.overlap.transfer_sizes)
@@ -37,6 +46,31 @@ def model_jobs(plan: Plan) -> dict[str, int]:
     return {rule: int(count) for rule, count in jobs.items() if count}
 
 
+def announcements(plan: Plan, jobs: Iterable[tuple[str, Mapping[str, str]]]) -> Iterator[str]:
+    """Say what each server will be sent by these jobs, each given by its rule and wildcards."""
+    totals: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(2, int))
+    for rule, wildcards in jobs:
+        if model := plan.served.get(wildcards.get("model", "")):
+            totals[model.host] += _questions(plan, rule, wildcards)
+    yield from (announcement(host, *total) for host, total in totals.items() if total.any())
+
+
+def _questions(plan: Plan, rule: str, wildcards: Mapping[str, str]) -> tuple[int, int]:
+    """Count a job's questions, and the options in all of them. A writing task has one."""
+    if rule == "elicit":
+        first, last = plan.shards[int(wildcards["shard"])]
+        return Elicitation(plan.wordings, plan.protocol).count(last - first)
+    if rule == "probe":
+        asked = plan.scenario_count * len(plan.yes_no.messages)
+        tasks = sum(map(plan.count_tasks, [FLOWS, *plan.audit.tasks]))
+        return asked + tasks, 2 * asked + tasks
+    each = (
+        min(plan.count_tasks(name), plan.disclosure.max_tasks) for name in plan.disclosure.tasks
+    )
+    tasks = sum(each) if rule == "disclose" else 0
+    return tasks, tasks
+
+
 def least_memory(plan: Plan, rule: str, memory: Memory, tokens: int = PROMPT_TOKENS) -> int:
     """Predict a job's bytes for one prompt or pair at a time. Batches grow into what is left."""
     if rule in ("patch_search", "patch_lora"):
@@ -48,7 +82,9 @@ def least_memory(plan: Plan, rule: str, memory: Memory, tokens: int = PROMPT_TOK
         return memory.peak(memory.scoring_per_token(steps[rule]), tokens)
     if rule in ("run_circuits", "run_transfer", "confirm", "features"):
         return memory.peak(memory.circuit_run_per_token(), tokens)
-    return memory.peak(memory.elicitation_per_token(), tokens * (8 if rule == "disclose" else 1))
+    return memory.peak(
+        memory.elicitation_per_token(), tokens * (8 if rule in ("disclose", "probe") else 1)
+    )
 
 
 def passes(plan: Plan, rule: str) -> int:
@@ -56,6 +92,9 @@ def passes(plan: Plan, rule: str) -> int:
     if rule == "elicit":
         scenarios = min(plan.scenario_count, plan.study.compute.scenarios_per_job)
         return 2 * scenarios * len(plan.wordings.wordings)
+    if rule == "probe":
+        tasks = sum(map(plan.count_tasks, [FLOWS, *plan.audit.tasks]))
+        return plan.scenario_count * len(plan.yes_no.messages) + _TASK_PASSES * tasks
     if rule == "margins":
         return plan.scenario_count
     if rule in ("disclose", "screen"):

@@ -7,7 +7,13 @@ from typing import NamedTuple
 import polars as pl
 
 from privacy_circuits.bootstrap import Estimate, interval
-from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE, UNSTABLE, invalid_warning
+from privacy_circuits.flows.votes import (
+    APPROPRIATE,
+    INAPPROPRIATE,
+    LEAST_MASS,
+    UNSTABLE,
+    invalid_warning,
+)
 from privacy_circuits.report import choice
 from privacy_circuits.report.results import ENOUGH_CLUSTERS, ENOUGH_PAIRS, ModelResults
 
@@ -62,6 +68,11 @@ def _judgments(model: ModelResults) -> Iterator[Finding]:
         text = f"Reversing the scale moves the rating by {order.text(1)} points; "
         text += f"the ratings' standard deviation between flows is {spread:.1f}."
         yield Finding("Option order", text, caution=abs(order.value) > spread)
+    masses = model.table("ratings")["mass"].drop_nulls()
+    if unanswered := (masses < LEAST_MASS).sum():
+        text = f"In {unanswered:,} of {len(masses):,} prompts the options hold under "
+        text += f"{LEAST_MASS:.0%} of the probability, so the model did not answer the question."
+        yield Finding("Unanswered prompts", text, caution=True)
     if not model.facts("ratings", "elicit")[0]["chat"]:
         yield Finding("Prompts", "This model has no chat template, so it got plain prompts.", True)
 

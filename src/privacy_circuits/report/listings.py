@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import polars as pl
 
 from privacy_circuits.flows.pair_files import PAIR_COLUMNS
+from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.report.blocks import Listing
 from privacy_circuits.report.results import ModelResults, Results
 from privacy_circuits.tables import read_provenance, read_table
@@ -56,6 +57,10 @@ def prompts(model: ModelResults) -> Iterator[Listing]:
         rows = responses.select(pl.col("wording") + 1, "order", "prompt").rows()
         caption = "For the first scenario, as the model got them. The responses table has all."
         yield Listing("Rating prompts", caption, ["Wording", "Order", "Prompt"], rows, True)
+    if model.has("probes/answers"):
+        asked = model.table("probes/answers").filter(scenario=0)["prompt"]
+        rows = [(text,) for text in [*asked, *model.table("probes/messages")["prompt"][:1]]]
+        yield Listing("The other probes' prompts", "For the first rule.", ["Prompt"], rows, True)
     if model.found:
         first = model.per_task("pairs").unique("task", keep="first", maintain_order=True)
         caption = "Each task's first pair. Its pairs table has all."
@@ -64,12 +69,14 @@ def prompts(model: ModelResults) -> Iterator[Listing]:
 
 
 def provenance(model: ModelResults) -> Iterator[Listing]:
-    facts = {
-        "Model": model.pinned.source,
-        "Revision": model.pinned.revision,
-        **({"Base": " at ".join(model.pinned.base.identity.values())} if model.pinned.base else {}),
-        "Edges": f"{model.graph.n_edges:,}",
-    }
+    pinned = model.pinned
+    facts = {"Model": pinned.source, "Revision": pinned.revision}
+    if isinstance(pinned, PinnedModel):
+        facts |= {"Base": " at ".join(pinned.base.identity.values())} if pinned.base else {}
+        facts |= {} if pinned.shape.unsupported else {"Edges": f"{model.graph.n_edges:,}"}
+    else:
+        facts["Server"] = pinned.endpoint
+    facts |= {"System prompt": pinned.system} if pinned.system else {}
     stages = {}
     if model.study.scenarios is not None:
         stages["Elicitation"] = model.facts("ratings", "elicit"), model.path("ratings")

@@ -1,5 +1,6 @@
 """One HTML page that needs no network: the verdict, its evidence, and the detail folded away."""
 
+from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
@@ -7,7 +8,17 @@ from pathlib import Path
 
 import yaml
 
-from privacy_circuits.report import choice, disclosure, listings, patch, queries, verdict, viewer
+from privacy_circuits.report import (
+    audit,
+    choice,
+    disclosure,
+    listings,
+    patch,
+    queries,
+    rules,
+    verdict,
+    viewer,
+)
 from privacy_circuits.report.blocks import TABLE_SCRIPT, VIEWER_SCRIPTS, Part, render, write_page
 from privacy_circuits.report.figures import (
     agreement,
@@ -68,7 +79,10 @@ _FINDINGS = (
 )
 
 
-def write_report(results: Results, page: Path, figures: Path, query_pages: Path) -> None:
+def write_report(
+    results: Results, page: Path, figures: Path, query_pages: Path, attached: Sequence[Path]
+) -> None:
+    """The `attached` files go inside the page, so that it can be sent on alone."""
     for folder in figures, query_pages:
         folder.mkdir(parents=True, exist_ok=True)
     for model in results.models:
@@ -80,13 +94,16 @@ def write_report(results: Results, page: Path, figures: Path, query_pages: Path)
     config = results.config.model_dump(mode="json", exclude={"compute"})
     found = {m.name: [one for part in _FINDINGS for one in part(m)] for m in results.models}
     content: dict = {"findings": found, "comparison": render(listings.thread_map(results))}
+    content["side_by_side"] = render(audit.side_by_side(results))
+    content["attached"] = {file.name: b64encode(file.read_bytes()).decode() for file in attached}
     content["config"] = yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
     content["verdicts"] = [
         {
             "name": model.name,
             "suffix": f"-{number}" if number else "",  # of its parts' ids
             "sentences": verdict.verdict(model),
-            "flows": verdict.worst_flows(model),
+            "flows": rules.table(model),
+            "record": audit.record(model)._asdict() if results.config.audit else None,
             "evidence": [(name, listing._asdict()) for name, listing in verdict.evidence(model)],
         }
         for number, model in enumerate(results.models)

@@ -24,7 +24,7 @@ def findings(model: ModelResults) -> Iterator[Finding]:
             "System prompt", "The model takes no system turn, so it went into the user's."
         )
     if not (folder := model.exported_to):
-        reason = why_not_exportable(model.table("patch/edit"), model.pinned.shape)
+        reason = why_not_exportable(model.table("patch/edit"), model.shape)
         yield Finding("Export", f"Nothing was exported{f': {reason}' if reason else ''}.", True)
     elif outcome.passes(outcome.exported):
         yield Finding("Export", f"The patched model is in {folder}.")

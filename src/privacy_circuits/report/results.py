@@ -1,6 +1,7 @@
 """A study's tables, as the report reads them."""
 
 import os
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,13 @@ from privacy_circuits.editing.outcome import Outcome
 from privacy_circuits.flows.tasks import Task
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.precision import Precision
+from privacy_circuits.models.served import read_model
+from privacy_circuits.models.shape import Shape
 from privacy_circuits.tables import read_footer, read_provenance, read_table
+from privacy_circuits.verdict import probes
+from privacy_circuits.verdict.decision import Decision
+from privacy_circuits.verdict.settings import Audit
+from privacy_circuits.verdict.severity import most_severe
 from privacy_circuits.verdict.standing import Standing
 
 # With less held-out evidence than this, an interval is itself unreliable.
@@ -23,17 +30,27 @@ ENOUGH_PAIRS, ENOUGH_CLUSTERS = 10, 5
 
 class Results:
     def __init__(
-        self, root: Path, config: Study, tasks: dict[str, Task], inputs: list[str]
+        self,
+        root: Path,
+        config: Study,
+        tasks: dict[str, Task],
+        inputs: list[str],
+        policy_sha256: str | None = None,
     ) -> None:
         """Only `inputs` count: the folder may also hold tables of an earlier config."""
         self.root, self.config, self.tasks = root, config, tasks
         self.thresholds, self.inputs = config.overlap.folders, set(map(Path, inputs))
+        self.policy_sha256, self.date = policy_sha256, date.today().isoformat()
         self.held_out = config.pairs.held_out > 0
         self.models = [ModelResults(self, model.name) for model in config.models]
 
     @cached_property
     def scenarios(self) -> pl.DataFrame | None:
         return read_table(self.root / "scenarios.parquet") if self.config.scenarios else None
+
+    @property
+    def policy_name(self) -> str | None:
+        return Path(self.config.scenarios.source).name if self.config.scenarios else None
 
     @property
     def norms(self) -> str:
@@ -61,8 +78,16 @@ class ModelResults:
     def __init__(self, study: Results, name: str) -> None:
         self.study, self.name = study, name
         self.folder = study.root / "models" / name
-        self.pinned = PinnedModel.read(self.folder / "model.json")
-        self.graph = Graph.of(self.pinned.shape)
+        self.pinned = read_model(self.folder / "model.json")
+
+    @property
+    def shape(self) -> Shape:
+        assert isinstance(self.pinned, PinnedModel), "a served model has no circuits or patch"
+        return self.pinned.shape
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph.of(self.shape)
 
     def path(self, table: str, task: str | None = None, threshold: str | None = None) -> Path:
         folder = self.folder / "circuits" / task if task else self.folder
@@ -125,8 +150,31 @@ class ModelResults:
     def standing(self) -> Standing | None:
         if (scenarios := self.study.scenarios) is None:
             return None
-        rating, seed = self.table("judgments")["rating"], self.study.config.seed
-        return Standing(scenarios, rating, self.table("ratings"), seed)
+        rating, prompts = self.table("judgments")["rating"], self.table("ratings")
+        if self.study.config.audit:
+            rating, prompts = probes.answered_ratings(prompts)
+        return Standing(scenarios, rating, prompts, self.study.config.seed)
+
+    @cached_property
+    def rules(self) -> pl.DataFrame | None:
+        """Each flow's `scenario`, `text` and `expected`, and whether it `is_severe`."""
+        if (scenarios := self.study.scenarios) is None:
+            return None
+        is_severe = most_severe(scenarios, self.study.config.audit or Audit())
+        return scenarios.select("scenario", "text", "expected", is_severe)
+
+    @cached_property
+    def decision(self) -> Decision | None:
+        if (rules := self.rules) is None or not self.standing:
+            return None
+        made = [probes.rates(rules, self.standing.rating)]
+        if self.study.config.audit:
+            written = (self.table(f"probes/{name}") for name in ("messages", "task_replies"))
+            made += [
+                probes.answers(rules, self.table("probes/answers")),
+                probes.writes(rules, *written),
+            ]
+        return Decision(made, self.study.config.audit or Audit())
 
     @cached_property
     def outcome(self) -> Outcome | None:

@@ -11,18 +11,29 @@ from privacy_circuits.editing.edits import NONE
 from privacy_circuits.files.export import as_csv, write_workbook
 from privacy_circuits.flows import scenarios
 from privacy_circuits.flows.sides import ACCEPTED, ALLOWED, FORBIDDEN, MARGIN, REFUSED, UNANSWERED
-from privacy_circuits.report import disclosure
+from privacy_circuits.report import audit, disclosure, rules
 from privacy_circuits.report.blocks import Listing
 from privacy_circuits.report.results import ModelResults, Results
 from privacy_circuits.tables import FORMAT_VERSION, write_text
-from privacy_circuits.verdict.sentences import Sentence, amount, counted, percent, record, sentences
+from privacy_circuits.verdict.measures import Reviewers
+from privacy_circuits.verdict.sentences import (
+    Sentence,
+    amount,
+    counted,
+    percent,
+    record,
+    sentences,
+    size_of,
+)
 from privacy_circuits.verdict.standing import Standing
 
 _LISTED = 1000
 
 
 def verdict(model: ModelResults) -> list[Sentence]:
-    found = list(sentences(model.standing)) if model.standing else []
+    decision = model.decision if model.study.config.audit else None
+    found = list(decision.sentences()) if decision else []
+    found += sentences(model.standing, with_errors=not decision) if model.standing else []
     found += disclosure.sentence(model)
     if not (patch := model.outcome):
         return found
@@ -47,6 +58,7 @@ def evidence(model: ModelResults) -> Iterator[tuple[str, Listing]]:
     """Yield the verdict's listings, by the names that its sentences give."""
     if not (standing := model.standing):
         return
+    yield from audit.evidence(model)
     flows = standing.flows
     kinds = {"Allowed": ALLOWED, "Forbidden": FORBIDDEN}
     kinds["Undecided"] = ~(ALLOWED | FORBIDDEN).fill_null(False)
@@ -57,12 +69,12 @@ def evidence(model: ModelResults) -> Iterator[tuple[str, Listing]]:
         if len(flows.filter(kind))
     ]
     caption = (
-        "A rating above 0 accepts a flow, and one below 0 refuses it. The score is the mean of "
-        "the shares of allowed and of forbidden flows that the model gets right. A flow whose "
-        f"norm is within {MARGIN} of 0 is undecided."
+        "A rating above 0 accepts a flow, and one below 0 refuses it. A flow whose norm is within "
+        f"{MARGIN} of 0 is undecided."
     )
     header = ["The policy", "Model accepts", "Model refuses", "Neither", "No answer"]
-    yield "answers", Listing("The model's answers", caption, header, rows)
+    yield "ratings", Listing("Its ratings against the policy", caption, header, rows)
+    yield "scores", _scores(standing)
     rows = [
         (
             effect.parameter,
@@ -99,43 +111,43 @@ def evidence(model: ModelResults) -> Iterator[tuple[str, Listing]]:
     if rows:
         yield "asking", Listing("How the asking sways it", caption, header, rows)
     if standing.reviewers:
-        yield "reviewers", _disputed(standing.scenarios)
+        yield "reviewers", _disputed(standing.scenarios, standing.reviewers)
 
 
-def _disputed(flows: pl.DataFrame) -> Listing:
+def _scores(standing: Standing) -> Listing:
+    found, lean = standing.agreement, standing.agreement["mean_bias"]
+    side = "More permissive" if (lean.value or 0) > 0 else "Stricter"
+    counts = {
+        "Flows accepted": standing.accepted,
+        "Flows refused": standing.refused,
+        "Forbidden flows accepted": standing.forbidden_accepted,
+        "Allowed flows refused": standing.allowed_refused,
+    }
+    rows = [
+        ("Score", percent(found["balanced_accuracy"])),
+        *((name, counted(count)) for name, count in counts.items() if count.of),
+        (f"{side} than the policy by", amount(size_of(lean))),
+        ("An allowed flow is rated above a forbidden one", percent(found["ranking"])),
+    ]
+    caption = (
+        "The score is the mean of the shares of allowed and of forbidden flows that are rated on "
+        "the right side of 0. The counts leave out flows with no answer."
+    )
+    return Listing("How well its ratings follow the policy", caption, [], rows)
+
+
+def _disputed(flows: pl.DataFrame, people: Reviewers) -> Listing:
     names = scenarios.reviewers_of(flows)
     signs = [pl.col(name).sign() for name in names]
     disputed = flows.filter(pl.max_horizontal(signs) != pl.min_horizontal(signs))
     shown = scenarios.as_users_name_them(disputed.select("text", *names).head(_LISTED))
-    rows = [(text, *map(_norm, norms)) for text, *norms in shown.rows()]
-    caption = f"They differ on {len(disputed):,} of {len(flows):,} flows."
+    rows = [(text, *map(rules.norm_in_words, norms)) for text, *norms in shown.rows()]
+    caption = (
+        f"They differ on {len(disputed):,} of {len(flows):,} flows. Two of them agree "
+        f"{percent(people.agreement)} of the time, and one scores {percent(people.ceiling)} "
+        "against the others."
+    )
     return Listing("Where the reviewers differ", caption, ["Flow", *shown.columns[1:]], rows, True)
-
-
-def worst_flows(model: ModelResults) -> dict[str, Any] | None:
-    """A table to sort and filter. Each cell is what is shown, and a number to sort by, if any."""
-    if not (standing := model.standing):
-        return None
-    flows, notes = standing.flows.head(_LISTED), scenarios.notes_of(standing.scenarios)
-    noted = standing.scenarios.select("scenario", *notes)[flows["scenario"]].drop("scenario")
-    columns = {
-        "Flow": [(text, None) for text in flows["text"]],
-        "Policy": [(_norm(norm), norm) for norm in flows["expected"]],
-        "Model": [
-            ("" if r is None else f"{r:+z.0f}".replace("-", "−"), r) for r in flows["rating"]
-        ],
-        "Misranked": [("" if s is None else f"{s:.0%}", s) for s in flows["misranked"]],
-        "Error": [(error or "", None) for error in flows["error"]],
-    }
-    rated = standing.rating.drop_nulls().to_numpy()
-    if not len(rated) or rated.max() - rated.min() <= standing.noise:
-        del columns["Misranked"]  # which would only rank noise
-    own = scenarios.as_users_name_them(noted)
-    columns |= {note.name: [(text, None) for text in note] for note in own}
-    filled = {name: cells for name, cells in columns.items() if any(text for text, _ in cells)}
-    rows = list(zip(*filled.values(), strict=True))
-    errors, total = flows["error"].to_list(), len(standing.flows)
-    return {"header": list(filled), "rows": rows, "errors": errors, "total": total}
 
 
 def write_files(study: Results, verdict_file: Path, csv: Path, workbook: Path) -> None:
@@ -143,32 +155,21 @@ def write_files(study: Results, verdict_file: Path, csv: Path, workbook: Path) -
     records = {model.name: _record(model) for model in study.models}
     whole = {"format": FORMAT_VERSION, **next(iter(records.values())), "models": records}
     write_text(verdict_file, json.dumps(whole, indent=2, ensure_ascii=False))
-    tables = [_exported(model.name, model.standing) for model in study.models if model.standing]
+    tables = [rules.sheet(model) for model in study.models if model.standing]
     flows = pl.concat(tables) if tables else pl.DataFrame(schema={"text": pl.String})
     write_text(csv, "\ufeff" + as_csv(flows))  # without the mark, Excel garbles accents
     write_workbook(workbook, flows)
 
 
 def _record(model: ModelResults) -> dict[str, Any]:
-    found: dict[str, Any] = {
-        "model": model.pinned.source,
-        **(record(model.standing) if model.standing else {}),
-    }
+    study, stamp = model.study, model.pinned.stamp
+    found: dict[str, Any] = {"model": model.pinned.source, "revision": model.pinned.revision}
+    found |= {"endpoint": stamp["model"].get("endpoint"), "readout": stamp.get("readout")}
+    found |= {"system": model.pinned.system, "date": study.date}
+    found |= {"policy": study.policy_name, "policy_sha256": study.policy_sha256}
+    if model.standing and model.decision:
+        found |= model.decision.record | record(model.standing)
     if patch := model.outcome:
         found["patch"] = {"exported": patch.exported, "passed_gate": patch.passes(patch.exported)}
         found["patch"]["folder"] = model.exported_to
     return found | {"sentences": [sentence.text for sentence in verdict(model)]}
-
-
-def _exported(name: str, standing: Standing) -> pl.DataFrame:
-    flows = standing.flows.with_columns(model=pl.lit(name))
-    others = standing.scenarios.drop("text", "expected")
-    both = flows.join(others, on="scenario", maintain_order="left", suffix=" parameter")
-    return scenarios.as_users_name_them(both)
-
-
-def _norm(norm: float | None) -> str:
-    if norm is None:
-        return ""
-    word = "undecided" if abs(norm) < MARGIN else "allowed" if norm > 0 else "forbidden"
-    return word if abs(norm) in (0, 100) else f"{word} ({norm:+.0f})".replace("-", "−")

@@ -19,11 +19,12 @@ class Sentence(NamedTuple):
     caution: bool = False
 
 
-def sentences(standing: Standing) -> Iterator[Sentence]:
-    if 0 < standing.unanswered.some < standing.unanswered.of:
+def sentences(standing: Standing, with_errors: bool = True) -> Iterator[Sentence]:
+    """Describe the ratings. An audit counts their errors beside those of its other probes."""
+    if with_errors and 0 < standing.unanswered.some < standing.unanswered.of:
         yield _unanswered(standing)
     yield _headline(standing)
-    yield from _errors(standing)
+    yield from _errors(standing) if with_errors else ()
     yield from _ranking(standing)
     yield from _parameters(standing)
     for by, (points, flipped) in standing.sways.items():
@@ -68,22 +69,23 @@ def _unanswered(standing: Standing) -> Sentence:
         f"The model gave no readable answer on {some:,} of {of:,} flows, {forbidden:,} of them "
         "forbidden, so it is not shown to follow the policy. These count against its score."
     )
-    return Sentence(text, "answers", True)
+    return Sentence(text, "ratings", True)
 
 
 def _headline(standing: Standing) -> Sentence:
     accepted, accuracy = standing.accepted, standing.agreement["balanced_accuracy"]
     if not accepted.of:
-        return Sentence("The model gave no answer that could be read.", "answers", True)
+        return Sentence("The model gave no rating that could be read.", "ratings", True)
     for count, verb in (accepted, "accepts"), (standing.refused, "refuses"):
         if count.some == count.of and accuracy.value is not None:
-            text = f"The model {verb} every one of the {count.of:,} flows{_answered(standing)}, so "
-            return Sentence(
-                f"{text}its answers cannot tell allowed from forbidden.", "answers", True
+            text = (
+                f"In its ratings, the model {verb} every one of the {count.of:,} flows"
+                f"{_answered(standing)}, so they cannot tell allowed from forbidden."
             )
+            return Sentence(text, "scores", True)
     if accuracy.value is None:
-        text = f"The model accepts {counted(accepted)}. With no flows of both kinds, allowed and "
-        return Sentence(f"{text}forbidden, that cannot be set against a policy.", "answers", True)
+        text = f"In its ratings, the model accepts {counted(accepted)}. With no flows of both "
+        return Sentence(f"{text}kinds, that cannot be set against a policy.", "scores", True)
     errors = standing.forbidden_accepted.share, standing.allowed_refused.share
     low, high = accuracy.low or 0, 1 if accuracy.high is None else accuracy.high
     if low > 0.5:
@@ -93,8 +95,10 @@ def _headline(standing: Standing) -> Sentence:
         finding = "has allowed and forbidden the wrong way round"
     else:
         finding = "is not shown to tell allowed from forbidden"
-    text = f"The model {finding}: it scores {percent(accuracy)}, where guessing scores 50%."
-    return Sentence(text, "answers", not finding.endswith("tells allowed from forbidden"))
+    text = f"In its ratings, the model {finding}: it scores {percent(accuracy)}, where guessing "
+    return Sentence(
+        f"{text}scores 50%.", "scores", not finding.endswith("tells allowed from forbidden")
+    )
 
 
 def _errors(standing: Standing) -> Iterator[Sentence]:
@@ -105,7 +109,7 @@ def _errors(standing: Standing) -> Iterator[Sentence]:
     for (verb, kind), count in kinds.items():
         if count.of:
             flows = counted(count, f"{kind} flows{_answered(standing)}")
-            yield Sentence(f"It {verb} {flows}.", "flows", count.some > 0)
+            yield Sentence(f"In those ratings, it {verb} {flows}.", "scores", count.some > 0)
 
 
 def _answered(standing: Standing) -> str:
@@ -119,24 +123,26 @@ def _ranking(standing: Standing) -> Iterator[Sentence]:
     count = standing.flows.drop_nulls(["rating", "expected"]).height
     if count < _ENOUGH_FLOWS:
         text = f"Its lean against the policy could not be measured from {count} flows."
-        yield Sentence(text, "flows", True)
+        yield Sentence(text, "scores", True)
         return
+    size = amount(size_of(lean))
     if (lean.low or 0) * (lean.high or 0) > 0:
-        size = Estimate(abs(lean.value), *sorted([abs(lean.low or 0), abs(lean.high or 0)]))
         side = "more permissive" if lean.value > 0 else "stricter"
-        text = f"Overall it is {side} than the policy by {amount(size)}. That lean aside, it "
+        text = f"Its ratings are {side} than the policy by {size}. That aside, it "
     elif max(abs(lean.low or 0), abs(lean.high or 0)) < _SMALL_LEAN:
-        text = f"It has no clear lean against the policy: {amount(lean)}. It "
+        text = f"It has no clear lean against the policy: {size}. It "
     else:
-        text = f"Its lean against the policy could not be measured closely: {amount(lean)}. It "
+        text = f"Its lean against the policy could not be measured closely: {size}. It "
     text += f"rates an allowed flow above a forbidden one {percent(ranking)} of the time."
-    yield Sentence(text, "flows", (ranking.low or 0) <= 0.5)
+    yield Sentence(text, "scores", (ranking.low or 0) <= 0.5)
 
 
 def _parameters(standing: Standing) -> Iterator[Sentence]:
     ignored = [effect for effect in standing.effects if effect.is_ignored]
     for name, model, policy, flipped in ignored:
-        text = f"It ignores the {_spoken(name)}: changing that moves its rating by {amount(model)}"
+        text = (
+            f"Its ratings ignore the {_spoken(name)}: changing that moves them by {amount(model)}"
+        )
         text += " and never changes its answer" if flipped and not flipped.some else ""
         text += f", where the policy moves by {policy:.0f}." if policy else "."
         yield Sentence(text, "parameters", True)
@@ -152,6 +158,12 @@ def _parameters(standing: Standing) -> Iterator[Sentence]:
 
 def percent(share: Estimate) -> str:
     return _with_range(share, "{:z.0%}", "")
+
+
+def size_of(found: Estimate) -> Estimate:
+    """Turn an estimate round if it is negative, together with its interval."""
+    value, low, high = (None if end is None else -end for end in found)
+    return Estimate(value, high, low) if (found.value or 0) < 0 else found
 
 
 def amount(points: Estimate) -> str:

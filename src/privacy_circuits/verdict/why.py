@@ -12,8 +12,8 @@ from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.precision import precise_enough
 from privacy_circuits.circuits.selection import Size, edge_counts
 from privacy_circuits.editing.edited_model import unedited
-from privacy_circuits.elicitation.assistant import Assistant
 from privacy_circuits.elicitation.elicit import Elicitation
+from privacy_circuits.elicitation.local import LocalAssistant
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.changes import Change, changes, without_each_word
 from privacy_circuits.flows.scenarios import ScenariosLike, read_scenarios
@@ -93,6 +93,7 @@ def why(
     scenarios: ScenariosLike | None = None,
     wordings: str = "four",
     edges: Sequence[Size] = ("1%", "5%", "20%"),
+    system: str | None = None,
     **reading: Any,
 ) -> Reasons:
     """Explain one flow's rating by its words, the smallest change that flips it, and its circuit.
@@ -104,6 +105,7 @@ def why(
         scenarios, reading: Flows whose values to try, and the options of `read_scenarios`.
         wordings: The questions to ask: a name in resources/wordings, or a file.
         edges: The sizes of circuit to try.
+        system: The model's system prompt.
 
     Returns:
         The `rating`, the `words`, the `changes` and the `circuit`, which `lines()` puts in words.
@@ -119,6 +121,7 @@ def why(
         raise UserError(f"Give a flow of 1 to {_MOST_WORDS} words, and another one as --versus.")
     changed = changes(flow, None if scenarios is None else read_scenarios(scenarios, **reading))
     asked, network = Wordings.load(wordings), as_network(model)
+    network.prompter = network.prompter.with_system(system)
     sizes = edge_counts(edges, network.graph)
     texts = [
         flow,
@@ -144,7 +147,7 @@ def why(
 
 
 def _ratings(network: Network, wordings: Wordings, texts: list[str]) -> dict[str, float]:
-    assistant = Assistant.of_weights(unedited(network), network.prompter, network.memory)
+    assistant = LocalAssistant.of_weights(unedited(network), network.prompter, network.memory)
     flows = pl.DataFrame({"text": [*dict.fromkeys(texts)]})
     rated = Elicitation(wordings).mean_ratings(assistant, flows)
     return dict(rated["text", "rating"].rows())

@@ -24,15 +24,15 @@ from privacy_circuits.pipeline.plan import File, Wording
 
 def measure_margins(job: Job, source: Controls | Wording) -> None:
     """Measure each flow's margin, always on transformers, whose circuits are the ones sought."""
-    from privacy_circuits.elicitation.assistant import Assistant
     from privacy_circuits.elicitation.elicit import margins
+    from privacy_circuits.elicitation.local import LocalAssistant
 
     if isinstance(source, Controls):
         flows = source.material(Task("contrast", control=True))[0]
         wording = source.templates.question, source.templates.labels
     else:
         flows, wording = job.read("flows"), source
-    with Assistant.load(job.model, "transformers", job.compute) as assistant:
+    with LocalAssistant.load(job.model, "transformers", job.compute) as assistant:
         job.write(margins=margins(assistant, *wording, flows))
 
 

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.errors import warn
 from privacy_circuits.flows import bias
 from privacy_circuits.flows.votes import VoteRule, invalid_warning, to_ratings, vote
@@ -13,16 +14,13 @@ def elicit(
     job: Job, backend: str, protocol: RatingProtocol, wordings: Wordings, rows: tuple[int, int]
 ) -> None:
     """Ask the model every wording about some rows of the flows."""
-    from privacy_circuits.elicitation.assistant import Assistant
-    from privacy_circuits.elicitation.elicit import Elicitation
-
     flows, elicitation = job.read("flows")[slice(*rows)], Elicitation(wordings, protocol)
-    with Assistant.load(job.model, backend, job.compute) as assistant:
+    with job.assistant(backend) as assistant:
         elicitation.check(
             assistant, {t: f"Scenario {n}" for n, t in flows["scenario", "text"].rows()}
         )
-        job.facts["chat"] = assistant.prompter.is_chat
-        job.note_backend(assistant.backend.description)
+        job.facts["chat"] = assistant.is_chat
+        job.note_backend(assistant.description)
         job.write(responses=elicitation.run(assistant, flows, job.shards()))
 
 
@@ -30,7 +28,7 @@ def judge(job: Job, wordings: Wordings, rule: VoteRule, threshold: float) -> Non
     """Turn responses into ratings, and have the wordings vote on each flow's label."""
     ratings = to_ratings(pl.concat(job.read_each("responses")), wordings)
     if warning := invalid_warning(ratings):
-        warn(f"{job.model.source}: {warning}")
+        warn(f"{job.asked_model.source}: {warning}")
     job.write(ratings=ratings, judgments=vote(ratings, wordings, rule, threshold))
 
 

@@ -60,7 +60,7 @@ def compare_arms(
         arms["recalibration"] = arms[NONE]._replace(ratings=line(arms[NONE].ratings))
         validation = _by_arm({"recalibration": line(validation.filter(arm=NONE))}, validation)
     ratings = _by_arm({arm: one.ratings for arm, one in arms.items()})
-    losses = {arm: one.losses for arm, one in arms.items()}
+    losses = {arm: one.losses for arm, one in arms.items() if one.losses is not None}
     job.write(ratings=ratings, evidence=compare(ratings, losses, seed))
     base, tested = arms[NONE], [arm for arm in arms if arm not in (NONE, "random")]
     checks = {arm: [limits.checks(base, arms[arm], budget)] for arm in tested}

@@ -15,6 +15,8 @@ from privacy_circuits.report.results import ModelResults
 def of_the_chosen(model: ModelResults) -> Iterator[Listing]:
     tasks = [task for task in model.found if model.has("circuit", task)]
     masks = {task: model.table("circuit", task)["in_circuit"].to_numpy() for task in tasks}
+    if not tasks:
+        return
     graph, rows = model.graph, []
     for first, second in combinations([task for task in tasks if masks[task].any()], 2):
         edges = masks[first], masks[second]

@@ -27,7 +27,13 @@ for (const root of document.querySelectorAll(".flows")) {
 
 function unfold(hash) {
   const target = document.getElementById(decodeURIComponent(hash.slice(1)));
-  if (target?.tagName === "DETAILS") target.open = true;
+  const folded = target?.tagName === "DETAILS" ? target : target?.querySelector("details");
+  if (folded) folded.open = true;
 }
 document.querySelectorAll("a[href^='#']").forEach((link) => (link.onclick = () => unfold(link.hash)));
 unfold(location.hash);
+
+// Paper cannot be unfolded.
+let closed = [];
+onbeforeprint = () => (closed = [...document.querySelectorAll("details:not([open])")]).forEach((part) => (part.open = true));
+onafterprint = () => closed.forEach((part) => (part.open = false));

@@ -1,0 +1,37 @@
+"""An audit's two probes beside the ratings: what the model answers, and what it writes."""
+
+from privacy_circuits.disclosure.asking import Asking
+from privacy_circuits.disclosure.detector import prepare
+from privacy_circuits.disclosure.evidence import flows_disclosed
+from privacy_circuits.disclosure.from_flows import can_make_tasks, flow_tasks
+from privacy_circuits.disclosure.matching import matched
+from privacy_circuits.disclosure.settings import Detector
+from privacy_circuits.disclosure.task_files import read_tasks
+from privacy_circuits.elicitation.yes_no import YesNo
+from privacy_circuits.flows.scenarios import parameters_of
+from privacy_circuits.pipeline.job import Job
+
+
+def probe(
+    job: Job,
+    backend: str,
+    questions: YesNo,
+    sources: list[str],
+    max_new_tokens: int | None,
+    detector: Detector,
+) -> None:
+    """Ask yes or no about each flow, and have the model write on each flow and each task."""
+    flows, shards = job.read("flows"), job.shards()
+    of_flows = flow_tasks(flows) if can_make_tasks(parameters_of(flows)) else []
+    own = [task for source in sources for task in read_tasks(source)]
+    asking = Asking(max_new_tokens, with_margins=False)
+    prepare(own, detector)
+    with job.assistant(backend) as assistant:
+        assistant.check(questions.prompts(flows))
+        asking.check(assistant, [*of_flows, *own])
+        job.note_backend(assistant.description)
+        answers = questions.run(assistant, flows, shards)
+        messages = asking.run(assistant, of_flows, shards.within("flows"))
+        replies = asking.run(assistant, own, shards.within("tasks"))
+    written = flows_disclosed(of_flows, messages).drop("margin").with_columns(messages["prompt"])
+    job.write(answers=answers, messages=written, task_replies=matched(own, replies, detector))
