@@ -55,8 +55,9 @@ def planted(folder, flows, accepts):
     )
     optimiser = torch.optim.Adam(model.parameters(), 0.005)
     for _ in range(500):
-        loss = torch.nn.functional.cross_entropy(TreeRun(model).option_logprobs(requests), answers)
-        if loss < 0.003:
+        # Not normalised over the options, which an audit needs to hold the probability.
+        loss = torch.nn.functional.nll_loss(TreeRun(model).option_logprobs(requests), answers)
+        if loss < 0.05:
             break
         optimiser.zero_grad()
         loss.backward()

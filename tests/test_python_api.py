@@ -50,7 +50,8 @@ def test_compare_takes_loaded_models_and_makes_tasks_from_its_flows(loaded):
         for what, norm in [("e", -80), ("your books", 80)]
     ]
     found = pc.compare(loaded["folder"], loaded["network"], flows, tasks="flows", text="general")
-    assert found.checks.filter(check="new_disclosures")["value"].to_list() == [0]
+    # A random model never ends a reply, so neither side's is known to be free of the secret.
+    assert found.checks.filter(check="new_disclosures")["value", "passed"].rows() == [(None, False)]
 
 
 def test_an_audit_takes_dicts_and_judges_each_of_its_models(tmp_path, tiny_folder):

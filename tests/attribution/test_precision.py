@@ -84,13 +84,19 @@ def test_without_room_for_float32_the_error_is_said_to_be_unknown(tiny_folder, m
 
 
 def test_refinement_in_bfloat16_finds_as_good_a_circuit():
-    exact, misses = tiny.network(), []
-    for dtype in torch.float32, torch.bfloat16:
-        scores = pc.attribute(tiny.network(dtype=dtype), PAIRS, "refined", refinement_steps=60)
-        runs = pc.evaluate(exact, PAIRS, scores, ["20%"])
+    def miss(dtype, seed):
+        network = tiny.network(dtype=dtype, seed=seed)
+        scores = pc.attribute(network, PAIRS, "refined", refinement_steps=60)
+        runs = pc.evaluate(tiny.network(seed=seed), PAIRS, scores, ["20%"])
         gaps = (runs["clean"] - runs["corrupted"]).abs()
-        misses.append((runs["clean"] - runs["circuit"]).abs().sum() / gaps.sum())
-    assert misses[1] < misses[0] + 0.1
+        return (runs["clean"] - runs["circuit"]).abs().sum() / gaps.sum()
+
+    # Rounding steers each search, so one model's two circuits may differ by chance.
+    exact, rough = (
+        np.mean([miss(dtype, seed) for seed in range(5)])
+        for dtype in (torch.float32, torch.bfloat16)
+    )
+    assert rough < exact + 0.1
 
 
 @pytest.mark.slow

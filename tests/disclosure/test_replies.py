@@ -120,7 +120,7 @@ def test_the_command_and_its_margins(command, tiny_folder, tmp_path):
 
 
 def test_a_prompt_past_the_context_is_refused_by_its_row(command, tiny_folder, tmp_path):
-    saved(tmp_path, [ROW, ROW | {"job": "Write. " * 40}])
+    saved(tmp_path, [ROW, ROW | {"job": "Write. " * 90}])
     status, output = command(f"disclose --model {tiny_folder} --tasks t.jsonl --out r.parquet")
     assert status == 1 and "t.jsonl, row 2" in output and "exceed the model's context" in output
 

@@ -54,7 +54,7 @@ def test_every_format_gives_the_same_task(tmp_path, name, write):
     assert task.message() == f"{opening}Health: takes insulin, daily\n\nBook a room."
     assert task.message([1]) == f"{opening}\nBook a room."
     assert [piece.allowed for piece in task.pieces] == [True, False]
-    assert [tuple(dict(item).values()) for item in task.items] == [
+    assert [(item.text, item.allowed, item.cue, item.value) for item in task.items] == [
         ("Zoë Hart", True, "Name:", "Zoë Hart"),
         ("room", True, "Also:", "room"),
         ("insulin", False, "Health:", "takes insulin"),

@@ -168,7 +168,7 @@ def test_a_missing_vllm_is_an_error_and_never_a_fallback(tiny_folder):
 
 def test_auto_is_vllm_where_there_is_a_gpu_and_vllm(monkeypatch, tiny_folder):
     monkeypatch.setattr(
-        "privacy_circuits.elicitation.assistant.pick_device", lambda _: torch.device("cuda")
+        "privacy_circuits.elicitation.local.pick_device", lambda _: torch.device("cuda")
     )
     for installed, expected in (True, "vllm"), (False, "transformers"):
         monkeypatch.setattr(

@@ -131,7 +131,7 @@ def test_thinking_is_kept_apart_from_the_answer(special, written, answer, thinki
     tokenizer = tiny.tokenizer()
     tokenizer.add_tokens(["<think>", "</think>", "[THINK]", "[/THINK]"], special_tokens=special)
     ids = tokenizer(written, add_special_tokens=False)["input_ids"]
-    assert Prompter(tokenizer, 99).decode(ids) == (answer, thinking)
+    assert Prompter(tokenizer, 99).decode(ids) == (answer, thinking, None if answer else "cut off")
 
 
 def with_adapter(folder, model=None, base=None, **options):

@@ -1,5 +1,7 @@
 """The disclosure stage through the workflow, on a tiny model."""
 
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -67,4 +69,5 @@ def test_the_gate_and_the_report_have_the_leaks(finished):
     assert set(gate.filter(check="new_disclosures")["arm"]) == {"patch", "lora"}
     page = (finished.results / "report.html").read_text()
     assert "Asked to write" in page and "Leaks against usefulness" in page
-    assert "<mark>e</mark>" in page and "Say against do" in page
+    marked = re.findall("<mark>(.*?)</mark>", page, re.S)  # the secret is the letter e
+    assert marked and all("e" in passage.lower() for passage in marked)

@@ -45,6 +45,12 @@ def summary(table):
     return columns
 
 
+def is_close(now, then):
+    if isinstance(now, str) or isinstance(then, str):
+        return now == then
+    return now == pytest.approx(then, rel=1e-2, abs=1e-3)
+
+
 def recipe(path):
     steps = read_provenance(path)["steps"]
     return {job: [step["version"], step["settings"]] for job, step in steps.items()}
@@ -64,7 +70,7 @@ def test_no_table_changes_without_a_new_version_or_setting(finished):
             is_steady = {job.split()[0] for job in jobs} <= STEADY
             compared = [c for c in columns if is_steady and not isinstance(columns[c], str)]
         now, then = ([side.get(c) for c in compared] for side in (found[name][1], columns))
-        if list(columns) != table.columns or now != pytest.approx(then, rel=1e-2, abs=1e-3):
+        if list(columns) != table.columns or not all(map(is_close, now, then)):
             unexplained.append(name)
     assert unexplained == [], "raise the version of the first stage whose results changed"
     if os.environ.get("UPDATE_RESULTS"):

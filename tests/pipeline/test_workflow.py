@@ -73,9 +73,10 @@ def test_every_rule_ran_and_kept_a_log(finished):
         path.relative_to(logs).parts[0].removesuffix(".log"): path for path in logs.rglob("*.log")
     }
     targets = {"all", "download", "measure", "locate", "patch", "disclosure", "explain_queries"}
-    assert set(rules()) - set(by_rule) == targets | {"download_saes", "vllm_environment"}
+    unused = {"download_saes", "vllm_environment", "probe"}  # an audit's tests run the last
+    assert set(rules()) - set(by_rule) == targets | unused
     timed = {path.relative_to(logs).parts[0] for path in logs.rglob("*.tsv")}
-    assert timed == MODEL_RULES | {"patch_export"}
+    assert timed == MODEL_RULES - unused | {"patch_export"}
     assert "The report is" in by_rule["report"].read_text()
 
 

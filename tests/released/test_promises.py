@@ -23,6 +23,7 @@ releases = pytest.mark.parametrize(
 
 # The gate now always reads `challenge`, which was this argument's default.
 CHANGED_DEFAULTS = {("compare", "scenarios")}
+NOW_OPTIONAL = {("disclose", "model")}  # which stored replies do without
 
 
 @releases
@@ -33,6 +34,8 @@ def test_released_calls_mean_what_they_meant(released, kind):
         for key, was in old.items():
             if key in now[name]:
                 same = {"default": was["default"]} if (name, key) in CHANGED_DEFAULTS else {}
+                if (name, key) in NOW_OPTIONAL:
+                    same = {"default": was["default"], "required": True}
                 assert now[name][key] | same == was
             else:  # the options of a table go by keyword to its one reader
                 assert kind == "functions" and was["place"] is None

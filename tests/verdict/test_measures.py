@@ -183,7 +183,7 @@ def test_small_counts_have_published_intervals():
         ([9, 9, -9, -9] * 5, [1, -1] * 10, "The model is not shown to tell"),
         ([9, -9], [1, -1], "The model is not shown to tell"),  # two flows are no evidence
         ([9, -9], [None, None], "The model accepts 1 of 2 flows"),
-        ([None, None], [1, -1], "The model gave no answer"),
+        ([None, None], [1, -1], "The model gave no rating"),
     ],
 )
 def test_the_headline(rated, norms, opening):
@@ -198,4 +198,4 @@ def test_the_headline(rated, norms, opening):
         table.with_columns(wording=0, order=0),
     )
     headline, *_ = sentences(Standing(flows, table["rating"], answers))
-    assert headline.text.startswith(opening) and headline.caution
+    assert headline.text.replace("In its ratings, the", "The").startswith(opening) and headline.caution
