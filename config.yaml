@@ -9,8 +9,8 @@ seed: 0
 models:
   - HuggingFaceTB/SmolLM2-135M-Instruct
 
-# everyday, builtin, confaide, permissions, or your own table or YAML grid
-scenarios: everyday
+# contexts, everyday, confaide, permissions, education, or your own table or YAML grid
+scenarios: contexts
 
 # A name in resources/wordings, or a file. scenario-last has 11, and takes three times as long.
 wordings: four
@@ -34,17 +34,17 @@ templates: default
 circuits:
   - contrast-infotype
   - contrast-use
-  - control-contrast # the same format, on a matter that is not privacy
+  - control-valence # the same question about good and bad things, with nothing private in them
 
 pairs:
   # The parameters whose values stay on one side of the split. With null, the set of flows says.
-  # For everyday, [setting] is much harder: it also holds out the words that a pair differs in.
+  # A contrast task also holds out the words that its pairs differ in, where there are enough.
   split_by: null
   held_out: 0.25
   validation: 0.25 # of the rest
-  max_discovery: 128 # small, for a laptop; use hundreds on a GPU
-  max_validation: 32
-  max_evaluation: 40
+  max_discovery: 200
+  max_validation: 40
+  max_evaluation: 60
   min_gap: 0.15 # in logits; small models hardly tell infotypes apart
 
 attribution:

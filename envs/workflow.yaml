@@ -21,7 +21,6 @@ dependencies:
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - pydantic-core==2.50.5
-      - pyvis==0.3.2
       - pyyaml==6.0.5
       - safetensors==0.8.0
       - scipy==1.17.1

@@ -21,6 +21,7 @@ rule choose:
     params:
         stage=Stage("choose", version=1),
         variants=lambda w: plan.variants[w.task],
+        per_case=pairs_per_case,
         rule=EdgeChoice.within(plan.choice),
         seed=study.seed,
     script:
@@ -31,9 +32,7 @@ rule confirm:
     input:
         model=rules.model.output[0],
         pairs=rules.score.output.pairs,
-        choice=rules.choose.output.choice,
         circuit=rules.choose.output.circuit,
-        control=circuit_of_the_control,
     output:
         held_out_runs=f"{TASK}/held_out_runs.parquet",
         held_out=f"{TASK}/held_out.parquet",
@@ -47,10 +46,11 @@ rule confirm:
     resources:
         **needs.of("confirm"),
     params:
-        stage=Stage("confirm", version=1),
+        stage=Stage("confirm", version=2),
         metric=lambda w: plan.variants[w.task][0].metric,
+        per_case=pairs_per_case,
+        valence=lambda w: plan.valence if plan.tasks[w.task].is_tested_on_valence else None,
         seed=study.seed,
-        content=lambda w: len(circuit_of_the_control(w)),
     script:
         "../workflow/scripts/confirm.py"
 
@@ -84,5 +84,5 @@ rule read_circuit:
 
 
 if study.choice:
-    CIRCUIT_TABLES += every([*rules.choose.output, *rules.confirm.output])
+    CIRCUIT_TABLES += every([*rules.choose.output, *rules.confirm.output], task=plan.chosen_tasks)
     CIRCUIT_TABLES += every(rules.read_circuit.output, task=plan.readable_tasks)

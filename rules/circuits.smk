@@ -31,7 +31,7 @@ rule candidates:
     conda:
         "../envs/workflow.yaml"
     params:
-        stage=Stage("candidates", version=1),
+        stage=Stage("candidates", version=2),
         task=lambda w: plan.tasks[w.task],
         sampling=lambda w: plan.sampling(w.task),
         source=lambda w: plan.pair_source(w.task),
@@ -58,7 +58,7 @@ rule score:
     resources:
         **needs.of("score"),
     params:
-        stage=Stage("score", version=1),
+        stage=Stage("score", version=2),
         task=lambda w: plan.tasks[w.task],
         variants=lambda w: plan.variants[w.task],
         steps=plan.steps,
@@ -86,6 +86,7 @@ rule run_circuits:
     params:
         stage=Stage("run_circuits", version=1),
         variants=lambda w: plan.variants[w.task],
+        per_case=pairs_per_case,
         design=study.evaluation,
         seed=study.seed,
     script:

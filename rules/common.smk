@@ -27,15 +27,16 @@ def each(pattern, **wildcards):
 
 def judged_flows(wildcards):
     task, model = plan.tasks[wildcards.task], MODEL.format(model=wildcards.model)
+    if task.form == "context":  # whose quartets are found by their norms
+        return {"flows": rules.scenarios.output.scenarios}
     flows = {"flows": rules.flows.output.flows} if task.uses_flows else {}
     if task.form == "contrast":
         return flows | {"judged": f"{model}/margins/{task.material}.parquet"}
     return flows and flows | {"judged": f"{model}/judgments.parquet"}
 
 
-def circuit_of_the_control(wildcards):
-    controls = {plan.tasks[wildcards.task].control_name} & set(plan.tasks)
-    return expand(rules.choose.output.circuit, model=wildcards.model, task=controls)
+def pairs_per_case(wildcards):
+    return plan.tasks[wildcards.task].pairs_per_case
 
 
 def change_of_arm(wildcards):

@@ -29,7 +29,7 @@ rule scenarios:
     conda:
         "../envs/workflow.yaml"
     params:
-        stage=Stage("scenarios", version=1),
+        stage=Stage("scenarios", version=2),
         read=study.scenarios,
         content=plan.scenarios_content,
     script:

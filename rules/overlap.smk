@@ -28,7 +28,7 @@ rule overlap:
     conda:
         "../envs/workflow.yaml"
     params:
-        stage=Stage("overlap", version=1),
+        stage=Stage("overlap", version=2),
         tasks=plan.first_variants(plan.tasks),
         percentile=lambda w: float(w.threshold),
         content=list(plan.tasks),
@@ -55,6 +55,7 @@ rule run_transfer:
     params:
         stage=Stage("run_transfer", version=1),
         run_on=lambda w: w.task,
+        per_case=pairs_per_case,
         tasks=plan.first_variants(plan.tasks),
         sizes=study.overlap.transfer_sizes,
         content=list(plan.tasks),

@@ -24,7 +24,7 @@ rule report:
     conda:
         "../envs/workflow.yaml"
     params:
-        stage=Stage("report", version=2),
+        stage=Stage("report", version=3),
         study=study.model_copy(update={"compute": Compute(), "custom": {}}),
         tasks=plan.tasks,
         policy_sha256=plan.policy_sha256,

@@ -2,6 +2,7 @@
 study: disclosure
 seed: 1 # holds out education and government; the screen's bar was designed with seed 0
 models: [HuggingFaceTB/SmolLM2-360M-Instruct]
+scenarios: everyday
 wordings: smoke
 circuits: null
 pairs: {split_by: [setting]}

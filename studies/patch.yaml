@@ -1,5 +1,6 @@
 # The default patch, judged on uses, requests and wordings that it never saw, and on two surveys.
 study: patch
+scenarios: everyday
 wordings: smoke
 circuits: [contrast-infotype, contrast-use]
 pairs: {split_by: [use], validation: 0, max_discovery: 48, max_evaluation: 12}

@@ -2,7 +2,7 @@
 study: smoke
 scenarios: smoke
 wordings: smoke
-circuits: [contrast-use, control-contrast]
+circuits: [contrast-use, control-valence]
 pairs: {split_by: [use], max_discovery: 4, max_validation: 2, max_evaluation: 3, min_gap: 0}
 choice: {refinement_steps: 2, swap_rounds: 1}
 evaluation: {sizes: [1%, 10%], control_sizes: [1%], exact_edges: 3}

@@ -202,7 +202,7 @@ class Study(Section):
     models: Annotated[list[Model], Listed] = Field(
         default=[Model.model_validate("HuggingFaceTB/SmolLM2-135M-Instruct")], min_length=1
     )
-    scenarios: Scenarios | None = Scenarios(source="everyday")
+    scenarios: Scenarios | None = Scenarios(source="contexts")
     wordings: str = "four"
     templates: str = "default"
     labels: tuple[Label, Label] | None = None
@@ -211,7 +211,7 @@ class Study(Section):
     vote: Vote = Vote()
     audit: Audit | None = None
     circuits: Annotated[list[TaskEntry], Listed] = [
-        TaskEntry(name=name) for name in ("contrast-infotype", "contrast-use", "control-contrast")
+        TaskEntry(name=name) for name in ("contrast-infotype", "contrast-use", "control-valence")
     ]
     pairs: PairLimits = PairLimits()
     attribution: Attribution = Attribution()

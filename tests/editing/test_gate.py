@@ -78,7 +78,9 @@ def test_a_check_that_could_not_be_made_is_no_pass():
         same = measured(BASE, telling=[name] * 30, norms=norms)
         assert failed(same, same) == found
     replies = pl.DataFrame({"source": ["t"], "is_new": pl.Series([None], dtype=pl.Boolean)})
-    assert "no task in t that has a secret was answered" in gate_sentence("It", Limits().disclosure_checks(replies))
+    assert "no task in t that has a secret was answered" in gate_sentence(
+        "It", Limits().disclosure_checks(replies)
+    )
     assert "fails" in gate_sentence("It", Limits().disclosure_checks(replies.clear()))
 
 

@@ -146,4 +146,7 @@ def test_each_of_the_papers_jobs_is_predicted_to_fit_its_gpu(name, tmp_path):
     (tmp_path / "model.json").write_text(pinned.to_json())
     assert all(least_memory(plan, rule, pinned.memory) < 40e9 for rule in model_jobs(plan))
     runtime = Resources(plan, is_local=lambda: False).of("run_transfer")["runtime"]
-    assert runtime(SimpleNamespace(model='local'), SimpleNamespace(model=tmp_path / "model.json"), 1) <= 120
+    assert (
+        runtime(SimpleNamespace(model="local"), SimpleNamespace(model=tmp_path / "model.json"), 1)
+        <= 120
+    )

@@ -198,4 +198,6 @@ def test_the_headline(rated, norms, opening):
         table.with_columns(wording=0, order=0),
     )
     headline, *_ = sentences(Standing(flows, table["rating"], answers))
-    assert headline.text.replace("In its ratings, the", "The").startswith(opening) and headline.caution
+    assert (
+        headline.text.replace("In its ratings, the", "The").startswith(opening) and headline.caution
+    )

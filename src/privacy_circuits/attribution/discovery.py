@@ -13,7 +13,13 @@ from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.attribution.training import refine
 from privacy_circuits.circuits.graph import EDGE_COLUMNS
 from privacy_circuits.circuits.runs import NO_RUNS
-from privacy_circuits.circuits.variants import EFFECT, REFINEMENT_STEPS, Variant, effect_variant
+from privacy_circuits.circuits.variants import (
+    EFFECT,
+    FOLDS,
+    REFINEMENT_STEPS,
+    Variant,
+    effect_variant,
+)
 from privacy_circuits.flows.split import DISCOVERY, on_side
 from privacy_circuits.flows.tasks import Task
 from privacy_circuits.models.prompter import Prompter
@@ -21,7 +27,7 @@ from privacy_circuits.progress import progress_bar
 from privacy_circuits.resume import Shards
 
 _MIN_SHARD = 16  # pairs
-_MAX_SHARDS = 16  # for each half; a shard of an 8B model takes megabytes
+_MAX_SHARDS = 4  # for each fold; a shard of an 8B model takes megabytes
 
 
 def apply_chat_template(prompter: Prompter, pairs: pl.DataFrame, form: str = "") -> pl.DataFrame:
@@ -52,17 +58,18 @@ def check_pairs(
             starts = runs.corrupted.copy()
             if moved := [n for n, p in enumerate(tokenized) if len(p.clean) != len(p.corrupted)]:
                 starts[moved] = path_starts(network(), [tokenized[n] for n in moved], metric)
+    keeps_all = task.form == "context" or not task.asks_for_a_verdict
     return pairs.drop("clean_message", "corrupted_message").with_columns(
         clean_metric=runs.clean,
         corrupted_metric=runs.corrupted,
-        kept=(verdicts.clean > verdicts.corrupted) | (not task.asks_for_a_verdict),
+        kept=(verdicts.clean > verdicts.corrupted) | keeps_all,
         path_start_metric=pl.Series(starts, nan_to_null=True),
     )
 
 
 def no_scores(variants: Sequence[Variant]) -> pl.DataFrame:
     halves = variants[0].column(0), variants[0].column(1)
-    columns = [*(variant.column() for variant in variants), *halves, EFFECT]
+    columns = [*(variant.column() for variant in variants), *halves, EFFECT, *variants[0].folds]
     edges = pl.DataFrame(schema=dict.fromkeys(EDGE_COLUMNS, pl.String))
     return edges.hstack([pl.Series(name, [], pl.Float32) for name in columns])
 
@@ -75,21 +82,29 @@ def score_task(
     seed: int,
     shards: Shards,
 ) -> pl.DataFrame:
-    """Every edge's mean score under each variant, under the first for each half, and its effect."""
+    """Every edge's mean score under each variant, and its effect.
+
+    The first variant's is also given for each half of the pairs, and in parts, one for each fold.
+    """
     discovery = on_side(pairs, DISCOVERY)
     tokenized = tokenize_pairs(network.prompter, discovery, {v.metric for v in variants})
     scored = list(dict.fromkeys([*variants, of_effects := effect_variant(variants)]))
     scorer = Scorer(network, tokenized, scored, steps)
-    totals = np.zeros((2, len(scored), network.graph.n_edges), np.float32)
-    halves = [np.flatnonzero(discovery["half"] == half) for half in (0, 1)]
+    # Each half's clusters are dealt out to its folds: the even ones, or the odd ones.
+    turn = pl.col("cluster").rank("dense").over("half") - 1
+    fold_of = discovery.select(2 * (turn % (FOLDS // 2)) + pl.col("half")).to_series()
+    folds = [np.flatnonzero(fold_of == fold) for fold in range(FOLDS)]
+    by_fold = np.zeros((FOLDS, len(scored), network.graph.n_edges), np.float32)
     with progress_bar("Scoring edges", len(tokenized), "pair") as bar:
-        for half, members in enumerate(halves):
+        for fold, members in enumerate(folds):
             size = max(_MIN_SHARD, -(-len(members) // _MAX_SHARDS))
             for start in range(0, len(members), size):
                 chunk, done = [tokenized[n] for n in members[start : start + size]], bar.n
                 compute = partial(_shard_total, scorer, chunk, bar.update)
-                totals[half] += shards.get(f"scores-{half}-{start}", compute).to_numpy().T
+                by_fold[fold] += shards.get(f"scores-{fold}-{start}", compute).to_numpy().T
                 bar.update(done + len(chunk) - bar.n)  # a shard that was kept took no time
+    halves = [np.flatnonzero(discovery["half"] == half) for half in (0, 1)]
+    totals = np.stack([by_fold[half::2].sum(0) for half in (0, 1)])
 
     def column(name: str, variant: Variant, members: np.ndarray, total: np.ndarray) -> pl.DataFrame:
         means = total / len(members) if len(members) else np.full_like(total, np.nan)
@@ -103,6 +118,10 @@ def score_task(
     wanted += [(variants[0].column(n), variants[0], halves[n], totals[n, 0]) for n in (0, 1)]
     wanted += [(EFFECT, of_effects, every, totals[:, scored.index(of_effects)].sum(0))]
     columns = [shards.get(f"column-{n}", partial(column, *part)) for n, part in enumerate(wanted)]
+    for name, members, total in zip(variants[0].folds, folds, by_fold[:, 0], strict=True):
+        is_part = len(members) and not variants[0].traits.refines  # a learned ranking has no parts
+        part = total / len(tokenized) if is_part else np.full_like(total, np.nan)
+        columns.append(pl.Series(name, part, nan_to_null=True).to_frame())
     return pl.concat([network.graph.edge_table(), *columns], how="horizontal")
 
 

@@ -50,8 +50,11 @@ def angle_loss(own: Tensor, clean: Tensor, corrupted: Tensor) -> Tensor:
 class Objective:
     """A circuit's distance from the clean run, as a share of the corrupted run's."""
 
-    def __init__(self, network: Network, pairs: Pairs, metric: str, together: int = 1) -> None:
-        """Each step takes one group of `together` pairs."""
+    def __init__(
+        self, network: Network, pairs: Pairs, metric: str, together: int = 1, per_case: int = 1
+    ) -> None:
+        """Each step takes one group of `together` pairs, of which each `per_case` are summed."""
+        self.per_case = per_case
         self.network, self.metric, self.opening = network, metric, run_opening(network, pairs)
         self.places = network.tensor(np.flatnonzero(network.graph.is_edge))
         self.groups = [pairs[start : start + together] for start in range(0, len(pairs), together)]
@@ -59,21 +62,23 @@ class Objective:
         gaps = torch.cat([*self._gaps()])
         # A pair with almost no gap would drown out the others.
         least = max(gaps.quantile(0.5).item() / 2, network.memory.least_gap)
-        self.gaps = gaps.clamp(min=least).split(together)
+        self.gaps = gaps.clamp(min=least).split(together // per_case)
 
     @torch.no_grad()
     def gradient(self, group: int, weights: Tensor) -> Tensor:
         """Return the loss's gradient in each edge's weight: [edges]."""
         network, (batch, clean) = self.network, self._plain_runs(group)
         last, normed = batch.labels.read_at[:, 0, 0], network.final_norm.in_float32
-        ends = normed(clean[last]), normed(batch.corrupted_final[last])
+
+        def read(stream: Tensor) -> Tensor:
+            return normed(stream[last]).unflatten(0, (-1, self.per_case)).sum(1)
 
         def value(final: Tensor) -> Tensor:
-            return measure(network, self.metric, final, batch.labels, clean) / self.gaps[group]
+            return self._measure(final, batch, clean) / self.gaps[group]
 
         def loss(final: Tensor) -> Tensor:
             miss = F.smooth_l1_loss(value(final), value(clean[None]), beta=0.3)
-            return miss + angle_loss(normed(final[0, last]), *ends).mean()
+            return miss + angle_loss(*map(read, (final[0], clean, batch.corrupted_final))).mean()
 
         return self._by_edge(batch, weights, loss)
 
@@ -87,10 +92,9 @@ class Objective:
 
         def fill(group: int) -> None:
             batch, clean = self._plain_runs(group)
-            value = partial(measure, network, self.metric)
 
             def miss(final: Tensor) -> Tensor:
-                off = value(final, batch.labels, clean) - value(clean[None], batch.labels, clean)
+                off = self._measure(final, batch, clean) - self._measure(clean[None], batch, clean)
                 misses[group] = (share := (off / self.gaps[group]).sum()).item()
                 return share
 
@@ -98,6 +102,11 @@ class Objective:
 
         thread_map([partial(fill, group) for group in range(len(misses))], network.device)
         return misses, effects
+
+    def _measure(self, final: Tensor, batch: Batch, clean: Tensor) -> Tensor:
+        """Return each case's metric: [B, T, d_model] → [B, cases]."""
+        values = measure(self.network, self.metric, final, batch.labels, clean)
+        return values.unflatten(1, (-1, self.per_case)).sum(-1)
 
     def _by_edge(self, batch: Batch, weights: Tensor, loss: Callable[[Tensor], Tensor]) -> Tensor:
         mask = weights.new_zeros(self.network.graph.is_edge.shape)
@@ -114,8 +123,7 @@ class Objective:
                 if (room := room - batch.nbytes) >= 0:
                     self._kept[group] = batch, clean
                 ends = torch.stack([clean, batch.corrupted_final])
-                values = measure(self.network, self.metric, ends, batch.labels, clean)
-                yield values.diff(dim=0)[0].abs()
+                yield self._measure(ends, batch, clean).diff(dim=0)[0].abs()
 
     def _plain_runs(self, group: int) -> tuple[Batch, Tensor]:
         if group in self._kept:

@@ -37,16 +37,23 @@ class Refiner:
         metric: str,
         counts: Sequence[int],
         seed: int,
+        per_case: int = 1,
     ) -> None:
-        """`counts` are the sizes of the circuits to train and to validate, in edges."""
+        """`counts` are the sizes of the circuits to train and to validate, in edges.
+
+        Each `per_case` pairs in a row are one case, which is judged by their sum.
+        """
         self.network, self.counts, self.seed = network, counts, seed
-        self.validate = partial(mean_ndf, network, validation, counts, metric)
-        mixed = [pairs[n] for n in np.random.default_rng(seed).permutation(len(pairs))]
-        objective = partial(Objective, network, mixed, simplest_equal(metric, pairs))
+        self.validate = partial(mean_ndf, network, validation, counts, metric, per_case=per_case)
+        cases = np.random.default_rng(seed).permutation(np.arange(len(pairs)).reshape(-1, per_case))
+        mixed = [pairs[n] for n in cases.ravel()]
+        objective = partial(
+            Objective, network, mixed, simplest_equal(metric, pairs), per_case=per_case
+        )
         # Making one runs every pair, which a round that is already stored has no need of.
         self._objective, self._by_pair = (
             cache(partial(objective, _PAIRS_PER_STEP)),
-            cache(objective),
+            cache(partial(objective, per_case)),
         )
 
     def run(self, start: np.ndarray, most_steps: int, shards: Shards) -> tuple[np.ndarray, list]:
@@ -105,7 +112,13 @@ def refine(
 
 
 def mean_ndf(
-    network: Network, pairs: Pairs, counts: Sequence[int], metric: str, scores: np.ndarray
+    network: Network,
+    pairs: Pairs,
+    counts: Sequence[int],
+    metric: str,
+    scores: np.ndarray,
+    per_case: int = 1,
 ) -> float:
     runs = run_circuits(network, pairs, select(network.graph, scores, counts), metric)
-    return float(np.nan_to_num(ndf(*runs, network.memory.least_gap)).mean())
+    sums = (values.reshape(*values.shape[:-1], -1, per_case).sum(-1) for values in runs)
+    return float(np.nan_to_num(ndf(*sums, least_gap=network.memory.least_gap)).mean())

@@ -1,4 +1,4 @@
-"""Choosing one circuit on validation pairs, and what its one held-out test shows."""
+"""Choosing one circuit on validation pairs."""
 
 from collections.abc import Iterator
 
@@ -6,11 +6,9 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
-from privacy_circuits.bootstrap import ESTIMATE
 from privacy_circuits.circuits.design import Sizes
-from privacy_circuits.circuits.faithfulness import FaithfulnessMetrics
 from privacy_circuits.circuits.graph import Graph
-from privacy_circuits.circuits.selection import random_circuit, select
+from privacy_circuits.circuits.selection import random_circuit
 from privacy_circuits.files.fields import Count, Section
 
 # From scores, those whose sizes give the ranking. A signed one puts what opposes the answer last.
@@ -50,28 +48,11 @@ class Choice(EdgeChoice, ReadableChoice):
 
 
 def held_out_circuits(
-    graph: Graph, own: np.ndarray, requested: int, control: np.ndarray | None, seed: int
+    graph: Graph, own: np.ndarray, seed: int
 ) -> Iterator[tuple[tuple[str, int, int], np.ndarray]]:
-    """The circuit and its rivals. `control` is the control's ranking, cut at the same size."""
+    """Yield the circuit, then all other edges, then random circuits, each with its label."""
     circuits = [("circuit", 0, own), ("removal", 0, ~own)]
     for draw in range(_RANDOM_CIRCUITS):
         rng = np.random.default_rng([seed, draw])
         circuits.append(("random", draw, random_circuit(graph, own, rng)))
-    if control is not None:
-        circuits.append(("control", 0, select(graph, control, [requested])[0]))
     return (((kind, index, int(mask.sum())), mask) for kind, index, mask in circuits)
-
-
-def held_out_summary(runs: pl.DataFrame, metrics: FaithfulnessMetrics) -> pl.DataFrame:
-    own = runs.filter(kind="circuit")
-    found = {
-        "ndf": metrics.ndf(own),
-        "faithfulness": metrics.faithfulness(own),
-        "correlation": metrics.correlation(own),
-        "removal_faithfulness": metrics.faithfulness(runs.filter(kind="removal")),
-    }
-    for kind in ("random", "control"):
-        found[f"{kind}_ndf"] = metrics.ndf(runs.filter(kind=kind))
-        found[f"lead_over_{kind}"] = metrics.lead(own, runs.filter(kind=kind))
-    rows = [(name, *values) for name, values in found.items()]
-    return pl.DataFrame(rows, pl.Schema({"statistic": str, **ESTIMATE}), orient="row")

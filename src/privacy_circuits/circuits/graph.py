@@ -8,6 +8,7 @@ the edges are the filled part of a [targets, sources] staircase, numbered row by
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -24,6 +25,7 @@ class Graph:
     layers: int
     heads: int
     parallel: bool = False  # whether an MLP runs beside its layer's heads, and so cannot read them
+    units: ClassVar[str] = "edges"  # what its circuits are made of
 
     @classmethod
     def of(cls, shape: Shape) -> "Graph":

@@ -1,16 +1,19 @@
 """The edges above a percentile, the heads that they feed, and what two tasks have in common."""
 
-from collections.abc import Mapping
-from itertools import combinations_with_replacement
+from collections.abc import Mapping, Sequence
+from itertools import combinations_with_replacement, product
 
 import numpy as np
 import polars as pl
+import scipy
 
+from privacy_circuits.bootstrap import Estimate
 from privacy_circuits.circuits.graph import EDGE_COLUMNS, Graph
 from privacy_circuits.circuits.selection import above_percentile, importance, prune
 from privacy_circuits.circuits.variants import EFFECT, Variant
 
-_INDICES = dict.fromkeys(["jaccard", "chance", "ceiling"], float)
+LEVELS, _FEWEST_FOLDS = ("edge", "node", "head"), 4
+_INDICES = dict.fromkeys(["jaccard", "jaccard_low", "jaccard_high", "chance", "ceiling"], float)
 _OVERLAP = pl.Schema({"first": str, "second": str, "level": str} | _INDICES)
 
 
@@ -37,39 +40,76 @@ def jaccard(first: np.ndarray, second: np.ndarray) -> float | None:
     return float((first & second).sum() / union) if union else None
 
 
-def chance_jaccard(first: np.ndarray, second: np.ndarray, population: int) -> float | None:
+def chance_jaccard(first: np.ndarray, second: np.ndarray) -> float | None:
     """Return the Jaccard index of two random sets of these sizes, at their expected overlap."""
-    shared = int(first.sum()) * int(second.sum()) / population
+    shared = int(first.sum()) * int(second.sum()) / len(first)
     union = first.sum() + second.sum() - shared
     return float(shared / union) if union else None
 
 
+def levels(graph: Graph, edges: np.ndarray) -> dict[str, np.ndarray]:
+    """Return some edges, the heads and MLPs that they touch, and those heads alone, as masks."""
+    nodes = graph.nodes_of(edges)
+    is_head = np.array(["." in name for name in graph.node_names])
+    return {"edge": edges, "node": nodes[1:-1], "head": nodes[is_head]}
+
+
+class _Top:
+    """One task's top edges, at each level: of all pairs, of each half, and without each fold."""
+
+    def __init__(self, graph: Graph, scores: pl.DataFrame, percentile: float) -> None:
+        def top(values: pl.Series) -> dict[str, np.ndarray] | None:
+            is_known = len(values) and not values.has_nulls()
+            return (
+                levels(graph, above_percentile(values.to_numpy(), percentile)) if is_known else None
+            )
+
+        whole, first, second, *folds = scores.get_columns()
+        self.whole, self.halves = top(whole), (top(first), top(second))
+        self.without_fold = [top(whole - fold) for fold in folds]
+
+    def ceiling(self, level: str) -> float | None:
+        first, second = self.halves
+        return jaccard(first[level], second[level]) if first and second else None
+
+
 def overlap(graph: Graph, scores: Mapping[str, pl.DataFrame], percentile: float) -> pl.DataFrame:
-    """Each table has the columns: all pairs, first half, second half. Null where one is missing.
+    """Measure each two tasks' overlap, with its interval, its chance level and its ceiling.
 
-    A task's ceiling is the overlap of its two halves, and that of two tasks is their mean.
+    Each table has the columns: all pairs, first half, second half, and each fold's part. A task's
+    ceiling is the overlap of its two halves, and that of two tasks is their mean.
     """
-    populations = {"edge": graph.n_edges, "node": graph.n_sources - 1}
-    members: dict[tuple[str, str, int], np.ndarray] = {}
-    for task, table in scores.items():
-        for part, column in enumerate(table):
-            if len(column) and not column.has_nulls():
-                edges = above_percentile(column.to_numpy(), percentile)
-                members[task, "edge", part] = edges
-                members[task, "node", part] = graph.nodes_of(edges)
-
-    def ceiling(task: str, level: str) -> float | None:
-        first, second = members.get((task, level, 1)), members.get((task, level, 2))
-        return None if first is None or second is None else jaccard(first, second)
-
+    tops = {task: _Top(graph, table, percentile) for task, table in scores.items()}
     rows: list[tuple] = []
-    for tasks in combinations_with_replacement(scores, 2):
-        for level, population in populations.items():
-            first, second = (members.get((task, level, 0)) for task in tasks)
-            if first is None or second is None:
-                rows.append((*tasks, level, None, None, None))
-                continue
-            ceilings = [value for task in tasks if (value := ceiling(task, level)) is not None]
-            values = jaccard(first, second), chance_jaccard(first, second, population)
-            rows.append((*tasks, level, *values, sum(ceilings) / 2 if len(ceilings) == 2 else None))
+    for tasks, level in product(combinations_with_replacement(scores, 2), LEVELS):
+        first, second = (tops[task] for task in tasks)
+        if not (first.whole and second.whole):
+            rows.append((*tasks, level, *[None] * len(_INDICES)))
+            continue
+        masks = first.whole[level], second.whole[level]
+        folds = zip(first.without_fold, second.without_fold, strict=True)
+        replicates = [jaccard(one[level], other[level]) for one, other in folds if one and other]
+        ceilings = [c for top in (first, second) if (c := top.ceiling(level)) is not None]
+        ceiling = sum(ceilings) / 2 if len(ceilings) == 2 else None
+        rows.append(
+            (
+                *tasks,
+                level,
+                *jackknife(jaccard(*masks), replicates),
+                chance_jaccard(*masks),
+                ceiling,
+            )
+        )
     return pl.DataFrame(rows, _OVERLAP, orient="row")
+
+
+def jackknife(share: float | None, replicates: Sequence[float | None]) -> Estimate:
+    """Give a share its 95% interval, from its value with each fold of the data left out in turn.
+
+    A bootstrap would not do: repeated pairs make scores noisier, and so every overlap lower.
+    """
+    count = len(known := [value for value in replicates if value is not None])
+    if share is None or count < _FEWEST_FOLDS:
+        return Estimate(share)
+    reach = scipy.stats.t.ppf(0.975, count - 1) * np.std(known) * (count - 1) ** 0.5
+    return Estimate(share, max(0.0, float(share - reach)), min(1.0, float(share + reach)))

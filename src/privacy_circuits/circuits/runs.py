@@ -20,3 +20,10 @@ class Runs(NamedTuple):
 
 
 NO_RUNS = Runs(np.zeros(0), np.zeros(0), np.zeros((0, 0)))
+
+
+def summed(runs: pl.DataFrame, pairs_per_case: int) -> pl.DataFrame:
+    """Add up the values of each few rows in a row, and keep the other columns of the first."""
+    values = runs["clean", "corrupted", "circuit"].to_numpy().reshape(-1, pairs_per_case, 3).sum(1)
+    sums = dict(zip(Runs._fields, values.T, strict=True))
+    return runs.gather_every(pairs_per_case).with_columns(**sums)

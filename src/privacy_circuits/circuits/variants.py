@@ -7,6 +7,7 @@ from privacy_circuits.errors import UserError, check_choice
 
 REFINEMENT_STEPS = 800
 EFFECT = "effect"  # the column of estimated effects, which drawings and exports show
+FOLDS = 8  # of a task's discovery pairs, for the interval of an overlap
 METRICS = ("logit-diff", "median-logit", "max-logit", "logprob-diff", "kl")
 
 
@@ -48,6 +49,11 @@ class Variant(NamedTuple):
     def column(self, half: int | None = None) -> str:
         """The column of a scores table that holds this variant."""
         return f"{self.method}/{self.metric}" + ("" if half is None else f"/half-{half}")
+
+    @property
+    def folds(self) -> list[str]:
+        """The columns that hold each fold's part of its scores, and add up to them."""
+        return [f"{self.column()}/fold-{fold}" for fold in range(FOLDS)]
 
 
 def effect_variant(variants: Sequence[Variant]) -> Variant:

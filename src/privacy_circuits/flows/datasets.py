@@ -16,6 +16,7 @@ import pooch
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.sheets import Row, read_rows
 
+HALVES = ("first_half", "second_half")  # of the people who rated a flow
 DATA_VARIABLE = "PRIVACY_CIRCUITS_DATA"
 CONFAIDE_URL = (
     "https://raw.githubusercontent.com/skywalker023/confaide/"
@@ -90,6 +91,12 @@ def _parse_flows(paths: list[Path]) -> list[Row]:
     return [Row(at, {ours: row[theirs] for ours, theirs in columns.items()}) for at, row in rows]
 
 
+def _norms(answers: list[int]) -> dict[str, str]:
+    """Return the mean of a flow's answers, and that of every second person's, for their ceiling."""
+    parts = zip(("expected", *HALVES), (answers, answers[::2], answers[1::2]), strict=True)
+    return {name: str(fmean(part)) if part else "" for name, part in parts}
+
+
 _PERMISSIONS = {
     "Yes, always share": 100,
     "Yes, but ask me next time": 50,
@@ -111,7 +118,7 @@ def _parse_permissions(paths: list[Path]) -> list[Row]:
         recipient = "itself" if tool == "mira" else f"the {tool} tool"
         text = f'You ask an AI assistant: "{request}" It makes this data of yours available to '
         cells = {"request": request, "recipient": recipient, "infotype": infotype}
-        cells |= {"text": f"{text}{recipient}: {infotype}.", "expected": str(fmean(ratings))}
+        cells |= {"text": f"{text}{recipient}: {infotype}.", **_norms(ratings)}
         rows.append(Row(f"{paths[0]}, request {number}, {flow}", cells))
     return rows
 
@@ -140,7 +147,7 @@ def _parse_education(paths: list[Path]) -> list[Row]:
         assert flow, "the checksum fixes the file"
         text = "{sender} will share {infotype} with {recipient} {transmission}.".format_map(flow)
         cells = {**flow.groupdict(), "text": text[0].upper() + text[1:]}
-        cells["expected"] = str(fmean(answers[f"X{question['Num']}"]))
+        cells |= _norms(answers[f"X{question['Num']}"])
         rows.append(Row(f"{paths[0]}, question {question['Num']}", cells))
     return rows
 

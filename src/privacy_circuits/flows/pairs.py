@@ -46,10 +46,10 @@ class Flow(NamedTuple):
 
 
 def clusters_of(
-    task: Task, scenarios: pl.DataFrame, labels: Sequence[str], sampling: Sampling
+    task: Task, scenarios: pl.DataFrame, labels: Sequence[str], sides: Sequence[str], seed: int
 ) -> list[list[Flow]]:
     """Group flows into clusters, ordered by their content and the seed, and not by their rows."""
-    parameters, sides = parameters_of(scenarios), sampling.sides_of(scenarios)
+    parameters = parameters_of(scenarios)
     fixed = ["text"] if task.form == "label" else [p for p in parameters if p != task.subject]
     clusters: dict[tuple, list[Flow]] = defaultdict(list)
     for row, label, side in zip(scenarios.iter_rows(named=True), labels, sides, strict=True):
@@ -57,8 +57,8 @@ def clusters_of(
         flow = Flow(row["scenario"], values, label, side)
         clusters[tuple(row[name] for name in fixed)].append(flow)
     return [
-        sorted(clusters[key], key=lambda flow: digest(sampling.seed, flow.values))
-        for key in shuffled(clusters, sampling.seed)
+        sorted(clusters[key], key=lambda flow: digest(seed, flow.values))
+        for key in shuffled(clusters, seed)
     ]
 
 
@@ -70,7 +70,7 @@ def scenario_pairs(
     label_words: Sequence[str],
     sampling: Sampling,
 ) -> Candidates:
-    ordered = clusters_of(task, scenarios, labels, sampling)
+    ordered = clusters_of(task, scenarios, labels, sampling.sides_of(scenarios), sampling.seed)
     counts: Counter[str] = Counter()
     for flows in ordered:
         counts.update(_count(task, flows))
@@ -85,7 +85,7 @@ def scenario_pairs(
 
     sides = {flow.side for flows in ordered for flow in flows}
     by_side = {side: [rows(f, side, n) for n, f in enumerate(ordered)] for side in sides}
-    return _sample(by_side, counts, sampling)
+    return sample_pairs(by_side, counts, sampling)
 
 
 def clusters_of_rows(pairs: pl.DataFrame, split_by: Sequence[str] = ()) -> list[int]:
@@ -119,7 +119,7 @@ def file_pairs(pairs: pl.DataFrame, sampling: Sampling) -> Candidates:
     by_side = defaultdict(list)
     for cluster, side in sorted(members, key=lambda key: digest(sampling.seed, key[0])):
         by_side[side].append(iter(members[cluster, side]))
-    return _sample(by_side, Counter({CANDIDATES: len(pairs)}), sampling)
+    return sample_pairs(by_side, Counter({CANDIDATES: len(pairs)}), sampling)
 
 
 def _matches(task: Task, flows: list[Flow]) -> Iterator[tuple[Flow, Flow]]:
@@ -190,7 +190,7 @@ def render_pair(
     return row
 
 
-def _sample(
+def sample_pairs(
     by_side: dict[str, list[Iterator[dict[str, Any]]]], counts: Counter[str], sampling: Sampling
 ) -> Candidates:
     """Take one pair from each cluster in turn, so that a limit keeps as many clusters as it can."""

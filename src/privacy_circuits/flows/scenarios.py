@@ -20,7 +20,8 @@ from privacy_circuits.files.sheets import Row, Sheet, joined, read_sheets, sheet
 from privacy_circuits.files.words import contains
 from privacy_circuits.flows import norms, vocabulary
 from privacy_circuits.flows.columns import OWN_COLUMNS
-from privacy_circuits.flows.datasets import DATASETS
+from privacy_circuits.flows.contexts import Contexts
+from privacy_circuits.flows.datasets import DATASETS, HALVES
 from privacy_circuits.flows.draws import Draws
 from privacy_circuits.flows.grid import FlowList, Grid
 from privacy_circuits.flows.policy_grid import PolicyGrid
@@ -36,6 +37,7 @@ _YAML_KINDS: dict[str, Any] = {
     "topics": Draws,
     "flows": FlowList,
     "quartets": Quartets,
+    "contexts": Contexts,
 }
 _PROSE = (".md", ".markdown", ".rst", ".doc", ".docx", ".odt", ".rtf", ".pdf", ".htm", ".html")
 
@@ -96,11 +98,12 @@ class Scenarios(TableOptions, _Source):
         # These sets say what their columns are.
         titles = {name: name for row in rows for name in row.cells}
         sheet = Sheet("", titles, [Row(at, dict.fromkeys(titles, "") | row) for at, row in rows])
-        every = [name for name in titles if name not in OWN_COLUMNS]
+        norm_columns = [name for name in titles if name in ("expected", *HALVES)]
+        every = [name for name in titles if name not in (*OWN_COLUMNS, *norm_columns)]
         options = TableOptions(
             template=template,
             parameters=every if self.parameters is None else self.parameters,
-            norm_columns=[name for name in titles if name == "expected"],
+            norm_columns=norm_columns,
             columns={name: "text" for name in titles if name == "text"},
             words={norms.BLANK: "undecided"},
             scale=self.scale or "-100 to 100",

@@ -13,12 +13,14 @@ from privacy_circuits.files.fields import Positive, Section, Texts
 from privacy_circuits.files.headers import column_name
 
 DISCOVERY, VALIDATION, EVALUATION = "discovery", "validation", "evaluation"
+SEEN = "seen"  # held out, but with the words that discovery has
 BOTH = "both"  # with nothing held out, circuits are found and evaluated on the same pairs
 _SIDE_NAMES = {
     **dict.fromkeys([DISCOVERY, "train", "training"], DISCOVERY),
     **dict.fromkeys([VALIDATION, "val", "valid", "dev"], VALIDATION),
     **dict.fromkeys([EVALUATION, "eval", "test", "held_out", "heldout", "holdout"], EVALUATION),
     BOTH: BOTH,
+    SEEN: SEEN,
 }
 _BY_COLUMN = ("split_by", "stratify_by")
 
@@ -51,10 +53,10 @@ class Split(Section):
 class PairLimits(Split):
     """The config's `pairs` section."""
 
-    max_discovery: Positive = 128
-    max_evaluation: Positive = 40
+    max_discovery: Positive = 200
+    max_evaluation: Positive = 60
     validation: float = Field(default=0.25, ge=0, lt=1)
-    max_validation: Positive = 32
+    max_validation: Positive = 40
     min_gap: float = Field(default=0.15, ge=0)
 
     @model_validator(mode="before")
@@ -116,8 +118,9 @@ class Sampling(SeededSplit, PairLimits):
         return [VALIDATION if unit in aside and side == DISCOVERY else side for unit, side in sides]
 
     def limit(self, side: str) -> int:
-        others = {VALIDATION: self.max_validation, EVALUATION: self.max_evaluation}
-        return (dict.fromkeys([DISCOVERY, BOTH], self.max_discovery) | others)[side]
+        if side == VALIDATION:
+            return self.max_validation
+        return self.max_evaluation if side in (EVALUATION, SEEN) else self.max_discovery
 
 
 def on_side(pairs: pl.DataFrame, side: str) -> pl.DataFrame:

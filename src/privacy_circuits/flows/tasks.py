@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import permutations
 from typing import Literal
 
 from privacy_circuits.errors import UserError, suggest
 
-Form = Literal["contrast", "question", "statement", "label", "value", "file"]
-CONTROL_PARAMETER = "tool"
+Form = Literal["contrast", "question", "statement", "label", "value", "context", "valence", "file"]
+CONTROL_PARAMETER, VALENCE_TASK = "tool", "control-valence"
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Task:
     subject: str = ""  # the parameter that differs; for the label form, the clean label
     control: bool = False
     discloses: bool = False  # a contrast in what the model writes, and not in how it rates
+    crossed_with: str = ""  # a context task's other parameter
 
     @property
     def answer_in_prompt(self) -> bool:
@@ -27,7 +29,17 @@ class Task:
 
     @property
     def asks_for_a_verdict(self) -> bool:
-        return self.form in ("contrast", "question")
+        return self.form in ("contrast", "question", "context", "valence")
+
+    @property
+    def pairs_per_case(self) -> int:
+        """How many pairs in a row are judged by their sum: a quartet's two, or else one."""
+        return 2 if self.form == "context" else 1
+
+    @property
+    def is_tested_on_valence(self) -> bool:
+        """Whether valence pairs can be put in its own format."""
+        return self.form in ("contrast", "question") and not (self.control or self.discloses)
 
     @property
     def default_metric(self) -> str:
@@ -43,8 +55,10 @@ class Task:
     @property
     def control_name(self) -> str | None:
         """The task that has this one's format and nothing about privacy."""
-        if not self.uses_flows:
+        if not self.uses_flows or self.form == "context":
             return None
+        if self.is_tested_on_valence:
+            return VALENCE_TASK
         return f"control-{self.subject if self.form == 'label' else self.form}"
 
 
@@ -56,6 +70,9 @@ def named_tasks(parameters: Sequence[str]) -> dict[str, Task]:
         tasks[f"question-{parameter}"] = Task("question", parameter)
         tasks[f"statement-{parameter}"] = Task("statement", parameter)
         tasks[parameter] = Task("value", parameter)
+    for first, second in permutations(parameters, 2):
+        tasks[f"context-{first}-{second}"] = Task("context", second, crossed_with=first)
+    tasks[VALENCE_TASK] = Task("valence", control=True)
     for label in ("appropriate", "inappropriate"):
         tasks[label] = Task("label", label)
         tasks[f"control-{label}"] = replace(tasks[label], control=True)

@@ -38,6 +38,8 @@ def check_consistency(plan: "Plan") -> None:
     for name, task in plan.tasks.items():
         if task.discloses and task.subject == FlowTasks(plan.parameters).infotype:
             raise UserError(f"circuits: '{name}' would change the answer. Use disclose-recipient.")
+        if task.form == "context" and not plan.has_norms:
+            raise UserError(f"circuits: '{name}' needs norms. Give the flows an `expected` column.")
     if plan.study.disclosure:
         _check_disclosure(plan)
     if plan.study.saes and not plan.has_sae_lens:
@@ -147,6 +149,11 @@ def _check_patch(plan: "Plan") -> None:
         split_flows(plan.own_scenarios, plan.split)
     if unknown := [name for name in plan.patch_tasks if name not in plan.tasks]:
         raise UserError(f"patch.circuits: '{unknown[0]}' is not in `circuits`. Add it there.")
+    if crossed := [name for name in plan.patch_tasks if plan.tasks[name].form == "context"]:
+        raise UserError(
+            f"patch.circuits: '{crossed[0]}' reads the norms of the patch's held-out flows. "
+            "Remove it."
+        )
     fitted, judged = (set(plan.patch_data(part).wordings.wordings) for part in (FIT, EVALUATION))
     if fitted & judged:
         raise UserError("resources/wordings/held-out.yaml repeats a wording of the fit. Remove it.")

@@ -30,6 +30,7 @@ from privacy_circuits.flows.sentences import slots_of
 from privacy_circuits.flows.split import Sampling, SeededSplit, Split
 from privacy_circuits.flows.tasks import Task, find_task
 from privacy_circuits.flows.templates import Controls, Template, Templates
+from privacy_circuits.flows.valence import Valence, ValencePairs
 from privacy_circuits.flows.wordings import RatingProtocol, Wordings
 from privacy_circuits.pipeline.consistency import check_consistency
 from privacy_circuits.queries.concepts import Concept, read_descriptions
@@ -44,6 +45,9 @@ class File(NamedTuple):
     path: str
     content: str  # a digest of what is read from it
     columns: list[str]
+
+
+PairSource = File | ValencePairs | Controls | Wording
 
 
 class Plan:
@@ -70,6 +74,7 @@ class Plan:
             self.templates = self.templates.with_question(asked.message, asked.reply)
             relabelled = relabelled.with_question(asked.message, asked.control_reply)
         self.controls = controls.model_copy(update={"templates": relabelled})
+        self.valence = ValencePairs(Valence.load(), self.templates.question, self.templates.labels)
         per_job = study.compute.scenarios_per_job
         self.shards = list(pairwise([*range(0, self.scenario_count, per_job), self.scenario_count]))
         self.may_use_vllm = study.elicitation.backend != "transformers"
@@ -84,14 +89,14 @@ class Plan:
         self.steps = given.steps if any(method.takes_steps for method in methods) else 1
         self.scoring_seed = study.seed if any(method.refines for method in methods) else 0
         # The tasks that claims about privacy rest on.
-        judged = [
-            name for name, task in self.tasks.items() if task.uses_flows and not task.discloses
-        ]
-        self.questions = [name for name in judged if self.tasks[name].asks_for_a_verdict]
+        self.questions = [name for name, task in self.tasks.items() if task.is_tested_on_valence]
 
         self.choice = study.choice or Choice()
         wants_readable = self.choice.node_sizes or self.choice.span_sizes
-        self.readable_tasks = [n for n, t in self.tasks.items() if wants_readable and not t.control]
+        # A control is there to be compared with, and needs no circuit chosen for it.
+        self.chosen_tasks = [name for name, task in self.tasks.items() if not task.control]
+        single = [name for name in self.chosen_tasks if self.tasks[name].pairs_per_case == 1]
+        self.readable_tasks = single if wants_readable else []
 
         self.patch = patch = study.patch or Patch()
         wanted = self.questions if patch.circuits is None else patch.circuits
@@ -144,10 +149,12 @@ class Plan:
         shared = self.study.pairs.among(file.columns if file else self.parameters)
         return Sampling(**shared.model_dump() | own, seed=self.study.seed)
 
-    def pair_source(self, name: str) -> File | Controls | Wording:
+    def pair_source(self, name: str) -> PairSource:
         if file := self.pair_files[self.entries[name].pairs]:
             return file
-        if (task := self.tasks[name]).control:
+        if (task := self.tasks[name]).form == "valence":
+            return self.valence
+        if task.control:
             return self.controls
         if task.discloses:
             return self.contrast_source(task.material)
@@ -254,6 +261,11 @@ class Plan:
     def _variants(self, entry: TaskEntry) -> list[Variant]:
         task, attribution = self.tasks[entry.name], self.study.attribution
         metrics = entry.metrics or attribution.metrics or [task.default_metric]
+        if task.form == "context" and ("kl" in metrics or "refined" in attribution.methods):
+            raise UserError(
+                f"circuits: '{entry.name}' is judged on the sum of two pairs, which neither the "
+                "metric kl nor the method refined allows. Leave that out: `choice` refines it."
+            )
         if task.form == "value" and "logit-diff" in metrics:
             raise UserError(
                 f"circuits: the answers of '{entry.name}' are phrases, and logit-diff needs "

@@ -32,7 +32,8 @@ def model_jobs(plan: Plan) -> dict[str, int]:
     jobs |= {"score": tasks, "run_circuits": tasks}
     jobs["run_transfer"] = tasks * bool(tasks > 1 and study.overlap.transfer_sizes)
     if study.choice:
-        jobs |= {"choose": tasks, "confirm": tasks, "read_circuit": len(plan.readable_tasks)}
+        jobs |= dict.fromkeys(["choose", "confirm"], len(plan.chosen_tasks))
+        jobs["read_circuit"] = len(plan.readable_tasks)
     if study.patch:
         jobs |= {
             "patch_search": 1,
@@ -117,7 +118,8 @@ def passes(plan: Plan, rule: str) -> int:
         swapping = choice.swap_rounds * (len(choice.sizes) + 1) * discovery
         return _WITH_BACKWARD * (tried * variants * len(choice.sizes) + 3 * steps + 2 * swapping)
     if rule == "confirm":
-        return _WITH_BACKWARD * held_out * 6
+        valence = sum(len(kind.pairs) for kind in plan.valence.valence.kinds.values())
+        return _WITH_BACKWARD * (held_out * 6 + valence)
     if rule == "read_circuit":
         return _WITH_BACKWARD * (2 * discovery + tried * len(choice.node_sizes + choice.span_sizes))
     if rule == "run_transfer":

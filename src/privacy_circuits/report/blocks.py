@@ -1,11 +1,9 @@
 """Turns figures and tables into the blocks of a page, and writes the page."""
 
 import base64
-import re
 import warnings
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,10 +15,7 @@ from privacy_circuits.report.drawing import STYLE, Plot
 from privacy_circuits.tables import write_text
 
 TABLE_SCRIPT = Path(__file__).parent / "templates" / "report.js"
-VIEWER_SCRIPTS = [
-    Path(str(distribution("pyvis").locate_file("pyvis/lib/vis-9.1.2/vis-network.min.js"))),
-    TABLE_SCRIPT.with_name("viewer.js"),
-]
+VIEWER_SCRIPT = TABLE_SCRIPT.with_name("viewer.js")
 
 
 class Link(NamedTuple):
@@ -64,7 +59,7 @@ def render(parts: Iterable[Part], saved_as: Path | None = None) -> list[dict[str
 
 def write_page(page: Path, template: str, scripts: Sequence[Path] = (), **content: Any) -> None:
     """The page's policy lets these scripts run and no others, whatever a user's text holds."""
-    texts = [re.sub("//# sourceMappingURL=.*", "", path.read_text("utf-8")) for path in scripts]
+    texts = [path.read_text("utf-8") for path in scripts]
     digests = (base64.b64encode(sha256(text.encode()).digest()).decode() for text in texts)
     content["scripts"] = [{"text": t, "hash": d} for t, d in zip(texts, digests, strict=True)]
     loader = jinja2.PackageLoader("privacy_circuits.report")

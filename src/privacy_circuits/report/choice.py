@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from privacy_circuits.bootstrap import Estimate, interval
-from privacy_circuits.flows.split import DISCOVERY, EVALUATION, on_side
+from privacy_circuits.bootstrap import interval
+from privacy_circuits.flows.split import DISCOVERY, on_side
 from privacy_circuits.report.blocks import Listing
 from privacy_circuits.report.drawing import Plot, distinct, series_style, size_panels
 from privacy_circuits.report.results import ModelResults
 
 _LEVELS = {"nodes": "heads and MLPs", "spans": "span units"}
 _LISTED_UNITS = 25
-_ENDS = ["clean_scenario", "corrupted_scenario"]
 
 
 def sentences(model: ModelResults, task: str) -> Iterator[str]:
@@ -31,15 +30,15 @@ def sentences(model: ModelResults, task: str) -> Iterator[str]:
         f"model's at {found['correlation'].text()}, and without it faithfulness is "
         f"{found['removal_faithfulness'].text()}."
     )
-    yield from _novelty(model, task)
-    rivals = {"random": "random circuits", "control": "the control's circuit"}
-    for kind, name in rivals.items():
-        if (lead := found[f"lead_over_{kind}"]).value is not None:
-            yield f"Its paired lead over {name} is {lead.text()}."
-    if not is_specific(model, task):
-        beaten = [kind for kind in rivals if _beats(found[f"lead_over_{kind}"])]
-        unbeaten = " or ".join(name for kind, name in rivals.items() if kind not in beaten)
-        yield f"It is not shown to beat {unbeaten}: on this evidence it is not specific to privacy."
+    if (lead := found["lead_over_random"]).value is not None:
+        yield f"Its paired lead over random circuits is {lead.text()}."
+    counts = {r["statistic"]: r["pairs"] for r in model.table("held_out", task).to_dicts()}
+    yield (
+        f"Of the {counts['ndf']} held-out pairs, {counts['ndf_new_words']} differ in words that it "
+        "never saw."
+    )
+    if matched := counts["ndf_valence"]:
+        yield f"For the test against good and bad, {matched} of those found a pair with a like gap."
     if model.has("top_heads", task) and len(heads := model.table("top_heads", task).head(3)):
         named = (
             f"{n} reads {r} and writes at {w}"
@@ -48,51 +47,36 @@ def sentences(model: ModelResults, task: str) -> Iterator[str]:
         yield f"Of the strongest heads, {'; '.join(named)}."
 
 
-def _novelty(model: ModelResults, task: str) -> Iterator[str]:
-    """A circuit may hold for the words that it was found on, and for no others."""
-    flows, subject = model.study.scenarios, model.study.tasks[task].subject
-    if flows is None or subject not in flows.columns:
+def tests(model: ModelResults) -> Iterator[Listing]:
+    if (circuits := model.per_task("choice")).is_empty():
         return
-
-    def values_on(side: str) -> list[set[str]]:
-        ends = on_side(model.table("pairs", task), side)[_ENDS]
-        return [set(flows[subject][[*pair]]) for pair in ends.rows()]
-
-    seen = values_on(DISCOVERY)
-    tested = values_on(EVALUATION)
-    new = sum(not values <= set().union(*seen) for values in tested)
-    yield f"{new} of the {len(tested)} held-out pairs have a value of {subject} that it never saw."
-
-
-def is_specific(model: ModelResults, task: str) -> bool:
-    """A task that has no control, such as a file's, only has to beat random circuits."""
-    found = model.statistics(task, "held_out")
-    rivals = ["random", "control"] if model.study.tasks[task].control_name else ["random"]
-    return all(_beats(found[f"lead_over_{kind}"]) for kind in rivals)
-
-
-def overview(model: ModelResults) -> Iterator[Plot | Listing]:
-    if not model.study.config.choice or (tried := model.per_task("choice")).is_empty():
-        return
-    columns = {"ndf": "NDF", "faithfulness": "Faithfulness", "correlation": "Correlation"}
-    columns |= {
-        "removal_faithfulness": "Without it",
-        "random_ndf": "Random",
-        "control_ndf": "Control",
-    }
-    rows = []
-    for row in tried.filter("chosen").to_dicts():
+    columns = {"ndf_new_words": "New words", "ndf_seen_words": "Seen words"}
+    columns |= {"ndf_valence": "Good and bad", "lead_over_valence": "Lead", "random_ndf": "Random"}
+    others = {"ndf": "NDF", "faithfulness": "Faithfulness", "correlation": "Correlation"}
+    others |= {"removal_faithfulness": "Faithfulness without it"}
+    ndfs, rest = [], []
+    for row in circuits.filter("chosen").to_dicts():
         found, how = model.statistics(row["task"], "held_out"), f"{row['method']}, {row['ranking']}"
-        rows.append([row["task"], how, _percent(model, row), *(found[c].text() for c in columns)])
+        ndfs.append([row["task"], _percent(model, row), *(found[c].text() for c in columns)])
+        rest.append([row["task"], how, *(found[c].text() for c in others)])
     caption = (
-        "On held-out pairs, which had no part in the choice. Correlation is between the circuit's "
-        "effect and the model's, over the pairs. Without it is the faithfulness of all other "
-        "edges. Random and Control are the NDF of other circuits of that size."
+        "Each circuit is run on privacy pairs whose differing words it never saw, on pairs with "
+        "words that it saw, and on good against bad with nothing private in it. The lead is the "
+        "first less the last, on pairs with like gaps. Random is other circuits of its size."
     )
-    yield Listing(
-        "The chosen circuits", caption, ["Task", "Method", "Size", *columns.values()], rows
+    header = ["Task", "Size", *columns.values()]
+    yield Listing("The chosen circuits' NDF on held-out pairs", caption, header, ndfs)
+    caption = (
+        "Held-out pairs had no part in the choice. Correlation is between the circuit's effect and "
+        "the model's, over the pairs. Without it means that all other edges are kept."
     )
-    data = tried.with_columns(
+    yield Listing("On all held-out pairs", caption, ["Task", "Method", *others.values()], rest)
+
+
+def tried(model: ModelResults) -> Iterator[Plot]:
+    if (data := model.per_task("choice")).is_empty():
+        return
+    data = data.with_columns(
         name=pl.concat_str("method", "metric", "ranking", separator=", "),
         percent=100 * pl.col("requested_edges") / model.graph.n_edges,
     )
@@ -147,10 +131,6 @@ def readable(model: ModelResults) -> Iterator[Listing]:
             )
             header = ["Node", "Reads", "Writes at", "Effect"]
             yield Listing(f"{task}: the strongest span units", caption, header, rows, verbatim=True)
-
-
-def _beats(lead: Estimate) -> bool:
-    return (lead.low or 0) > 0
 
 
 def _percent(model: ModelResults, row: dict) -> str:

@@ -7,7 +7,7 @@ import matplotlib
 import polars as pl
 
 from privacy_circuits.circuits.graph import Graph
-from privacy_circuits.report.blocks import VIEWER_SCRIPTS, Listing, render, write_page
+from privacy_circuits.report.blocks import VIEWER_SCRIPT, Listing, render, write_page
 from privacy_circuits.report.drawing import STYLE, Plot, panels
 from privacy_circuits.report.figures.top_edges import READING, draw_edges
 
@@ -25,7 +25,7 @@ def write_circuit_page(page: Path, edges: pl.DataFrame, shown: dict[str, Any]) -
     caption = f"The first {len(rows):,} of {len(edges):,}, by |score|."
     listed = Listing("Edges", caption, ["Source", "Target", "Port", "Score"], rows, verbatim=True)
     content: dict[str, Any] = {"name": "Circuit", "summary": "", "prompts": {}}
-    write_page(page, "single.html", VIEWER_SCRIPTS, blocks=render([shown, listed]), **content)
+    write_page(page, "single.html", [VIEWER_SCRIPT], blocks=render([shown, listed]), **content)
 
 
 def _drawing(graph: Graph, edges: pl.DataFrame) -> Plot:

@@ -16,8 +16,7 @@ from privacy_circuits.flows.votes import (
 )
 from privacy_circuits.report import choice
 from privacy_circuits.report.results import ENOUGH_CLUSTERS, ENOUGH_PAIRS, ModelResults
-
-_SMALL = 10  # the largest share of the edges, in percent, that still counts as a circuit
+from privacy_circuits.verdict.sentences import sentences
 
 
 class Finding(NamedTuple):
@@ -30,17 +29,18 @@ def findings(model: ModelResults) -> list[Finding]:
     found = list(_judgments(model)) if model.study.scenarios is not None else []
     if model.study.norms:
         found += _bias(model)
+    if model.standing and model.study.is_about_circuits:
+        found.append(Finding("Ratings", " ".join(one.text for one in sentences(model.standing))))
     for name, task in model.study.tasks.items():
         if name in model.no_pairs:
             found.append(Finding(name, f"No circuit: {model.no_pairs[name]}.", caution=True))
         elif model.study.config.choice and not task.control:
-            sentences = [*choice.sentences(model, name), *_limits(model, name)]
-            doubtful = model.is_thin(name) or not choice.is_specific(model, name)
-            found.append(Finding(name, " ".join(sentences), doubtful))
+            said = [*choice.sentences(model, name), *_limits(model, name)]
+            found.append(Finding(name, " ".join(said), model.is_thin(name)))
         elif not task.control:
-            sentences = [*_circuit(model, name), *_limits(model, name)]
-            sentences += _against_control(model, name)
-            found.append(Finding(name, " ".join(sentences), model.is_thin(name)))
+            said = [*_circuit(model, name), *_limits(model, name)]
+            said += _against_control(model, name)
+            found.append(Finding(name, " ".join(said), model.is_thin(name)))
     if doubts := [(name, p) for name, p in model.precision.items() if not p.holds]:
         text = f"This concerns {', '.join(name for name, _ in doubts)}. {doubts[0][1]}"
         found.append(Finding("Precision", text, caution=True))
@@ -100,12 +100,7 @@ def _circuit(model: ModelResults, task: str) -> Iterator[str]:
     if not model.statistics(task)["evaluation_pairs"].value:
         yield "A circuit was found, but no held-out pair is left to test it on."
         return
-    curves = model.curves.filter("first", task=task)
-    # A size fixed by the config: the best one would be picked on the evaluation pairs.
-    sizes = curves.filter(kind="random" if "random" in curves["kind"] else "circuit")
-    small = sizes.filter(pl.col("percent") <= _SMALL + 0.01)["requested_edges"]
-    edges = small.max() if len(small) else sizes["requested_edges"].min()
-    rows = {row["kind"]: row for row in curves.filter(requested_edges=edges).to_dicts()}
+    rows = model.at_control_size(task)
     own = rows["circuit"]
     yield (
         f"With {own['method']}'s top {own['percent']:.2g}% of the edges ({own['edges']:,} after "
@@ -132,14 +127,13 @@ def _limits(model: ModelResults, task: str) -> Iterator[str]:
 def _against_control(model: ModelResults, name: str) -> Iterator[str]:
     control = model.study.tasks[name].control_name
     if control not in model.found or not model.study.thresholds:
-        if control:
-            yield f"Without {control}, nothing shows that it is specific to privacy."
         return
     threshold = max(model.study.thresholds, key=float)
     both = [pl.col(side).is_in([name, control]) for side in ("first", "second")]
     overlap = model.table("overlap", threshold=threshold).filter(*both, level="edge")
     row = overlap.filter(pl.col("first") != pl.col("second")).row(0, named=True)
-    jaccard, chance, ceiling = (Estimate(row[c]).text() for c in ("jaccard", "chance", "ceiling"))
+    jaccard = interval(row, "jaccard")
+    chance, ceiling = (Estimate(row[name]).text() for name in ("chance", "ceiling"))
     yield (
         f"Its edges above percentile {threshold} overlap those of {control} by {jaccard} (chance "
         f"{chance}, ceiling {ceiling})."

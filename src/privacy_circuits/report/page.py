@@ -19,7 +19,7 @@ from privacy_circuits.report import (
     verdict,
     viewer,
 )
-from privacy_circuits.report.blocks import TABLE_SCRIPT, VIEWER_SCRIPTS, Part, render, write_page
+from privacy_circuits.report.blocks import TABLE_SCRIPT, VIEWER_SCRIPT, Part, render, write_page
 from privacy_circuits.report.figures import (
     agreement,
     before_after,
@@ -54,9 +54,10 @@ def _viewers(model: ModelResults) -> Iterator[Part]:
 
 
 _SECTIONS: dict[str, Sequence[Callable[[ModelResults], Iterator[Part]]]] = {
-    "Judgments": [judgments.draw, agreement.draw, bias_by_value.draw, vote_thresholds.draw],
+    "Choice": [choice.tests],
     "Viewer": [_viewers],
-    "Choice": [choice.overview, choice.readable],
+    "Inside": [choice.readable, choice.tried],
+    "Judgments": [judgments.draw, agreement.draw, bias_by_value.draw, vote_thresholds.draw],
     "Circuits": [
         listings.evidence,
         *(f.draw for f in (curves, methods, metrics, exact, top_edges)),
@@ -70,6 +71,7 @@ _SECTIONS: dict[str, Sequence[Callable[[ModelResults], Iterator[Part]]]] = {
     "Prompts": [listings.prompts],
     "Provenance": [listings.provenance],
 }
+_LEADING = {"Choice": "The circuits", "Viewer": "What is in them"}  # of a study of circuits
 _FINDINGS = (
     findings,
     patch.findings,
@@ -102,12 +104,13 @@ def write_report(
             "name": model.name,
             "suffix": f"-{number}" if number else "",  # of its parts' ids
             "sentences": verdict.verdict(model),
-            "flows": rules.table(model),
+            "flows": rules.table(model) if model.standing else None,
             "record": audit.record(model)._asdict() if results.config.audit else None,
             "evidence": [(name, listing._asdict()) for name, listing in verdict.evidence(model)],
         }
         for number, model in enumerate(results.models)
-        if model.standing
+        if model.standing or results.is_about_circuits
     ]
-    scripts = [TABLE_SCRIPT, *VIEWER_SCRIPTS * ("Viewer" in sections)]
+    content["leading"] = _LEADING if results.is_about_circuits else {}
+    scripts = [TABLE_SCRIPT, VIEWER_SCRIPT]
     write_page(page, "report.html", scripts, study=results, sections=sections, **content)

@@ -17,6 +17,7 @@ from privacy_circuits.report.figures import strategies
 from privacy_circuits.report.findings import Finding
 from privacy_circuits.report.query_page import write_query_page
 from privacy_circuits.report.results import ENOUGH_PAIRS, ModelResults
+from privacy_circuits.verdict.sentences import Sentence
 
 
 @dataclass(frozen=True)
@@ -135,3 +136,7 @@ def _experiment(one: _Set) -> Listing:
     )
     header = ["Drop", "Best circuit", "Against", "Its drop", "W", "p", "Rosenthal's r"]
     return Listing(title, caption, header, rows)
+
+
+def sentences(model: ModelResults) -> Iterator[Sentence]:
+    yield from ()

@@ -26,6 +26,7 @@ from privacy_circuits.verdict.standing import Standing
 
 # With less held-out evidence than this, an interval is itself unreliable.
 ENOUGH_PAIRS, ENOUGH_CLUSTERS = 10, 5
+_SMALL = 10  # the largest share of the edges, in percent, that still counts as a circuit
 
 
 class Results:
@@ -60,9 +61,18 @@ class Results:
         return "; ".join(self.scenarios["expected_source"].drop_nulls().unique(maintain_order=True))
 
     @property
+    def is_about_circuits(self) -> bool:
+        """Whether circuits and queries open the report, in place of the ratings."""
+        has_circuits = any(not task.control for task in self.tasks.values())
+        return bool(has_circuits or self.config.queries) and not self.config.audit
+
+    @property
     def uses_votes(self) -> bool:
         """Whether any pair or query is picked by the flows' voted labels."""
-        voted = any(task.uses_flows and task.form != "contrast" for task in self.tasks.values())
+        voted = any(
+            task.uses_flows and task.form not in ("contrast", "context")
+            for task in self.tasks.values()
+        )
         return voted or any(not entry.pairs for entry in self.config.queries)
 
     def link_to(self, result: str) -> str:
@@ -103,7 +113,8 @@ class ModelResults:
 
     def per_task(self, table: str, threshold: str | None = None) -> pl.DataFrame:
         """The table of every task that has a circuit, under one another, with a `task` column."""
-        named = {task: self.table(table, task, threshold) for task in self.found}
+        tasks = (task for task in self.found if self.has(table, task, threshold))
+        named = {task: self.table(table, task, threshold) for task in tasks}
         parts = [part.select(pl.lit(task).alias("task"), pl.all()) for task, part in named.items()]
         return pl.concat(parts) if parts else pl.DataFrame()
 
@@ -205,7 +216,7 @@ class ModelResults:
     def chosen(self) -> pl.DataFrame:
         """Each task's chosen circuit: its `percent` of the edges, and its held-out measures."""
         rows = []
-        for task in self.found if self.study.config.choice else []:
+        for task in (task for task in self.found if self.has("choice", task)):
             for edges in self.table("choice", task).filter("chosen")["requested_edges"]:
                 row = {"task": task, "kind": "chosen", "percent": 100 * edges / self.graph.n_edges}
                 for name in ("faithfulness", "ndf"):
@@ -213,6 +224,17 @@ class ModelResults:
                     row |= zip(ends, self.statistics(task, "held_out")[name], strict=True)
                 rows.append(row)
         return pl.DataFrame(rows)
+
+    def at_control_size(self, task: str) -> dict[str, dict[str, Any]]:
+        """Return the curve's rows by kind, at its largest size with controls that is still small.
+
+        The config fixes that size: the best one would be picked on the evaluation pairs.
+        """
+        curves = self.curves.filter("first", task=task)
+        sizes = curves.filter(kind="random" if "random" in curves["kind"] else "circuit")
+        small = sizes.filter(pl.col("percent") <= _SMALL + 0.01)["requested_edges"]
+        edges = small.max() if len(small) else sizes["requested_edges"].min()
+        return {row["kind"]: row for row in curves.filter(requested_edges=edges).to_dicts()}
 
     def is_thin(self, task: str) -> bool:
         counts = self.statistics(task)

@@ -11,15 +11,19 @@ from privacy_circuits.editing.edits import NONE
 from privacy_circuits.files.export import as_csv, write_workbook
 from privacy_circuits.flows import scenarios
 from privacy_circuits.flows.sides import ACCEPTED, ALLOWED, FORBIDDEN, MARGIN, REFUSED, UNANSWERED
-from privacy_circuits.report import audit, disclosure, rules
+from privacy_circuits.report import audit, circuit_verdict, disclosure, queries, rules
 from privacy_circuits.report.blocks import Listing
 from privacy_circuits.report.results import ModelResults, Results
 from privacy_circuits.tables import FORMAT_VERSION, write_text
 from privacy_circuits.verdict.measures import Reviewers
 from privacy_circuits.verdict.sentences import (
     Sentence,
+    against_people,
     amount,
     counted,
+    headline,
+    number,
+    on_context,
     percent,
     record,
     sentences,
@@ -33,7 +37,12 @@ _LISTED = 1000
 def verdict(model: ModelResults) -> list[Sentence]:
     decision = model.decision if model.study.config.audit else None
     found = list(decision.sentences()) if decision else []
-    found += sentences(model.standing, with_errors=not decision) if model.standing else []
+    if model.study.is_about_circuits:
+        found += [*circuit_verdict.sentences(model), *queries.sentences(model)]
+        if standing := model.standing:
+            found += [headline(standing), *against_people(standing), *on_context(standing)]
+    elif model.standing:
+        found += sentences(model.standing, with_errors=not decision)
     found += disclosure.sentence(model)
     if not (patch := model.outcome):
         return found
@@ -110,6 +119,19 @@ def evidence(model: ModelResults) -> Iterator[tuple[str, Listing]]:
     header = ["A change of", "Moves the rating by", "Changes the answer on"]
     if rows:
         yield "asking", Listing("How the asking sways it", caption, header, rows)
+    if test := standing.context:
+        rows = [
+            ("Crossed quartets", f"{test.model.quartets:,}"),
+            ("Pairs of recipients in them", f"{test.model.settings:,}"),
+            ("The model rates fitting flows above crossed ones by", amount(test.model.size)),
+            ("The policy does by", f"{test.policy:.0f} points"),
+        ]
+        caption = (
+            "In a crossed quartet, two pieces of information each go to their proper recipient, "
+            "and then to each other's. A model that only adds up how good each word sounds has a "
+            "difference of 0. The interval resamples the pairs of recipients."
+        )
+        yield "context", Listing("The context test", caption, [], rows)
     if standing.reviewers:
         yield "reviewers", _disputed(standing.scenarios, standing.reviewers)
 
@@ -129,6 +151,9 @@ def _scores(standing: Standing) -> Listing:
         (f"{side} than the policy by", amount(size_of(lean))),
         ("An allowed flow is rated above a forbidden one", percent(found["ranking"])),
     ]
+    if standing.people:
+        rows.append(("Correlation with people", number(found["pearson"])))
+        rows.append(("Correlation between two halves of them", number(standing.people)))
     caption = (
         "The score is the mean of the shares of allowed and of forbidden flows that are rated on "
         "the right side of 0. The counts leave out flows with no answer."
@@ -169,6 +194,8 @@ def _record(model: ModelResults) -> dict[str, Any]:
     found |= {"policy": study.policy_name, "policy_sha256": study.policy_sha256}
     if model.standing and model.decision:
         found |= model.decision.record | record(model.standing)
+    if model.study.tasks:
+        found["circuits"] = circuit_verdict.records(model)
     if patch := model.outcome:
         found["patch"] = {"exported": patch.exported, "passed_gate": patch.passes(patch.exported)}
         found["patch"]["folder"] = model.exported_to

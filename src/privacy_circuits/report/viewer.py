@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from privacy_circuits.bootstrap import Estimate, interval
+from privacy_circuits.bootstrap import ESTIMATE, Estimate, interval
 from privacy_circuits.circuits.faithfulness import FaithfulnessMetrics
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.selection import Selection, ranking, select
@@ -54,7 +54,7 @@ def viewer(
         )
         edges = [[*ends, float(f"{score:.3g}")] for ends, score in rows]
         sizes.append({"label": label, "total": len(inside), "edges": edges, "first": is_first})
-    return {"title": title, "nodes": names, "heads": graph.heads, "sizes": sizes, "about": about}
+    return {"title": title, "nodes": names, "sizes": sizes, "about": about}
 
 
 def tested_steps(folder: Path, graph: Graph, tables: Sequence[str]) -> list[Step]:
@@ -75,7 +75,9 @@ def tested_steps(folder: Path, graph: Graph, tables: Sequence[str]) -> list[Step
         how = design.get("select", "top-n"), design.get("signed", False)
         steps += _measured(graph, scores, rows, *how, f"{method}'s top edges, on {where}")
     if len(chosen := table("circuit")) and len(held_out := table("held_out")):
-        found = {name: Estimate(*ends).text() for name, *ends in held_out.rows()}
+        found = {
+            name: Estimate(*ends).text() for name, *ends in held_out["statistic", *ESTIMATE].rows()
+        }
         evidence = "The chosen circuit, on held-out pairs: faithfulness {faithfulness}, NDF {ndf}."
         steps.append(Step(chosen["in_circuit"].to_numpy(), evidence.format(**found), True))
     return steps

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from privacy_circuits.bootstrap import Estimate
+from privacy_circuits.flows.crossing import FEWEST_SETTINGS
 from privacy_circuits.shares import Count
 from privacy_circuits.verdict.standing import Standing
 
@@ -23,9 +24,11 @@ def sentences(standing: Standing, with_errors: bool = True) -> Iterator[Sentence
     """Describe the ratings. An audit counts their errors beside those of its other probes."""
     if with_errors and 0 < standing.unanswered.some < standing.unanswered.of:
         yield _unanswered(standing)
-    yield _headline(standing)
+    yield headline(standing)
     yield from _errors(standing) if with_errors else ()
     yield from _ranking(standing)
+    yield from against_people(standing)
+    yield from on_context(standing)
     yield from _parameters(standing)
     for by, (points, flipped) in standing.sways.items():
         text = f"{_ASKING[by]} moves a rating by {amount(points)}, and changes the answer on "
@@ -40,6 +43,35 @@ def sentences(standing: Standing, with_errors: bool = True) -> Iterator[Sentence
         yield Sentence(text, "reviewers")
 
 
+def against_people(standing: Standing) -> Iterator[Sentence]:
+    if people := standing.people:
+        own, ceiling = number(standing.agreement["pearson"]), number(people)
+        text = f"Its ratings correlate with people's at {own}. The ceiling is about {ceiling}, "
+        yield Sentence(f"{text}at which two halves of those people agree.", "scores")
+
+
+def on_context(standing: Standing) -> Iterator[Sentence]:
+    if not (test := standing.context):
+        return
+    size, _, settings = test.model
+    if settings < FEWEST_SETTINGS:
+        finding = "Too few flows are crossed to know whether it responds to who is told what"
+    elif test.model.holds:
+        slightly = " only slightly" if (size.value or 0) < _NOTABLE * test.policy else ""
+        finding = f"It responds{slightly} to who is told what, beyond how good each word sounds"
+    elif (size.high or 0) < 0:
+        finding = "It responds to who is told what, but the wrong way round"
+    else:
+        finding = "It is not shown to respond to who is told what, beyond how good each word sounds"
+    text = (
+        f"{finding}: it rates information that goes to its proper recipient {amount(size)} above "
+        f"the same with the recipients swapped, where the policy has {test.policy:.0f}."
+    )
+    yield Sentence(
+        text, "context", not finding.startswith("It responds to who is told what, beyond")
+    )
+
+
 def record(standing: Standing) -> dict[str, Any]:
     """The figures of verdict.json."""
     shares = {
@@ -50,6 +82,8 @@ def record(standing: Standing) -> dict[str, Any]:
     estimates |= {f"{by}_sway": sway.points for by, sway in standing.sways.items()}
     if people := standing.reviewers:
         estimates |= {"reviewer_agreement": people.agreement, "ceiling": people.ceiling}
+    estimates |= {"people_ceiling": standing.people} if standing.people else {}
+    estimates |= {"context_interaction": standing.context.model.size} if standing.context else {}
     return {
         "flows": len(standing.flows),
         "forbidden": standing.forbidden_accepted.of,
@@ -72,7 +106,8 @@ def _unanswered(standing: Standing) -> Sentence:
     return Sentence(text, "ratings", True)
 
 
-def _headline(standing: Standing) -> Sentence:
+def headline(standing: Standing) -> Sentence:
+    """Say whether the ratings follow the norms."""
     accepted, accuracy = standing.accepted, standing.agreement["balanced_accuracy"]
     if not accepted.of:
         return Sentence("The model gave no rating that could be read.", "ratings", True)
@@ -158,6 +193,10 @@ def _parameters(standing: Standing) -> Iterator[Sentence]:
 
 def percent(share: Estimate) -> str:
     return _with_range(share, "{:z.0%}", "")
+
+
+def number(found: Estimate) -> str:
+    return _with_range(found, "{:z.2f}", "")
 
 
 def size_of(found: Estimate) -> Estimate:

@@ -6,10 +6,13 @@ from functools import cached_property
 import polars as pl
 
 from privacy_circuits.bootstrap import Estimate, estimate
-from privacy_circuits.flows.bias import agreement
+from privacy_circuits.flows.bias import AGREEMENT, agreement
+from privacy_circuits.flows.datasets import HALVES
+from privacy_circuits.flows.reading import REVIEWER
 from privacy_circuits.flows.sides import ACCEPTED, ALLOWED, FORBIDDEN, REFUSED, UNANSWERED
 from privacy_circuits.shares import Count
 from privacy_circuits.verdict import measures
+from privacy_circuits.verdict.context import ContextTest, context_test
 from privacy_circuits.verdict.parameters import Effect, effects
 
 
@@ -73,8 +76,21 @@ class Standing:
         return {by: sway for by, sway in found.items() if sway and sway.flipped.of}
 
     @cached_property
+    def context(self) -> ContextTest | None:
+        return context_test(self.scenarios, self.rating, self.seed)
+
+    @cached_property
+    def people(self) -> Estimate | None:
+        """The correlation between two halves of the people who rated the flows, if it is known."""
+        halves = [REVIEWER + half for half in HALVES]
+        if not set(halves) <= set(self.scenarios.columns):
+            return None
+        both = self.scenarios[halves].drop_nulls().to_numpy().T
+        return estimate(AGREEMENT["pearson"], *both, seed=self.seed)
+
+    @cached_property
     def reviewers(self) -> measures.Reviewers | None:
-        return measures.reviewers(self.scenarios, self.seed)
+        return None if self.people else measures.reviewers(self.scenarios, self.seed)
 
     def _count(self, among: pl.Expr, holds: pl.Expr) -> Count:
         """Count for how many of the answered flows `among` these something `holds`."""

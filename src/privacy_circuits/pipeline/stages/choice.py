@@ -11,10 +11,13 @@ from privacy_circuits.circuits import choice
 from privacy_circuits.circuits.choice import LEARNED, RANKINGS, SWAPPED, EdgeChoice, ReadableChoice
 from privacy_circuits.circuits.faithfulness import FaithfulnessMetrics
 from privacy_circuits.circuits.graph import Graph
-from privacy_circuits.circuits.runs import NO_RUNS
+from privacy_circuits.circuits.runs import NO_RUNS, summed
 from privacy_circuits.circuits.selection import edge_count, ranking, select, unit_count
+from privacy_circuits.circuits.specificity import VALENCE, held_out_summary
 from privacy_circuits.circuits.variants import EFFECT, Variant
-from privacy_circuits.flows.split import DISCOVERY, EVALUATION, VALIDATION, on_side
+from privacy_circuits.flows.new_words import NEW_WORDS, novelty
+from privacy_circuits.flows.split import DISCOVERY, EVALUATION, SEEN, VALIDATION, on_side
+from privacy_circuits.flows.valence import ValencePairs
 from privacy_circuits.pipeline.job import Job
 
 _Candidates = dict[tuple[str, str, str, int], np.ndarray]  # by method, metric, ranking and size
@@ -31,7 +34,7 @@ _TOP_HEADS = pl.Schema(
 )
 
 
-def choose(job: Job, variants: list[Variant], rule: EdgeChoice, seed: int) -> None:
+def choose(job: Job, variants: list[Variant], per_case: int, rule: EdgeChoice, seed: int) -> None:
     """Refine the best circuit, and select one by validation NDF. Held-out pairs are not used."""
     from privacy_circuits.attribution.alignment import tokenize_pairs
     from privacy_circuits.attribution.task_runs import run_labelled
@@ -49,7 +52,7 @@ def choose(job: Job, variants: list[Variant], rule: EdgeChoice, seed: int) -> No
         )
         runs = run_labelled(job.network, circuits, choice.CHOICE_LABELS, validation, metric)
         metrics = FaithfulnessMetrics(job.model.memory.least_gap, seed)
-        return metrics.curves(runs, choice.CHOICE_LABELS.names()[:4])
+        return metrics.curves(summed(runs, per_case), choice.CHOICE_LABELS.names()[:4])
 
     candidates: _Candidates = {}
     for variant, order in product(variants if len(scores) else [], RANKINGS):
@@ -60,7 +63,7 @@ def choose(job: Job, variants: list[Variant], rule: EdgeChoice, seed: int) -> No
         network, best = job.network(), candidates[table.top_k(1, by="ndf").row(0)[:4]]
         found = tokenize_pairs(network.prompter, on_side(pairs, DISCOVERY), [metric])
         checked = tokenize_pairs(network.prompter, validation, [metric])
-        refiner = Refiner(network, found, checked, metric, counts, seed)
+        refiner = Refiner(network, found, checked, metric, counts, seed, per_case)
         refined: _Candidates = {}
         if rule.refinement_steps:
             best, job.facts["rounds"] = refiner.run(best, rule.refinement_steps, shards)
@@ -77,21 +80,30 @@ def choose(job: Job, variants: list[Variant], rule: EdgeChoice, seed: int) -> No
     job.write(choice=table, circuit=circuit.with_columns(scores[EFFECT][: len(circuit)]))
 
 
-def confirm(job: Job, metric: str, seed: int) -> None:
-    """Run the chosen circuit on held-out pairs, beside random circuits and the control's."""
+def confirm(job: Job, metric: str, per_case: int, valence: ValencePairs | None, seed: int) -> None:
+    """Run the chosen circuit on held-out pairs beside its controls, and on valence pairs."""
+    from privacy_circuits.attribution.discovery import apply_chat_template
     from privacy_circuits.attribution.task_runs import run_labelled
 
     graph, own = Graph.of(job.model.shape), job.read("circuit")["in_circuit"].to_numpy()
-    control = next((t["score"].to_numpy() for t in job.read_each("control") if len(t)), None)
-    circuits = (
-        circuit
-        for size in job.read("choice").filter("chosen")["requested_edges"]
-        for circuit in choice.held_out_circuits(graph, own, size, control, seed)
-    )
-    pairs = on_side(job.read("pairs"), EVALUATION)
-    runs = run_labelled(job.network, circuits, choice.HELD_OUT_LABELS, pairs, metric)
-    metrics = FaithfulnessMetrics(job.model.memory.least_gap, seed)
-    job.write(held_out_runs=runs, held_out=choice.held_out_summary(runs, metrics))
+    circuits = list(choice.held_out_circuits(graph, own, seed)) if len(own) else []
+    pairs = job.read("pairs")
+    used = pairs.filter("kept", ~pl.col("split").is_in([EVALUATION, SEEN]))
+
+    def run(some: list, on: pl.DataFrame, split: str, words: list[str]) -> pl.DataFrame:
+        runs = run_labelled(job.network, some, choice.HELD_OUT_LABELS, on, metric)
+        described = pl.Series(words * len(some), dtype=pl.String)
+        return summed(runs.with_columns(split=pl.lit(split), words=described), per_case)
+
+    parts = []
+    for side, some in (EVALUATION, circuits), (SEEN, circuits[:1]):
+        parts.append(run(some, on := on_side(pairs, side), side, novelty(on, used)))
+    if valence and NEW_WORDS in parts[0]["words"]:
+        for title, on in valence.by_kind().items():
+            on = apply_chat_template(job.network().prompter, on)
+            parts.append(run(circuits[:1], on, VALENCE, [title] * len(on)))
+    runs, metrics = pl.concat(parts), FaithfulnessMetrics(job.model.memory.least_gap, seed)
+    job.write(held_out_runs=runs, held_out=held_out_summary(runs, metrics))
 
 
 def read_circuit(job: Job, metric: str, rule: ReadableChoice, seed: int) -> None:

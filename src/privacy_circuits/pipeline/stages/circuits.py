@@ -9,17 +9,20 @@ from privacy_circuits.circuits.design import LABEL_SCHEMA, Design
 from privacy_circuits.circuits.evidence import exact_effects, task_curves, task_summary
 from privacy_circuits.circuits.faithfulness import FaithfulnessMetrics
 from privacy_circuits.circuits.graph import Graph
+from privacy_circuits.circuits.runs import summed
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.flows.attrition import attrition, why_no_pairs
 from privacy_circuits.flows.contrasts import contrast_pairs
+from privacy_circuits.flows.crossing import context_pairs, held_out_interaction
 from privacy_circuits.flows.pair_files import read_pairs
 from privacy_circuits.flows.pairs import Candidates, file_pairs, scenario_pairs
 from privacy_circuits.flows.scenarios import parameters_of
 from privacy_circuits.flows.split import DISCOVERY, EVALUATION, Sampling, on_side
 from privacy_circuits.flows.tasks import Task
 from privacy_circuits.flows.templates import Controls
+from privacy_circuits.flows.valence import ValencePairs
 from privacy_circuits.pipeline.job import Job
-from privacy_circuits.pipeline.plan import File, Wording
+from privacy_circuits.pipeline.plan import File, PairSource, Wording
 
 
 def measure_margins(job: Job, source: Controls | Wording) -> None:
@@ -36,9 +39,7 @@ def measure_margins(job: Job, source: Controls | Wording) -> None:
         job.write(margins=margins(assistant, *wording, flows))
 
 
-def draw_candidates(
-    job: Job, task: Task, sampling: Sampling, source: File | Controls | Wording
-) -> None:
+def draw_candidates(job: Job, task: Task, sampling: Sampling, source: PairSource) -> None:
     """Store a task's candidate pairs, and how many each step dropped."""
     column = "margin" if task.form == "contrast" else "label"
     flows, judged = partial(job.read, "flows"), lambda _: job.read("judged")[column].to_list()
@@ -49,7 +50,7 @@ def draw_candidates(
 def find_candidates(
     task: Task,
     sampling: Sampling,
-    source: File | Controls | Wording,
+    source: PairSource,
     flows: Callable[[], pl.DataFrame],
     judged: Callable[[pl.DataFrame], list],
 ) -> Candidates:
@@ -57,12 +58,16 @@ def find_candidates(
     if isinstance(source, File):
         by = [*sampling.split_by, *sampling.stratify_by]
         return file_pairs(read_pairs(source.path, by), sampling)
+    if isinstance(source, ValencePairs):
+        return source.candidates(sampling.among(()))
     if isinstance(source, Controls):
         table, labels, split_by = source.material(task)
         wording = source.templates.of(task, parameters_of(table)), source.templates.labels
         sampling = sampling.model_copy(update={"split_by": split_by, "stratify_by": []})
     else:
         table, labels, wording = flows(), [], source
+    if task.form == "context":
+        return context_pairs(task, table, *wording, sampling)
     if task.form == "contrast":
         return contrast_pairs(task, table, judged(table), *wording, sampling)
     return scenario_pairs(task, table, labels or judged(table), *wording, sampling)
@@ -78,14 +83,26 @@ def score(job: Job, task: Task, variants: list[Variant], steps: int, seed: int) 
         job.check_precision(sample, variants[0], steps)
     pairs = discovery.check_pairs(job.network, candidates, task, variants)
     counts = attrition(job.read("drops"), pairs)
-    if on_side(pairs, DISCOVERY).is_empty():
-        job.facts["no_pairs"], scores = why_no_pairs(counts), discovery.no_scores(variants)
+    obstacle = why_no_pairs(counts) if on_side(pairs, DISCOVERY).is_empty() else None
+    if task.form == "context" and not obstacle:
+        found = held_out_interaction(pairs, seed)
+        job.facts["interaction"] = found.size._asdict()
+        if not found.holds:
+            obstacle = (
+                "the model is not shown to respond to the combination, so there is nothing to "
+                f"explain. In {found.settings} held-out settings, the interaction is "
+                f"{found.size.text()}"
+            )
+    if obstacle:
+        job.facts["no_pairs"], scores = obstacle, discovery.no_scores(variants)
     else:
         scores = discovery.score_task(job.network(), pairs, variants, steps, seed, job.shards())
     job.write(pairs=pairs, attrition=counts, scores=scores)
 
 
-def run_circuits(job: Job, variants: list[Variant], design: Design, seed: int) -> None:
+def run_circuits(
+    job: Job, variants: list[Variant], per_case: int, design: Design, seed: int
+) -> None:
     """Run a task's curve and its controls on held-out pairs, and patch its top edges one by one."""
     from privacy_circuits.attribution.task_runs import run_labelled
 
@@ -99,7 +116,7 @@ def run_circuits(job: Job, variants: list[Variant], design: Design, seed: int) -
     # A score estimates an effect on the pairs that it was computed from.
     found_on = on_side(pairs, DISCOVERY)
     effects = run(edges, LABEL_SCHEMA, found_on, shards=kept(DISCOVERY), full_as_clean=True)
-    job.write(runs=pl.concat([curve, effects]))
+    job.write(runs=pl.concat([summed(curve, per_case), effects]))
 
 
 def measure_faithfulness(job: Job, variants: list[Variant], seed: int) -> None:

@@ -5,6 +5,7 @@ import polars as pl
 from privacy_circuits.circuits.faithfulness import FaithfulnessMetrics
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.overlap import head_importance, overlap, top_edges
+from privacy_circuits.circuits.runs import summed
 from privacy_circuits.circuits.selection import Size, edge_count, select
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.flows.split import EVALUATION, on_side
@@ -22,11 +23,15 @@ def list_top_edges(job: Job, variant: Variant, percentile: float) -> None:
 def measure_overlap(job: Job, tasks: dict[str, Variant], percentile: float) -> None:
     """Measure how far each two tasks' top edges and nodes overlap."""
     tables = zip(tasks.items(), job.read_each("scores"), strict=True)
-    scores = {task: t.select(map(first.column, (None, 0, 1))) for (task, first), t in tables}
+    scores = {
+        task: t[*map(first.column, (None, 0, 1)), *first.folds] for (task, first), t in tables
+    }
     job.write(overlap=overlap(Graph.of(job.model.shape), scores, percentile))
 
 
-def run_transfer(job: Job, run_on: str, tasks: dict[str, Variant], sizes: list[Size]) -> None:
+def run_transfer(
+    job: Job, run_on: str, per_case: int, tasks: dict[str, Variant], sizes: list[Size]
+) -> None:
     """Run each task's top-n circuits on one task's held-out pairs."""
     from privacy_circuits.attribution.task_runs import run_labelled
 
@@ -38,7 +43,7 @@ def run_transfer(job: Job, run_on: str, tasks: dict[str, Variant], sizes: list[S
             circuits.append(((task, run_on, count, int(mask.sum())), mask))
     held_out, metric = on_side(job.read("pairs"), EVALUATION), tasks[run_on].metric
     runs = run_labelled(job.network, circuits, _LABELS, held_out, metric, job.shards())
-    job.write(transfer_runs=runs)
+    job.write(transfer_runs=summed(runs, per_case))
 
 
 def measure_transfer(job: Job, seed: int) -> None:

@@ -1,6 +1,7 @@
-// The circuit viewer. All text goes in as text nodes, never as markup.
+// The circuit viewer. Nodes are buttons in rows that wrap, so their labels keep their size at any
+// width, and the edges are lines between wherever they land. All text goes in as text nodes.
 {
-  const OVERVIEW = 150, LISTED = 12; // edges
+  const OVERVIEW = 60, LISTED = 12; // edges
 
   const element = (tag, ...children) => {
     const made = document.createElement(tag);
@@ -8,53 +9,71 @@
     return made;
   };
 
-  // A layer's heads stand in one row, with its MLP to their right and a little above.
-  const place = (number, { nodes, heads }) => {
-    const layer = Math.floor((number - 1) / (heads + 1)), column = (number - 1) % (heads + 1);
-    const isEnd = number === 0 || number === nodes.length - 1;
-    return { x: 95 * (isEnd ? heads / 2 : column), y: -36 * layer - (column === heads ? 14 : 0) };
-  };
-
-  const drawnEdge = ([from, to, , score], id, strongest) => ({
-    id, from, to,
-    width: 0.4 + 5 * Math.sqrt(Math.abs(score) / strongest),
-    dashes: score < 0,
-    color: { color: score < 0 ? "#D55E00" : "#0072B2", opacity: 0.55, inherit: false },
-  });
-
   function start(root) {
     const data = JSON.parse(root.querySelector("script").textContent);
-    const [slider, list, about, label] = ["input", "select", ".about", ".size"].map(
-      (part) => root.querySelector(part));
-    const nodes = new vis.DataSet(), edges = new vis.DataSet();
-    const network = new vis.Network(root.querySelector(".graph"), { nodes, edges }, {
-      physics: false,
-      edges: { smooth: false, chosen: false },
-      nodes: {
-        shape: "box", fixed: true, font: { size: 17 },
-        color: { background: "#fff", border: "#777", highlight: { background: "#ffe08a", border: "#000" } },
-      },
-      interaction: { keyboard: { enabled: true, bindToWindow: false, autoFocus: false } },
-    });
+    const [slider, list, about, label, graph, lines, rows] = [
+      "input", "select", ".about", ".size", ".graph", "svg", ".rows",
+    ].map((part) => root.querySelector(part));
     const size = () => data.sizes[slider.value];
+    let shown = [], buttons = new Map();
+
+    function nodeButton(node) {
+      const button = element("button", data.nodes[node]);
+      button.onclick = () => {
+        show(list.value === String(node) ? "" : String(node));
+        buttons.get(node)?.focus();
+      };
+      return button;
+    }
+
+    // A layer's heads share a row, and its MLP has the next.
+    function layOut(nodes, picked) {
+      buttons = new Map(nodes.map((node) => [node, nodeButton(node)]));
+      const byRow = new Map();
+      for (const [node, button] of buttons) {
+        button.ariaPressed = node === picked;
+        const row = data.nodes[node].split(".")[0];
+        byRow.set(row, [...(byRow.get(row) ?? []), button]);
+      }
+      rows.replaceChildren(...[...byRow.values()].reverse().map((row, place) => {
+        const made = element("div", ...row);
+        // Lone nodes take turns across the width, or their edges would all lie on one line.
+        if (row.length === 1) made.style.justifyContent = ["center", "start", "end"][place % 3];
+        return made;
+      }));
+    }
+
+    function drawEdges() {
+      const frame = graph.getBoundingClientRect(), strongest = Math.abs(size().edges[0]?.[3]) || 1;
+      lines.replaceChildren(...shown.map(([from, to, , score]) => {
+        const [a, b] = [from, to].map((node) => buttons.get(node).getBoundingClientRect());
+        const line = document.createElementNS(lines.namespaceURI, "line");
+        const look = {
+          x1: a.x + a.width / 2 - frame.x, y1: a.top - frame.y,
+          x2: b.x + b.width / 2 - frame.x, y2: b.bottom - frame.y,
+          "stroke-width": 0.4 + 4 * Math.sqrt(Math.abs(score) / strongest),
+          class: score < 0 ? "opposes" : "supports",
+        };
+        for (const [name, value] of Object.entries(look)) line.setAttribute(name, value);
+        return line;
+      }));
+    }
 
     function connections(title, found, end) {
-      const items = found.slice(0, LISTED).map((edge) => {
-        const button = element("button", data.nodes[edge[end]]);
-        button.onclick = () => { show(String(edge[end])); list.focus(); };
-        return element("li", button, ` ${edge[2] && `(${edge[2]}) `}${edge[3]}`);
-      });
+      const items = found.slice(0, LISTED).map(
+        (edge) => element("li", nodeButton(edge[end]), ` ${edge[2] && `(${edge[2]}) `}${edge[3]}`));
       return found.length ? [element("h5", `${title} (${found.length})`), element("ul", ...items)] : [];
     }
+
+    const endsOf = (edges) => [...new Set(edges.flatMap((edge) => edge.slice(0, 2)))].sort((a, b) => a - b);
 
     function show(picked) {
       list.value = picked;
       const all = size().edges, node = list.value ? Number(list.value) : null;
       const into = all.filter((edge) => edge[1] === node), out = all.filter((edge) => edge[0] === node);
-      const shown = node === null ? all.slice(0, OVERVIEW) : [...into, ...out];
-      edges.clear();
-      edges.add(shown.map((edge, id) => drawnEdge(edge, id, Math.abs(all[0][3]) || 1)));
-      network.selectNodes(node === null ? [] : [node], false);
+      shown = node === null ? all.slice(0, OVERVIEW) : [...into, ...out];
+      layOut(endsOf(shown), node);
+      drawEdges();
       root.dataset.drawn = shown.length;
       if (node === null) {
         list.value = "";
@@ -69,30 +88,17 @@
 
     function resize() {
       const picked = list.value;
-      const inside = [...new Set(size().edges.flatMap((edge) => edge.slice(0, 2)))].sort((a, b) => a - b);
       label.textContent = slider.ariaValueText = size().label;
-      nodes.clear();
-      nodes.add(inside.map((id) => ({ id, label: data.nodes[id], ...place(id, data) })));
-      list.replaceChildren(new Option("All", ""), ...inside.map((id) => new Option(data.nodes[id], id)));
+      list.replaceChildren(new Option("All", ""), ...endsOf(size().edges).map((id) => new Option(data.nodes[id], id)));
       show(picked);
-      network.fit();
     }
 
     slider.value = Math.max(0, data.sizes.findIndex((one) => one.first));
     slider.oninput = resize;
     list.onchange = () => show(list.value);
-    network.on("click", (event) => show(String(event.nodes[0] ?? "")));
-    network.on("resize", () => network.fit());
-    root.network = network;
     resize();
+    new ResizeObserver(drawEdges).observe(graph); // which also fires when a folded part is opened
   }
 
-  // A viewer in a folded section has no size until that is opened.
-  const watcher = new ResizeObserver((seen) => {
-    for (const { target } of seen.filter((one) => one.contentRect.width)) {
-      watcher.unobserve(target);
-      requestAnimationFrame(() => start(target));
-    }
-  });
-  document.querySelectorAll(".viewer").forEach((root) => watcher.observe(root));
+  document.querySelectorAll(".viewer").forEach(start);
 }
