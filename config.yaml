@@ -70,7 +70,7 @@ overlap:
 
 # Explain single prompts: here the flow that the model misjudges most, its lean aside.
 queries:
-  - name: most-misranked # add `concept: commercial-use` for SAE features, with the `sae` extra
+  - name: most-misranked
 
 # With {}, edit the circuits' nodes so that ratings follow the norms, as studies/patch.yaml does.
 patch: null

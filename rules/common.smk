@@ -58,7 +58,6 @@ def flows_to_explain(wildcards):
         return {}
     return {
         "flows": rules.flows.output.flows,
-        "judgments": rules.judge.output.judgments.format(model=wildcards.model),
         "bias": rules.bias.output.bias.format(model=wildcards.model),
     }
 

@@ -12,11 +12,12 @@ rule pick_queries:
     conda:
         "../envs/workflow.yaml"
     params:
-        stage=Stage("pick_queries", version=1),
+        stage=Stage("pick_queries", version=2),
         source=lambda w: plan.query_source(w.queries),
         pick=lambda w: plan.queries[w.queries].pick,
         wanted=lambda w: plan.queries[w.queries].with_spares,
         candidates=lambda w: plan.queries[w.queries].candidates,
+        borrowed=lambda w: plan.queries[w.queries].borrowed,
         seed=study.seed,
     script:
         "../workflow/scripts/pick_queries.py"
@@ -31,6 +32,8 @@ rule explain:
         queries=f"{QUERIES}/queries.parquet",
         query_runs=f"{QUERIES}/runs.parquet",
         query_edges=f"{QUERIES}/edges.parquet",
+        corruptions=f"{QUERIES}/corruptions.parquet",
+        query_path=f"{QUERIES}/path.parquet",
     log:
         f"{LOGS}/explain/{{model}}/{{queries}}.log",
     benchmark:
@@ -41,10 +44,12 @@ rule explain:
     resources:
         **needs.of("explain"),
     params:
-        stage=Stage("explain", version=1),
+        stage=Stage("explain", version=2),
         from_file=lambda w: bool(plan.queries[w.queries].pairs),
         tasks=lambda w: plan.baseline_tasks(w.queries),
         sizes=lambda w: plan.queries[w.queries].all_sizes,
+        fit_steps=lambda w: plan.queries[w.queries].fit_steps,
+        candidates=lambda w: plan.queries[w.queries].candidates,
         steps=lambda w: plan.queries[w.queries].steps,
         wanted=lambda w: plan.queries[w.queries].wanted,
         min_gap=lambda w: plan.queries[w.queries].min_probability_gap,
@@ -64,7 +69,7 @@ rule query_summary:
     conda:
         "../envs/workflow.yaml"
     params:
-        stage=Stage("query_summary", version=1),
+        stage=Stage("query_summary", version=2),
         seed=study.seed,
     script:
         "../workflow/scripts/query_summary.py"
@@ -88,7 +93,7 @@ rule train_saes:
     resources:
         **needs.of("train_saes"),
     params:
-        stage=Stage("train_saes", version=1),
+        stage=Stage("train_saes", version=2),
         text="general",
         concepts=list(plan.concepts.values()),
         files=lambda w: [plan.queries[name].pairs for name in plan.concepts],
@@ -124,6 +129,8 @@ rule features:
         queries=rules.explain.output.queries,
         runs=rules.explain.output.query_runs,
         edges=rules.explain.output.query_edges,
+        corruptions=rules.explain.output.corruptions,
+        path=rules.explain.output.query_path,
     output:
         features=f"{QUERIES}/features.parquet",
         ablations=f"{QUERIES}/ablations.parquet",
@@ -137,9 +144,9 @@ rule features:
     resources:
         **needs.of("features"),
     params:
-        stage=Stage("features", version=1),
+        stage=Stage("features", version=2),
         concept=lambda w: plan.concepts[w.queries],
-        shown_size=lambda w: plan.queries[w.queries].shown_size,
+        shown_size=lambda w: plan.queries[w.queries].feature_size,
         descriptions=lambda w: plan.saes.descriptions,
         seed=study.seed,
         content=lambda w: digest(saes_of(w), sorted(plan.descriptions.items())),
@@ -158,7 +165,7 @@ rule feature_tests:
     conda:
         "../envs/workflow.yaml"
     params:
-        stage=Stage("feature_tests", version=1),
+        stage=Stage("feature_tests", version=2),
         min_ndf=lambda w: plan.queries[w.queries].min_ndf,
     script:
         "../workflow/scripts/feature_tests.py"

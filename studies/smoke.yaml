@@ -7,4 +7,4 @@ pairs: {split_by: [use], max_discovery: 4, max_validation: 2, max_evaluation: 3,
 choice: {refinement_steps: 2, swap_rounds: 1}
 evaluation: {sizes: [1%, 10%], control_sizes: [1%], exact_edges: 3}
 overlap: {thresholds: [99], transfer_sizes: [1%]}
-queries: [{name: most-misranked, candidates: 2, steps: 2, sizes: [1%]}]
+queries: [{name: most-misranked, fit_steps: 2, candidates: 2, steps: 2, sizes: [1%]}]

@@ -22,6 +22,7 @@ STAGES = [
     "config.py",
     "report",
     "circuit.py",
+    "workbench",
     "pipeline",
     "commands",
     "cli.py",

@@ -11,8 +11,8 @@ _PUBLIC = {
     "compare": "api.comparing",
     "disclose": "api.disclosing",
     "evaluate": "attribution.api",
-    "explain": "queries.api",
-    "features": "queries.api",
+    "explain": "workbench.explaining",
+    "features": "workbench.explaining",
     "load_network": "attribution.loading",
     "rate": "api.rating",
     "read_pairs": "flows.pair_files",
@@ -22,7 +22,7 @@ _PUBLIC = {
     "Screen": "api.screening",
     "snakefile": "files.documents",
     "UserError": "errors",
-    "why": "verdict.why",
+    "why": "workbench.why",
 }
 __all__ = list(_PUBLIC)
 

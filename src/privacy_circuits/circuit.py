@@ -62,6 +62,15 @@ class Circuit:
         effects = graph.ordered_effects(_with_effects(table, source), origin)
         return cls(graph, values, effects, mask, shape.d_model if shape else d_model, source)
 
+    @classmethod
+    def of(cls, graph: Graph, edges: pl.DataFrame, d_model: int | None = None) -> "Circuit":
+        """Build a circuit from a table of some of a graph's edges, each with its `score`."""
+        rows, effects = graph.numbered(edges), np.zeros(graph.n_edges)
+        effects[rows["edge"]] = rows["score"]
+        return cls(
+            graph, effects, effects, selection.mask_of(graph, rows["edge"].to_numpy()), d_model
+        )
+
     @property
     def edges(self) -> pl.DataFrame:
         """A table of `source`, `target`, `port` and the effect as `score`, the strongest first."""

@@ -32,6 +32,7 @@ from privacy_circuits.flows.votes import VoteRule
 from privacy_circuits.flows.wordings import RatingProtocol
 from privacy_circuits.models.compute import Compute
 from privacy_circuits.models.served import ServedModel
+from privacy_circuits.queries.strategies import FIT_STEPS, SIZES
 from privacy_circuits.verdict.settings import Audit
 
 
@@ -160,9 +161,11 @@ class Queries(Strict):
     pick: Literal["biased", "misranked"] = "misranked"
     count: Positive = 1
     task: str | None = None
-    sizes: Sizes = ["0.1%", "0.5%", "2%", "5%"]
-    shown_size: CheckedSize = "2%"
-    candidates: Positive = 10
+    borrowed: Count = 0
+    sizes: Sizes = list(SIZES)
+    shown_size: CheckedSize | None = None
+    fit_steps: Count = FIT_STEPS
+    candidates: Count = 10
     steps: Positive = 20
     concept: str | None = None
     min_probability_gap: float = Field(default=0, ge=0, lt=1)
@@ -170,7 +173,12 @@ class Queries(Strict):
 
     @property
     def all_sizes(self) -> list[Size]:
-        return [*self.sizes, self.shown_size]
+        return [*self.sizes, *([] if self.shown_size is None else [self.shown_size])]
+
+    @property
+    def feature_size(self) -> Size:
+        """The size at which the strategies' features are compared."""
+        return self.all_sizes[-1]
 
     @property
     def wanted(self) -> int:
@@ -178,7 +186,7 @@ class Queries(Strict):
 
     @property
     def with_spares(self) -> int:
-        return self.count * (50 if self.min_probability_gap else 1)  # many will be passed over
+        return self.count * (50 if self.min_probability_gap else 4)  # some will be passed over
 
 
 class Saes(Section):

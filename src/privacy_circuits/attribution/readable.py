@@ -8,6 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 import polars as pl
 import torch
+from torch import Tensor
 
 from privacy_circuits.attribution.batches import run_opening
 from privacy_circuits.attribution.circuit_runs import run_circuits
@@ -110,12 +111,7 @@ class Reader:
         if not is_mlp:
             own = network.tensor([head])
             written = network.layers[layer].write_per_head(written[None, None, None], own)
-        direction = network.final_norm.centre(written.float().flatten()) * network.final_norm.gain
-        logits = network.unembedding @ direction.to(network.dtype)
-        decode = network.prompter.tokenizer.decode
-        return [
-            [decode([t]) for t in end.topk(_WORDS).indices.tolist()] for end in (logits, -logits)
-        ]
+        return promoted(network, written)
 
     @cached_property
     def _sightings(self) -> list[Sighting]:
@@ -135,3 +131,13 @@ class Reader:
 
         with progress_bar(title, len(spanned), "pair") as bar:
             return thread_map([partial(run, one) for one in spanned], self.network.device)
+
+
+def promoted(network: Network, written: Tensor) -> list[list[str]]:
+    """Return the tokens whose logits a write to the stream raises most, and lowers most."""
+    direction = network.final_norm.centre(written.float().flatten()) * network.final_norm.gain
+    logits, decode = (
+        network.unembedding @ direction.to(network.dtype),
+        network.prompter.tokenizer.decode,
+    )
+    return [[decode([t]) for t in end.topk(_WORDS).indices.tolist()] for end in (logits, -logits)]

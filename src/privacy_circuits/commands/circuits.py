@@ -28,6 +28,7 @@ from privacy_circuits.commands.options import (
 from privacy_circuits.digests import file_sha256
 from privacy_circuits.errors import UserError, warn
 from privacy_circuits.files.outputs import as_private_as, check_output
+from privacy_circuits.queries.strategies import FIT_STEPS
 
 if TYPE_CHECKING:
     from privacy_circuits.flows.pair_files import PairsLike
@@ -109,14 +110,15 @@ def explain(
     model: Model,
     edges: Edges,
     out: Out,
-    pairs: Annotated[Path | None, typer.Option(help="The query, then its paraphrases.")] = None,
+    pairs: Annotated[Path | None, typer.Option(help="The query's rows, and paraphrases.")] = None,
     clean: Annotated[list[str] | None, typer.Option(help="Or type it, then paraphrases.")] = None,
-    corrupted: Annotated[list[str] | None, typer.Option(help="One for each --clean.")] = None,
+    corrupted: Annotated[list[str] | None, typer.Option(help="Several, or one a --clean.")] = None,
     answer: Annotated[str, typer.Option(help="With --clean. Mind its leading space.")] = "",
     foil: Annotated[str, typer.Option(help="With --clean.")] = "",
     scores: Annotated[Path | None, typer.Option(help="A task's scores, as a baseline.")] = None,
     saes: Annotated[Path | None, typer.Option(help="A folder of SAEs, to list features.")] = None,
-    candidates: Annotated[int, typer.Option(min=1, help="The N of best-of-N.")] = 10,
+    candidates: Annotated[int, typer.Option(min=0, help="The N of best-of-N; 0 skips it.")] = 10,
+    fit_steps: Annotated[int, typer.Option(min=0, help="Of the fitted circuit.")] = FIT_STEPS,
     steps: Steps = 20,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     revision: Revision = None,
@@ -124,32 +126,36 @@ def explain(
     dtype: Dtype = "auto",
     device: Device = "auto",
 ) -> None:
-    """Find one prompt's circuit. Writes strategy, requested_edges and ndf, and a page beside."""
-    if bool(pairs) == bool(clean) or len(clean or []) != len(corrupted or []):
+    """Fit one prompt's circuit, and explain it. Writes each strategy's runs, and a page beside."""
+    cleans = clean * len(corrupted or [""]) if clean and len(clean) == 1 else clean or []
+    if bool(pairs) == bool(clean) or len(cleans) != len(corrupted or []):
         raise UserError(
-            "Give --pairs, or else --answer, --foil and a --corrupted for each --clean."
+            "Give --pairs, or else --answer, --foil, and one --clean with its --corrupted prompts, "
+            "or a --corrupted for each --clean."
         )
     source: PairsLike = pairs or [
         {"clean": text, "corrupted": other, "answer": answer, "foil": foil}
-        for text, other in zip(clean or [], corrupted or [], strict=True)
+        for text, other in zip(cleans, corrupted or [], strict=True)
     ]
     if (page := out.with_suffix(".html")).name.lower() == out.name.lower():
         raise UserError(f"--out {out} is the table, and a page goes beside it. End it in .parquet.")
     command = _Command(out, source, scores, *model_folders(model, base))
     check_output(page, [pairs])
-    from privacy_circuits.queries.explainer import SCORED_BY
+    from privacy_circuits.queries.corruptions import SCORED_BY
     from privacy_circuits.report.query_page import write_query_page
 
     network = pc.load_network(model, revision=revision, base=base, dtype=dtype, device=device)
     network = command.precise_enough(network, SCORED_BY, steps)
     settings = {"edges": edges, "candidates": candidates, "steps": steps, "seed": seed}
+    settings["fit_steps"] = fit_steps
     found = pc.explain(network, source, task_scores=scores, **settings)
     command.save(found.runs, "query_runs", network, settings)
-    size = max(found.runs["requested_edges"])
-    query, shown = command.table.row(0, named=True), found.best(size)
-    features = pc.features(network, source, shown, saes) if saes else None
+    print(*found.lines(), sep="\n")
+    features = pc.features(network, source, found.circuit(), saes) if saes else None
     with as_private_as(pairs):
-        write_query_page(page, network.graph, query, found.runs, shown, size, features)
+        write_query_page(
+            page, network.graph, command.table["clean"][0], found.found, features=features
+        )
     print(f"The page is {page}")
 
 

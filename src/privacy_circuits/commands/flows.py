@@ -47,7 +47,7 @@ def why(
     deployment: Deployment,
     table: Table,
 ) -> None:
-    """Explain one flow's rating: its words, the change that flips it, and its circuit."""
+    """Explain one flow's rating: its phrases, the change that flips it, and its circuit."""
     if out and out.suffix.lower() != ".html":
         raise UserError(f"--out {out} is a page. End it in .html.")
     if out:
@@ -61,10 +61,8 @@ def why(
     )
     print(*found.lines(), sep="\n")
     if out and found.circuit:
-        size, runs = found.best["requested_edges"], found.circuit.runs
-        edges = found.circuit.best(size)
         with as_private_as(scenarios, deployment.system_file):
-            write_query_page(out, network.graph, found.query, runs, edges, size, None)
+            write_query_page(out, network.graph, found.text, found.circuit.found)
         print(f"The page is {out}")
 
 

@@ -1,4 +1,4 @@
-"""Flows that differ from a given one in a single parameter, or by a single missing word."""
+"""Flows that differ from a given one in a single parameter."""
 
 import re
 from collections.abc import Iterator
@@ -10,13 +10,15 @@ from pydantic import RootModel
 
 from privacy_circuits.files.documents import Strict, find_resource, read_document
 from privacy_circuits.flows.scenarios import parameters_of
+from privacy_circuits.flows.split import shuffled
 
-_MOST_VALUES = 12  # of one of a user's parameters
+_MOST_VALUES = 40  # of one of a user's parameters
+_GENDERS = (r"\b(she|her|hers|herself)\b", r"\b(he|him|his|himself)\b")
 
 
 class Change(NamedTuple):
     parameter: str
-    old: str
+    old: str  # empty if the flow does not have this parameter, and `new` is added to it
     new: str
     text: str
 
@@ -39,23 +41,22 @@ class _Bank(RootModel[dict[str, _Parameter]]):
     pass
 
 
-def without_each_word(text: str) -> Iterator[tuple[str, str]]:
-    for word in re.finditer(r"\w[\w'’-]*", text):
-        rest = f"{text[: word.start()].rstrip()}{text[word.end() :]}".strip()
-        yield word[0], rest
-
-
 def changes(text: str, scenarios: pl.DataFrame | None = None) -> list[Change]:
-    """To the other values of those scenarios, if the text holds any of theirs."""
+    """Replace each parameter by its other values in `scenarios`, or else by the shipped ones."""
     found = [*_among(text, scenarios)] if scenarios is not None else []
     return [c for c in found or _from_the_bank(text) if c.old.casefold() != c.new.casefold()]
 
 
 def _among(text: str, scenarios: pl.DataFrame) -> Iterator[Change]:
+    itself = scenarios.filter(text=text)
+    absent = [gender for gender in _GENDERS if not re.search(gender, text, re.IGNORECASE)]
     for name in parameters_of(scenarios):
-        values = [value for value in scenarios[name].unique(maintain_order=True) if value]
-        longest_first = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
-        if values and (own := re.search(rf"(?<!\w)({longest_first})(?!\w)", text, re.IGNORECASE)):
+        values = shuffled(filter(None, scenarios[name]), name)
+        sought = [*filter(None, itself[name])] if len(itself) else values
+        longest_first = "|".join(map(re.escape, sorted(sought, key=len, reverse=True)))
+        if sought and (own := re.search(rf"(?<!\w)({longest_first})(?!\w)", text, re.IGNORECASE)):
+            # A value with another person's pronoun would change more than this parameter.
+            values.sort(key=lambda value: any(re.search(gender, value) for gender in absent))
             yield from (_replaced(name, own, value) for value in values[:_MOST_VALUES])
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -69,18 +69,20 @@ def novelty(tested: pl.DataFrame, found_on: pl.DataFrame) -> list[str]:
     known = "\n".join(f" {' '.join(_words(prompt))} " for prompt in prompts)
     kinds = []
     for pair in tested["clean", "corrupted"].rows():
-        seen = {f" {' '.join(phrase)} " in known for phrase in _differing(*pair) if phrase}
+        phrases = filter(None, map(_words, differing(*pair)[:2]))
+        seen = {f" {' '.join(phrase)} " in known for phrase in phrases}
         kinds.append(NEW_WORDS if seen == {False} else MIXED_WORDS if False in seen else SEEN_WORDS)
     return kinds
 
 
-def _differing(clean: str, corrupted: str) -> Sequence[Sequence[str]]:
-    """Return both prompts' words, without those that they begin and end with alike."""
-    both = [_words(clean), _words(corrupted)]
-    for _ in range(2):
-        shared = len([*takewhile(bool, map(str.__eq__, *both))])
-        both = [words[shared:][::-1] for words in both]
-    return both
+def differing(clean: str, corrupted: str) -> tuple[str, str, int]:
+    """Return the whole words in which two texts differ, for each of them, and where those start."""
+    both = [re.findall(r"\w+|\W", text) for text in (clean, corrupted)]
+    shared = len([*takewhile(bool, map(str.__eq__, *both))])
+    start, backwards = len("".join(both[0][:shared])), [pieces[shared:][::-1] for pieces in both]
+    shared = len([*takewhile(bool, map(str.__eq__, *backwards))])
+    own, other = ("".join(pieces[shared:][::-1]) for pieces in backwards)
+    return own, other, start
 
 
 def _words(text: str) -> list[str]:

@@ -92,6 +92,10 @@ def _unused_keys(plan: "Plan") -> Iterator[tuple[BaseModel, list[str], str]]:
                 ["pick", *(["count"] if query.scenarios else [])],
                 f"'{query.name}' names its prompts",
             )
+        if not query.pairs:
+            yield query, ["borrowed"], f"'{query.name}' has no `pairs`"
+        if not query.candidates:
+            yield query, ["steps", "task"], f"'{query.name}' has no `candidates` to compare"
         if not query.concept:
             yield query, ["min_ndf"], f"'{query.name}' has no `concept`"
 
@@ -195,6 +199,10 @@ def _check_queries(plan: "Plan", entry: Queries) -> None:
         raise UserError(f"{where} has nothing to explain. Give it `pairs`, or set `queries: null`.")
     if entry.scenarios and (entry.pairs or max(entry.scenarios) >= count):
         raise UserError(f"{where}: give `scenarios` as numbers below {count}, and no `pairs`.")
+    if not entry.all_sizes:
+        raise UserError(f"{where}: give it some `sizes`.")
+    if entry.concept and not entry.candidates:
+        raise UserError(f"{where}: a `concept` needs best-of-N. Raise its `candidates` above 0.")
     if entry.task and entry.task not in plan.tasks:
         raise UserError(f"{where}: the task '{entry.task}' is not in `circuits`. Add it there.")
     if concept := plan.concepts.get(entry.name):

@@ -217,7 +217,11 @@ class Plan:
 
     def baseline_tasks(self, name: str) -> dict[str, Variant]:
         """Return the task, if any, whose circuit is a query's baseline."""
-        default = [] if (entry := self.queries[name]).pairs else self.questions[:1]
+        default = (
+            []
+            if (entry := self.queries[name]).pairs
+            else self.questions[: min(1, entry.candidates)]
+        )
         return self.first_variants([entry.task] if entry.task else default)
 
     def _with_fitting_defaults(self, study: Study) -> Study:

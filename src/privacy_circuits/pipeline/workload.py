@@ -149,5 +149,7 @@ def _query_passes(plan: Plan, rule: str) -> int:
     if rule != "explain":
         return 1000
     sets = plan.study.queries
-    work = (q.wanted * q.candidates * (q.steps + 4 * len(q.all_sizes)) for q in sets)
+    work = (
+        q.wanted * (4 * q.fit_steps + q.candidates * (q.steps + 4 * len(q.all_sizes))) for q in sets
+    )
     return _WITH_BACKWARD * max(work)

@@ -1,7 +1,13 @@
-"""Finds one prompt's circuit by every strategy, and tests each under another corruption."""
+"""Fits one prompt's circuit against many corruptions, and tests it on others that it never saw.
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+1. `secant-stream` ranks the edges on the corruptions of the fit.
+2. Refinement learns a better ranking on the same ones, for all of the sizes together.
+3. The smallest size whose NDF holds on the validation corruptions is chosen, or else the best.
+4. Every circuit, the paper's strategies' too, is run on the test corruptions.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -11,141 +17,133 @@ from privacy_circuits.attribution.alignment import Pairs, TokenPair, tokenize_pa
 from privacy_circuits.attribution.circuit_runs import run_circuits
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.scores import Scorer
+from privacy_circuits.attribution.training import Refiner
+from privacy_circuits.circuits.choice import SelectionRule
 from privacy_circuits.circuits.faithfulness import ndf
-from privacy_circuits.circuits.graph import EDGE_COLUMNS
-from privacy_circuits.circuits.runs import Runs
-from privacy_circuits.circuits.selection import Size, unit_count
+from privacy_circuits.circuits.selection import mask_of, select
 from privacy_circuits.circuits.variants import Variant
-from privacy_circuits.errors import UserError
-from privacy_circuits.flows.pair_files import OTHER
-from privacy_circuits.queries.strategies import BEST, WORST, choose
+from privacy_circuits.queries import strategies
+from privacy_circuits.queries.corruptions import METRIC, SCORED_BY, Corruptions, sort_corruptions
+from privacy_circuits.queries.found import FIT, SCHEMAS, TEST, VALIDATE, Found
+from privacy_circuits.queries.path import trace_path
+from privacy_circuits.queries.strategies import ANOTHER, BEST, FITTED, HOLDS, WORST, Choice
+from privacy_circuits.resume import Shards
 
-METRIC = "logprob-diff"  # which for single tokens is the logit difference
-SCORED_BY = Variant("eap-ig", METRIC)
-_SIZED = {"strategy": str, "requested_edges": int}
-_VALUES = dict.fromkeys(["clean", "corrupted", "circuit", "ndf", "other_ndf"], float)
-RUNS_SCHEMA = pl.Schema(_SIZED | {"edges": int, "candidate": int} | _VALUES)
-EDGES_SCHEMA = pl.Schema(_SIZED | dict.fromkeys(EDGE_COLUMNS, str) | {"score": float})
 _KEPT_SCORES = 32  # pairs
-
-
-@dataclass(frozen=True)
-class Explanation:
-    runs: pl.DataFrame  # each strategy at each size
-    edges: pl.DataFrame  # of the best and the worst candidate at each size, by falling |score|
-    all_edges: int = 0  # how many the model has
-
-    def __iter__(self) -> Iterator[pl.DataFrame]:
-        return iter((self.runs, self.edges))
-
-    def best(self, size: Size) -> pl.DataFrame:
-        """The edges of the best circuit at one of the sizes that were run, such as 50 or "2%"."""
-        count, sizes = unit_count(size, self.all_edges), self.runs["requested_edges"].unique()
-        if count not in sizes:
-            known = ", ".join(map(str, sizes.sort()))
-            raise UserError(f"No circuit of {count:,} edges was run. The sizes are: {known}.")
-        return self.edges.filter(strategy=BEST, requested_edges=count)
-
-
-NOTHING = Explanation(pl.DataFrame(schema=RUNS_SCHEMA), pl.DataFrame(schema=EDGES_SCHEMA))
-
-
-class NoGapError(UserError):
-    """The corruption does not change the metric, so there is nothing to explain."""
+_SCORED_PAIRS = 8  # for the ranking that the fit starts from
 
 
 @dataclass
 class Explainer:
     network: Network
     sizes: Sequence[int]
-    steps: int
-    seed: int
+    seed: int = 0
+    fit_steps: int = strategies.FIT_STEPS
+    candidates: int = 0  # the N of best-of-N; with 0, the paper's strategies are not run
+    steps: int = 20  # of their `eap-ig`
     task_scores: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         self.sizes = sorted(set(self.sizes))
         self._scores: dict[str, np.ndarray] = {}
 
-    def explain(self, rows: pl.DataFrame) -> Explanation:
-        """`rows` has complete prompts: the query, and then its paraphrases."""
-        graph, sizes = self.network.graph, self.sizes
-        pairs = tokenize_pairs(self.network.prompter, rows, [METRIC])
-        clean, corrupted = (float(x[0]) for x in self._run(pairs[0], [])[:2])
-        if abs(clean - corrupted) < (least := self.network.memory.least_gap):
-            raise NoGapError(
-                f"{rows['origin'][0]}: the clean and the corrupted prompt give the same metric "
-                f"({clean:.4f}), so there is nothing to explain. Use a stronger corruption."
+    def corruptions(self, query: pl.DataFrame) -> Corruptions:
+        """`query` has complete prompts."""
+        return sort_corruptions(self.network, query, len(self.sizes) > 1, self.seed)
+
+    def explain(self, corruptions: Corruptions, another: pl.DataFrame | None = None) -> Found:
+        """Find a query's circuits. `another` has the edges of another query's, as a baseline."""
+        if corruptions.obstacle:
+            return Found.of()._replace(corruptions=corruptions.table)
+        graph = self.network.graph
+        fit, validation, test = (
+            self._tokens(corruptions.with_role(r)) for r in (FIT, VALIDATE, TEST)
+        )
+        fitted, effects = self._fit(fit, validation)
+        chosen = {FITTED: [Choice(circuit) for circuit in fitted]}
+        value_of, scores = self._remembering(fit[0]), effects[None]
+        ends = corruptions.with_role(FIT)["clean_metric", "corrupted_metric"].row(0)
+        ndf_of = partial(ndf, *np.array(ends), least_gap=self.network.memory.least_gap)
+        if self.candidates:
+            paraphrases = self._tokens(corruptions.paraphrases.head(self.candidates - 1))
+            scores = np.stack([self._eap_ig(pair) for pair in [fit[0], *paraphrases]])
+            rng = np.random.default_rng([self.seed, *fit[0].clean])
+            chosen |= strategies.choose(
+                graph, scores, self.task_scores, self.sizes, lambda c: ndf_of(value_of(c)), rng
             )
-        scores = np.stack([self._score(pair) for pair in pairs])
-        value_of = self._remembering(pairs[0])
-        ndf_of = partial(ndf, np.array(clean), np.array(corrupted), least_gap=least)
-        rng = np.random.default_rng([self.seed, *pairs[0].clean])
-        chosen = choose(graph, scores, self.task_scores, sizes, lambda c: ndf_of(value_of(c)), rng)
-        choices = [
-            (name, n, *c) for name in chosen for n, c in zip(sizes, chosen[name], strict=True)
+        if another is not None and len(another):
+            own = (another.filter(strategy=FITTED, requested_edges=size) for size in self.sizes)
+            chosen[ANOTHER] = [
+                Choice(mask_of(graph, graph.numbered(e)["edge"].to_numpy())) for e in own
+            ]
+
+        tried = [
+            (name, n, *c) for name in chosen for n, c in zip(self.sizes, chosen[name], strict=True)
         ]
-        circuits = [circuit for _, _, circuit, _ in choices]
-        values = value_of(circuits)
-        other = self._other_corruption(rows, pairs, clean - corrupted)
-        unseen = np.full(len(values), np.nan)
-        if other:
-            unseen = ndf(*self._run(other, circuits), least)[:, 0]
-        measured = zip(choices, values, ndf_of(values), unseen, strict=True)
+        circuits = [circuit for _, _, circuit, _ in tried]
+        values, validated = value_of(circuits), np.full(len(tried), np.nan)
+        validated[: len(fitted)] = self._mean_ndf(validation, fitted)
+        place = self._choose(validated[: len(fitted)])
+        measured = zip(
+            tried, values, ndf_of(values), validated, self._mean_ndf(test, circuits), strict=True
+        )
         runs = [
-            (s, size, c.sum(), n, clean, corrupted, *rest) for (s, size, c, n), *rest in measured
+            (name, size, circuit.sum(), candidate, *ends, *rest, row == place)
+            for row, ((name, size, circuit, candidate), *rest) in enumerate(measured)
         ]
-        table = graph.edge_table()
         edges = [
-            table.with_columns(strategy=pl.lit(name), requested_edges=size, score=scores[n])
+            graph.edge_table()
+            .with_columns(strategy=pl.lit(name), requested_edges=size)
+            .with_columns(score=effects if candidate is None else scores[candidate])
             .filter(circuit)
             .sort(pl.col("score").abs(), descending=True, maintain_order=True)
-            for name, size, circuit, n in choices
-            if name in (BEST, WORST)
+            for name, size, circuit, candidate in tried
+            if name in (FITTED, BEST, WORST)
         ]
-        winners = pl.concat(edges).select(*EDGES_SCHEMA).cast(EDGES_SCHEMA)
-        tested = pl.DataFrame(runs, RUNS_SCHEMA, orient="row").fill_nan(None)
-        return Explanation(tested, winners, graph.n_edges)
+        path = trace_path(self.network, corruptions, fitted[place], self.seed)
+        table = pl.concat(edges).select(*SCHEMAS["edges"]).cast(SCHEMAS["edges"])
+        return Found.of(runs=runs, path=path)._replace(edges=table, corruptions=corruptions.table)
 
-    def _run(self, pair: TokenPair, circuits: Sequence[np.ndarray]) -> Runs:
-        return run_circuits(self.network, [pair], circuits, METRIC)
+    def _fit(self, fit: Pairs, validation: Pairs) -> tuple[list[np.ndarray], np.ndarray]:
+        """Return the fitted circuit of each size, and each edge's mean effect."""
+        some, variants = fit[:_SCORED_PAIRS], [Variant("secant-stream", METRIC), SCORED_BY]
+        start, effects = Scorer(self.network, some, variants).total(some) / len(some)
+        refiner = Refiner(self.network, fit, validation or fit, METRIC, self.sizes, self.seed)
+        ranking = refiner.run(start, self.fit_steps, Shards())[0] if self.fit_steps else start
+        return select(self.network.graph, ranking, self.sizes), effects
+
+    def _choose(self, validated: np.ndarray) -> int:
+        """Return the place of the chosen size. With nothing to choose on, it is the largest."""
+        if np.isnan(validated).all():
+            return len(self.sizes) - 1
+        curve = pl.DataFrame({"size": self.sizes, "ndf": validated}).fill_nan(None)
+        return SelectionRule(holds=HOLDS).marked(curve, "size")["chosen"].arg_true()[0]
+
+    def _tokens(self, rows: pl.DataFrame) -> list[TokenPair]:
+        return tokenize_pairs(self.network.prompter, rows, [METRIC])
+
+    def _mean_ndf(self, pairs: Pairs, circuits: Sequence[np.ndarray]) -> np.ndarray:
+        if not pairs:
+            return np.full(len(circuits), np.nan)
+        runs = run_circuits(self.network, pairs, circuits, METRIC)
+        return ndf(*runs, least_gap=self.network.memory.least_gap).mean(1)
 
     def _remembering(self, pair: TokenPair) -> Callable[[Sequence[np.ndarray]], np.ndarray]:
-        """A winner is not run again."""
+        """Return a function that runs circuits on a pair, and none of them twice."""
         known: dict[bytes, float] = {}
 
         def value_of(circuits: Sequence[np.ndarray]) -> np.ndarray:
             keys = [np.packbits(circuit).tobytes() for circuit in circuits]
             new = {key: c for key, c in zip(keys, circuits, strict=True) if key not in known}
-            known.update(zip(new, self._run(pair, list(new.values()))[2][:, 0], strict=True))
+            runs = run_circuits(self.network, [pair], list(new.values()), METRIC)
+            known.update(zip(new, runs.circuit[:, 0], strict=True))
             return np.array([known[key] for key in keys])
 
         return value_of
 
-    def _score(self, pair: TokenPair) -> np.ndarray:
+    def _eap_ig(self, pair: TokenPair) -> np.ndarray:
         if (key := repr(pair)) not in self._scores:
-            variants = [SCORED_BY]
-            scorer = Scorer(self.network, [pair], variants, self.steps)
+            scorer = Scorer(self.network, [pair], [Variant("eap-ig", METRIC)], self.steps)
             self._scores = dict(list(self._scores.items())[-_KEPT_SCORES:])
             self._scores[key] = scorer.total([pair])[0]
         return self._scores[key]
-
-    def _other_corruption(self, rows: pl.DataFrame, pairs: Pairs, gap: float) -> TokenPair | None:
-        """The one that was given, or else the query with a paraphrase's corrupting tokens.
-
-        A borrowed one must open at least half the gap, as NDF over a small gap is noise.
-        """
-        if OTHER in rows.columns and rows[OTHER][0]:
-            given = rows.head(1).with_columns(corrupted=OTHER)
-            return tokenize_pairs(self.network.prompter, given, [METRIC])[0]
-        query = pairs[0]
-        start, end = query.shared, len(query.corrupted) - query.shared_suffix
-        for pair in pairs[1:]:
-            span = pair.corrupted[pair.shared : len(pair.corrupted) - pair.shared_suffix]
-            other = replace(query, corrupted=query.corrupted[:start] + span + query.corrupted[end:])
-            longest = len(other.corrupted) + max(len(query.answer), len(query.foil))
-            fits = longest <= self.network.shape.context
-            if fits and other.corrupted not in (query.clean, query.corrupted):
-                clean, corrupted, _ = self._run(other, [])
-                if (clean[0] - corrupted[0]) / gap >= 0.5:
-                    return other
-        return None

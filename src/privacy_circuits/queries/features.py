@@ -20,13 +20,14 @@ from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.wiring import Wiring
 from privacy_circuits.circuits.selection import mask_of
 from privacy_circuits.queries.concepts import Concept, Feature
-from privacy_circuits.queries.explainer import METRIC, Explanation
+from privacy_circuits.queries.corruptions import METRIC
+from privacy_circuits.queries.found import Found
 from privacy_circuits.queries.labels import label_logprobs
 from privacy_circuits.queries.sae_files import SavedSae
 from privacy_circuits.queries.saes import Sae, at_sites, site_outputs
-from privacy_circuits.queries.strategies import BEST, WORST
+from privacy_circuits.queries.strategies import BEST, FITTED, WORST
 
-_PER_TOKEN = 5
+_PER_TOKEN, _ARMS = 5, (BEST, WORST, FITTED)
 _Tables = tuple[pl.DataFrame, ...]  # the features, and the ablations
 FEATURES_SCHEMA = pl.Schema(
     {"circuit": str, "site": str, "feature": int, "token": str, "activation": float}
@@ -71,31 +72,30 @@ class Features:
     descriptions: Mapping[Feature, str]
     seed: int
 
-    def experiments(self, queries: pl.DataFrame, found: Explanation, size: int) -> _Tables:
+    def experiments(self, queries: pl.DataFrame, found: Found, size: int) -> _Tables:
         """`experiment` for each query that was explained, with a `query` column."""
         schemas = FEATURES_SCHEMA, ABLATIONS_SCHEMA
         results = [[pl.DataFrame(schema={**schema, "query": pl.Int64}) for schema in schemas]]
         for row in queries.filter(pl.col("skipped").is_null()).iter_slices(1):
             query = row["query"][0]
-            own = Explanation(found.runs.filter(query=query), found.edges.filter(query=query))
-            tables = self.experiment(row, own, size)
+            tables = self.experiment(row, found.of_query(query), size)
             results.append([t.with_columns(query=pl.lit(query, pl.Int64)) for t in tables])
         return tuple(pl.concat(parts) for parts in zip(*results, strict=True))
 
-    def experiment(self, query: pl.DataFrame, explanation: Explanation, size: int) -> _Tables:
-        """The features of the best and the worst circuit, and the bias without the concept's.
+    def experiment(self, query: pl.DataFrame, explanation: Found, size: int) -> _Tables:
+        """List the features of each arm's circuit, and measure the bias without the concept's.
 
         As many random features come from the others that are active in the best circuit's MLPs.
         """
         pair = tokenize_pairs(self.network.prompter, query.head(1), [METRIC])[0]
         edges = explanation.edges.filter(requested_edges=size)
-        active = pl.concat(self.active(pair, edges.filter(strategy=n), n) for n in (BEST, WORST))
+        active = pl.concat(self.active(pair, edges.filter(strategy=n), n) for n in _ARMS)
         at_mlps = active.filter(pl.col("site").str.starts_with("m"))
 
         def distinct(**where: Any) -> list[Feature]:
             return sorted(set(at_mlps.filter(**where).select("site", "feature").rows()))
 
-        off = {name: distinct(circuit=name, concept=True) for name in (BEST, WORST)}
+        off = {name: distinct(circuit=name, concept=True) for name in _ARMS}
         others = distinct(circuit=BEST, concept=False)
         drawn = np.random.default_rng([self.seed, *pair.clean]).permutation(len(others))
         off["random"] = [others[index] for index in drawn[: len(off[BEST])]]

@@ -1,24 +1,30 @@
-"""Which prompts to explain. Each query is some rows: itself first, and then its paraphrases."""
+"""Which prompts to explain.
 
+A query is some rows of pairs. Those with the first row's `clean` are its corruptions, and the
+others are its paraphrases. A flow's corruptions also name the `part` that they change, its
+`phrase`, the `replacement` and the `changed` flow.
+"""
+
+import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from privacy_circuits.errors import UserError
+from privacy_circuits.flows.changes import Change, changes
+from privacy_circuits.flows.new_words import differing
 from privacy_circuits.flows.pair_files import OTHER, PAIR_COLUMNS
-from privacy_circuits.flows.scenarios import parameters_of
 from privacy_circuits.flows.templates import Template
-from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE, UNSTABLE
 from privacy_circuits.flows.wordings import Wordings
 
-PROMPTS = ("clean", "corrupted", OTHER)
-_TEXTS = ["title", *PAIR_COLUMNS, OTHER, *(f"{prompt}_message" for prompt in PROMPTS), "origin"]
-_SCHEMA = {"query": pl.Int64(), **dict.fromkeys(_TEXTS, pl.String())}
+CHANGE_COLUMNS = ("part", "phrase", "replacement", "changed")
+_TEXTS = ["title", *PAIR_COLUMNS, OTHER, "clean_message", "corrupted_message", "origin"]
+SCHEMA = {"query": pl.Int64(), **dict.fromkeys([*_TEXTS, *CHANGE_COLUMNS], pl.String())}
 
 
 def from_flows(
-    scenarios: pl.DataFrame,
+    flows: pl.DataFrame,
     judged: pl.DataFrame,
     question: Template,
     labels: Sequence[str],
@@ -27,64 +33,91 @@ def from_flows(
     count: int,
     candidates: int,
 ) -> pl.DataFrame:
-    """`judged` has each scenario's `label`, `rating` and `bias`. The most biased come first.
-
-    A query asks the task's question, its paraphrases are the rating wordings, and its corruptions
-    are the two nearest flows with the opposite label.
-    """
-    values = pl.concat_list(parameters_of(scenarios) or ["text"])
-    flows = scenarios.select("scenario", "text", values=values).hstack(judged)
-    stable = flows.filter(pl.col("label") != UNSTABLE)
-    if unstable := sorted(set(chosen) - set(stable["scenario"])):
-        raise UserError(
-            f"queries: scenario {unstable[0]} has no stable label to explain. Choose another from "
-            "the judgments table."
-        )
-    ordered = stable.filter(pl.col("scenario").is_in(chosen)) if chosen else stable
+    """Take the `chosen` flows, or else the most biased. `judged` has their `rating` and `bias`."""
+    ordered = flows.select("scenario", "text").hstack(judged)
+    ordered = ordered.filter(pl.col("scenario").is_in(chosen)) if chosen else ordered
     furthest = pl.col("bias", "rating").abs().fill_null(0)
     ordered = ordered.sort(furthest, descending=True, maintain_order=True)
-    words = dict(zip((APPROPRIATE, INAPPROPRIATE), labels, strict=True))
     rows = []
-    for flow in ordered.head(len(chosen) or count).to_dicts():
-        own = enumerate(flow["values"])
-        differences = pl.sum_horizontal(pl.col("values").list.get(n) != value for n, value in own)
-        contrast = (pl.col("rating") - flow["rating"]).abs()
-        opposite = stable.filter(pl.col("label") != flow["label"])
-        nearest = opposite.sort(differences, -contrast, "scenario").head(2).to_dicts()
-        if not nearest:
-            break
-        versions = [_versions(f["text"], question, wordings)[:candidates] for f in (flow, *nearest)]
-        for number, prompts in enumerate(zip(*versions, strict=True)):
-            row = {"query": flow["scenario"], "title": flow["text"]}
-            for name, prompt in zip(PROMPTS, prompts, strict=False):
-                row |= {f"{name}_message": prompt.message, name: prompt.reply}
-            for name, one in ("answer", flow), ("foil", nearest[0]):
-                row[name] = prompts[0].as_answer(words[one["label"]])
-            rows.append(row | {"origin": f"Scenario {flow['scenario']}, wording {number}"})
-    return pl.DataFrame(rows, _SCHEMA)
+    for number, text in ordered.head(len(chosen) or count)["scenario", "text"].rows():
+        replaced = [change for change in changes(text, flows) if change.old]
+        own = flow_query(text, replaced, question, labels, _paraphrases(text, wordings))
+        place = {"query": number, "origin": f"Scenario {number}"}
+        own = own[: len(replaced) + max(0, candidates - 1)] or [{"title": text}]
+        rows += [row | place for row in own]
+    return pl.DataFrame(rows, SCHEMA)
 
 
-def _versions(text: str, question: Template, wordings: Wordings) -> list[Template]:
-    """The question, then each wording, with the scale in alternate directions."""
-    message, reply = question.render({"scenario": text})
+def flow_query(
+    text: str,
+    changed: Sequence[Change],
+    question: Template,
+    labels: Sequence[str],
+    paraphrases: Sequence[Template] = (),
+) -> list[dict[str, Any]]:
+    """Return a flow's rows. Its paraphrases get their corruption once one has been picked."""
+
+    def row(clean: tuple, corrupted: tuple, asked: Template) -> dict[str, Any]:
+        prompts = zip(
+            ("clean_message", "clean", "corrupted_message", "corrupted"),
+            clean + corrupted,
+            strict=True,
+        )
+        answer, foil = map(asked.as_answer, labels)
+        return dict(prompts, title=text, answer=answer, foil=foil, origin="The flow")
+
+    clean = question.render({"scenario": text})
+    rows = [
+        row(clean, question.render({"scenario": change.text}), question)
+        | dict(zip(CHANGE_COLUMNS, change, strict=True))
+        for change in changed
+    ]
+    others = (row(*[(other.message, other.reply)] * 2, other) for other in paraphrases)
+    return [*rows, *others] if rows else []
+
+
+def _paraphrases(text: str, wordings: Wordings) -> list[Template]:
+    """Ask each rating wording, with the scale in alternate directions."""
     asked = wordings.questions(pl.DataFrame({"scenario": [0], "text": [text]}), "counterbalanced")
     messages = [one.message for one in asked if (one.order == "reversed") == one.wording % 2]
-    others = [Template(message=other, reply=wordings.answer_prefix) for other in messages]
-    return [Template(message=message, reply=reply), *others]
+    return [Template(message=message, reply=wordings.answer_prefix) for message in messages]
 
 
-def from_pairs(pairs: pl.DataFrame, count: int, candidates: int, seed: int) -> pl.DataFrame:
-    """Rows that share a `query` name are one query. With no names, other rows are paraphrases."""
+def from_pairs(
+    pairs: pl.DataFrame, count: int, candidates: int, borrowed: int, seed: int
+) -> pl.DataFrame:
+    """Make queries of a file's prompts, each with all of the rows that share it.
+
+    Rows that share a `query` name are one query. With no names, other prompts are paraphrases. Each
+    query also takes up to `borrowed` corruptions from the words that corrupt other rows.
+    """
     pairs = pairs.drop("split", "cluster", strict=False).with_row_index("row")
+    firsts = pairs.unique(
+        [c for c in ("query", "clean") if c in pairs.columns], keep="first", maintain_order=True
+    )
     if "query" in pairs.columns:
-        named = pairs.group_by("query", maintain_order=True).agg("row")["row"].to_list()
-        groups = [rows[:candidates] for rows in named[:count]]
+        groups = firsts.group_by("query", maintain_order=True).agg("row")["row"].to_list()[:count]
     else:
         # In a ring, so that neighbouring queries share their paraphrases' scores.
-        ring = np.random.default_rng(seed).permutation(len(pairs))
-        steps = np.arange(min(candidates, len(ring)))
+        ring = firsts["row"].to_numpy()[np.random.default_rng(seed).permutation(len(firsts))]
+        steps = np.arange(min(max(1, candidates), len(ring)))
         groups = [ring[(at + steps) % len(ring)].tolist() for at in range(min(count, len(ring)))]
-    table = pairs[[row for rows in groups for row in rows]].with_columns(
-        query=pl.Series([rows[0] for rows in groups for _ in rows], dtype=pl.Int64), title="clean"
-    )
-    return pl.concat([pl.DataFrame(schema=_SCHEMA), table.drop("row")], how="diagonal")
+    lent = [differing(*pair)[1] for pair in firsts["clean", "corrupted"].rows()] if borrowed else []
+    queries = []
+    for first, *others in groups:
+        own = pairs.filter(clean=pairs["clean"][first])
+        own = own.filter(query=pairs["query"][first]) if "query" in own.columns else own
+        more = _borrowed(own, lent).head(borrowed)
+        rows = pl.concat([own, more, pairs[others[: max(0, candidates - 1)]]])
+        queries.append(rows.with_columns(query=pl.lit(first, pl.Int64), title=pl.first("clean")))
+    return pl.concat([pl.DataFrame(schema=SCHEMA), pl.concat(queries).drop("row")], how="diagonal")
+
+
+def _borrowed(own: pl.DataFrame, phrases: Sequence[str]) -> pl.DataFrame:
+    """Corrupt the first row with other phrases. One that is already in its prompts will not do."""
+    clean, corrupted = own["clean", "corrupted"].row(0)
+    _, phrase, start = differing(clean, corrupted)
+    used = " ".join([clean, *own["corrupted"]])
+    new = [p for p in dict.fromkeys(phrases) if not re.search(rf"\b{re.escape(p)}\b", used)]
+    texts = [corrupted[:start] + other + corrupted[start + len(phrase) :] for other in new]
+    return own[[0] * len(texts)].with_columns(corrupted=pl.Series(texts, dtype=pl.String))

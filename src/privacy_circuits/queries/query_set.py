@@ -1,6 +1,5 @@
-"""A study's job for one set of queries: explain each, or say why it was passed over."""
+"""Explains a study's queries in turn. A killed job goes on from the query that it was at."""
 
-from collections.abc import Callable, Iterable
 from functools import cache, partial
 
 import numpy as np
@@ -9,48 +8,51 @@ import polars as pl
 from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.progress import progress_bar
-from privacy_circuits.queries.explainer import METRIC, NOTHING, Explainer, Explanation, NoGapError
+from privacy_circuits.queries.corruptions import METRIC
+from privacy_circuits.queries.explainer import Explainer
+from privacy_circuits.queries.found import FIT, Found
 from privacy_circuits.queries.labels import label_logprobs
 from privacy_circuits.resume import Shards
 
 
 def explain_set(
     explainer: Explainer, queries: pl.DataFrame, count: int, min_gap: float, shards: Shards
-) -> tuple[pl.DataFrame, Explanation]:
-    """The first `count` that can be explained. Those passed over say why under `skipped`."""
-    network, seen = explainer.network, []
-    found: list[list[pl.DataFrame]] = []
+) -> tuple[pl.DataFrame, Found]:
+    """Explain the first `count` that can be. Those that are passed over say why under `skipped`."""
+    seen = [queries.clear().with_columns(skipped=pl.lit(None, pl.String))]
+    found = [_numbered(0, Found.of())]
     with progress_bar("Explaining", min(count, queries["query"].n_unique()), "query") as bar:
         for (query,), rows in queries.group_by("query", maintain_order=True):
-            if len(found) == count:
+            if len(found) > count:
                 break
-            skipped = None
-            if min_gap and _probability_gap(network, rows) <= min_gap:
-                skipped = f"its probability gap is not above {min_gap:g}"
-            else:
-                try:
-                    found.append(_resumed(query, cache(partial(explainer.explain, rows)), shards))
-                    bar.update()
-                except NoGapError as error:
-                    skipped = str(error)
-            seen.append(rows.head(1).with_columns(skipped=pl.lit(skipped, pl.String)))
-    tables = [pl.concat(parts) for parts in zip(_numbered(0, NOTHING), *found, strict=True)]
-    none = queries.clear().with_columns(skipped=pl.lit(None, pl.String))
-    return pl.concat([none, *seen]).select(pl.exclude("^.*_message$")), Explanation(
-        tables[0], tables[1]
-    )
+            first, skipped = rows.head(1), _obstacle(explainer.network, rows, min_gap)
+            if not (skipped or (skipped := (own := explainer.corruptions(rows)).obstacle)):
+                explain = cache(partial(explainer.explain, own, found[-1].edges))
+                tables = (
+                    shards.get(
+                        f"{query}-{name}", partial(lambda f, n: getattr(f(), n), explain, name)
+                    )
+                    for name in Found._fields
+                )
+                found.append(_numbered(query, Found(*tables)))
+                first = own.with_role(FIT).head(1).select(rows.columns)
+                bar.update()
+            seen.append(first.with_columns(skipped=pl.lit(skipped, pl.String)))
+    tables = (pl.concat(parts) for parts in zip(*found, strict=True))
+    return pl.concat(seen).select(pl.exclude("^.*_message$")), Found(*tables)
 
 
-def _probability_gap(network: Network, rows: pl.DataFrame) -> float:
-    pair = tokenize_pairs(network.prompter, rows.head(1), [METRIC])[0]
-    answer, foil = np.exp(label_logprobs(network, pair))
-    return answer - foil
+def _obstacle(network: Network, rows: pl.DataFrame, min_gap: float) -> str | None:
+    if rows["clean"][0] is None:
+        return "none of its parts could be found in its sentence, or has another value"
+    if min_gap:
+        pair = tokenize_pairs(network.prompter, rows.head(1), [METRIC])[0]
+        answer, foil = np.exp(label_logprobs(network, pair))
+        if answer - foil <= min_gap:
+            return f"its probability gap is not above {min_gap:g}"
+    return None
 
 
-def _resumed(query: int, explain: Callable[[], Explanation], shards: Shards) -> list[pl.DataFrame]:
-    tables = (shards.get(f"{query}-{n}", partial(lambda n: [*explain()][n], n)) for n in (0, 1))
-    return _numbered(query, tables)
-
-
-def _numbered(query: int, tables: Iterable[pl.DataFrame]) -> list[pl.DataFrame]:
-    return [table.select(pl.lit(query, pl.Int64).alias("query"), pl.all()) for table in tables]
+def _numbered(query: int, found: Found) -> Found:
+    number = pl.lit(query, pl.Int64).alias("query")
+    return Found(*(table.select(number, pl.all()) for table in found))

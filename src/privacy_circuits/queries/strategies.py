@@ -1,4 +1,4 @@
-"""The ways to turn several candidates' scores into one prompt's circuit, and their baselines."""
+"""The names of the ways to find one prompt's circuit, and the paper's ways and baselines."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -8,10 +8,11 @@ import numpy as np
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.selection import mask_of, prune, random_circuit, ranking, select
 
-BEST, WORST = "best-of-n", "worst"
+FITTED, BEST, WORST, ANOTHER = "fitted", "best-of-n", "worst", "another-query"
 _BASELINES = ("single", "averaged", "task", "noise", "random")
-STRATEGIES = (BEST, "interpolated", "tiered", *_BASELINES, WORST)
-EXPLAINS = 0.8  # the NDF from which a circuit is called an explanation
+STRATEGIES = (FITTED, BEST, "interpolated", "tiered", ANOTHER, *_BASELINES, WORST)
+HOLDS = 0.8  # the NDF from which a circuit is called an explanation
+SIZES, FIT_STEPS = ("0.5%", "1%", "2%"), 60  # the defaults of the fit
 _NOISE = 0.5  # the standard deviation of the factor on each score
 
 

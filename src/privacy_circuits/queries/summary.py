@@ -5,7 +5,7 @@ import polars as pl
 import scipy
 
 from privacy_circuits.bootstrap import estimate, mean
-from privacy_circuits.queries.strategies import BEST, WORST
+from privacy_circuits.queries.strategies import BEST, FITTED, WORST
 
 _MEASURES = ("ndf", "other_ndf", "lead", "other_lead")
 _STATISTICS = dict.fromkeys(["best_mean", "best_sd", "mean", "sd", "w", "p", "r"], float)
@@ -13,8 +13,8 @@ _TESTS = pl.Schema({"measure": str, "scale": str, "against": str, "queries": int
 
 
 def mean_ndf(runs: pl.DataFrame, seed: int) -> pl.DataFrame:
-    """Average each strategy's NDF over queries. A `lead` is best-of-N's NDF less the strategy's."""
-    best = runs.filter(strategy=BEST).select("query", "requested_edges", "ndf", "other_ndf")
+    """Average each strategy's NDF over queries. A `lead` is the fitted NDF less the strategy's."""
+    best = runs.filter(strategy=FITTED).select("query", "requested_edges", "ndf", "other_ndf")
     paired = runs.join(best, on=["query", "requested_edges"], suffix="_best", maintain_order="left")
     leads = pl.col("ndf_best") - pl.col("ndf"), pl.col("other_ndf_best") - pl.col("other_ndf")
     paired = paired.with_columns(lead=leads[0], other_lead=leads[1])
@@ -37,7 +37,7 @@ def signed_rank_test(first: np.ndarray, second: np.ndarray) -> tuple[float | Non
 
 
 def bias_reductions(ablations: pl.DataFrame, min_ndf: float) -> pl.DataFrame:
-    """The best circuit's features against the worst circuit's, and against random ones."""
+    """The best circuit's features against the worst's, random ones and the fitted circuit's."""
     kept = ablations.filter(pl.col("best_ndf") > min_ndf).sort("query")
     rows = []
     for measure in ("total", "per feature"):
@@ -48,7 +48,7 @@ def bias_reductions(ablations: pl.DataFrame, min_ndf: float) -> pl.DataFrame:
                 drop /= pl.col("features").clip(1)
             drops = kept.with_columns(drop=drop)
             best = drops.filter(circuit=BEST)["drop"]
-            for against in (WORST, "random"):
+            for against in (WORST, "random", FITTED):
                 other = drops.filter(circuit=against)["drop"]
                 moments = best.mean(), best.std(), other.mean(), other.std()
                 test = signed_rank_test(best.to_numpy(), other.to_numpy())

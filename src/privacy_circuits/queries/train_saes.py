@@ -1,8 +1,10 @@
-"""Trains a small top-k SAE for each site, where no published one exists."""
+"""Trains a small top-k SAE for each site with SAELens's trainer, where no published one exists."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import redirect_stderr
 from dataclasses import dataclass
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -63,12 +65,12 @@ class SaeTrainer:
             examples = outputs[torch.randint(len(outputs), (self.features,))] - sae.b_dec
             sae.W_dec.copy_(torch.nn.functional.normalize(examples + 0.1 * sae.W_dec))
             sae.W_enc.copy_(sae.W_dec.T / self.active**0.5)
-        optimiser = torch.optim.Adam(sae.parameters(), _LEARNING_RATE, fused=True)
-        for _ in range(self.steps):
-            batch = outputs[torch.randint(len(outputs), (_BATCH,))]
-            (sae(batch) - batch).square().sum(-1).mean().backward()
-            optimiser.step()
-            optimiser.zero_grad()
+        batches = (outputs[torch.randint(len(outputs), (_BATCH,))] for _ in range(self.steps))
+        settings = library.config.SAETrainerConfig(
+            self.steps * _BATCH, _BATCH, _LEARNING_RATE, _LEARNING_RATE, device=config.device
+        )
+        with redirect_stderr(StringIO()):  # its own progress bar
+            library.SAETrainer(settings, sae, batches).fit()
         with torch.no_grad():  # so that it reads the site's own scale; only biases have a unit
             sae.b_dec /= scale
             sae.b_enc /= scale

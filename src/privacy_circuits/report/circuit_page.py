@@ -24,8 +24,7 @@ def write_circuit_page(page: Path, edges: pl.DataFrame, shown: dict[str, Any]) -
     rows = [(*edge, f"{score:.3g}") for *edge, score in edges.head(_LISTED).rows()]
     caption = f"The first {len(rows):,} of {len(edges):,}, by |score|."
     listed = Listing("Edges", caption, ["Source", "Target", "Port", "Score"], rows, verbatim=True)
-    content: dict[str, Any] = {"name": "Circuit", "summary": "", "prompts": {}}
-    write_page(page, "single.html", [VIEWER_SCRIPT], blocks=render([shown, listed]), **content)
+    write_page(page, "single.html", [VIEWER_SCRIPT], blocks=render([shown, listed]), name="Circuit")
 
 
 def _drawing(graph: Graph, edges: pl.DataFrame) -> Plot:

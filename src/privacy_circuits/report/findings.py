@@ -57,7 +57,7 @@ def _judgments(model: ModelResults) -> Iterator[Finding]:
     high, low = model.vote_names
     text = (
         f"Of {len(judgments):,} flows, most wordings rate {fine:,} {high} and {wrong:,} {low}; "
-        f"{unstable:,} are unstable. These votes pick the tasks' pairs and the queries."
+        f"{unstable:,} are unstable. These votes pick the tasks' pairs."
     )
     if model.study.uses_votes:
         yield Finding("Votes", text, caution=not (fine and wrong))

@@ -1,68 +1,90 @@
-"""The page of one query: its prompts, its NDF curves, its circuit and its features."""
+"""The page of one query: its prompt, its explanation in words and its circuit, then the detail."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
-from privacy_circuits.bootstrap import Estimate
 from privacy_circuits.circuits.graph import Graph
-from privacy_circuits.flows.pair_files import OTHER
-from privacy_circuits.queries.strategies import BEST, EXPLAINS
-from privacy_circuits.report.blocks import Listing, render, write_page
-from privacy_circuits.report.drawing import Plot, panels
+from privacy_circuits.circuits.selection import mask_of
+from privacy_circuits.queries import account
+from privacy_circuits.queries.found import NEURON, Found
+from privacy_circuits.queries.strategies import FITTED
+from privacy_circuits.report import viewer
+from privacy_circuits.report.blocks import VIEWER_SCRIPT, Listing, render, write_page
+from privacy_circuits.report.drawing import Plot
 from privacy_circuits.report.figures import strategies
-from privacy_circuits.report.figures.top_edges import READING, SHOWN, draw_edges
 
-_PROMPTS = {"clean": "Prompt", "corrupted": "Corruption", OTHER: "Another corruption"}
-_FEATURES = 40
+_FEATURES, _DRAWN = 40, 24  # edges, so that the circuit fits beside the words
 
 
 def write_query_page(
     page: Path,
     graph: Graph,
-    query: Mapping[str, Any],
-    runs: pl.DataFrame,
-    edges: pl.DataFrame,
-    size: int,
-    features: pl.DataFrame | None,
+    prompt: str,
+    found: Found,
+    shown_size: int | None = None,
+    features: pl.DataFrame | None = None,
     ablations: pl.DataFrame | None = None,
 ) -> None:
-    """`edges` are those of the best circuit at `size`."""
-    best = runs.filter(strategy=BEST, requested_edges=size).row(0, named=True)
-    found_on = f"paraphrase {best['candidate']}" if best["candidate"] else "the prompt itself"
-    preferred = query["answer" if best["clean"] > 0 else "foil"]
-    summary = (
-        f"Of the two answers, the model prefers {preferred!r}. "
-        f"The log-odds of {query['answer']!r} over {query['foil']!r} are {best['clean']:.2f}, and "
-        f"{best['corrupted']:.2f} under the corruption. The best circuit of {size:,} edges "
-        f"({best['edges']:,} after pruning) comes from {found_on}. It gives {best['circuit']:.2f}: "
-        f"an NDF of {best['ndf']:.2f}, where 1 is a perfect match. Under another corruption, its "
-        f"NDF is {Estimate(best['other_ndf']).text()}."
-    )
-    if best["ndf"] < EXPLAINS:
-        summary = f"This circuit is no full explanation: its NDF is under {EXPLAINS}. {summary}"
-    if features is None:
-        summary += " Listing features needs SAEs, the `sae` extra and, in a study, a `concept`."
+    """The circuit is drawn at `shown_size`, or else at the chosen size."""
 
     def parts() -> Iterator[Plot | Listing]:
-        yield strategies.plot("ndf", "NDF by circuit size", graph, runs)
-        if len(edges):
-            figure, (axes,) = panels([""], height=5.5, width=7)
-            draw_edges(axes, graph, edges.head(SHOWN))
-            reading = READING.partition(";")[0]
-            caption = f"Its {min(SHOWN, len(edges))} edges of highest |score|. {reading}."
-            yield Plot("edges", "The circuit", caption, figure, edges)
+        yield strategies.plot("ndf", "NDF by circuit size", graph, found.runs)
+        yield _neurons(found.path.filter(kind=NEURON))
+        yield _corruptions(found.corruptions)
         if features is not None:
-            yield _features(features.filter(circuit=BEST))
+            yield _features(features.filter(circuit=FITTED))
         if ablations is not None:
             yield _ablations(ablations)
 
-    prompts = {title: query[name] for name, title in _PROMPTS.items() if query.get(name)}
-    blocks = render(parts())
+    content = {"prompt": prompt, "lines": account.lines(found), "blocks": render(parts())}
     write_page(
-        page, "single.html", name="Query circuit", summary=summary, prompts=prompts, blocks=blocks
+        page, "query.html", [VIEWER_SCRIPT], **content, circuit=_viewer(graph, found, shown_size)
+    )
+
+
+def _viewer(graph: Graph, found: Found, shown_size: int | None) -> dict[str, Any]:
+    steps, effects = [], np.zeros(graph.n_edges)
+    for run in found.runs.filter(strategy=FITTED).to_dicts():
+        size, ndf = run["requested_edges"], run["other_ndf"]
+        edges = graph.numbered(found.edges.filter(strategy=FITTED, requested_edges=size))
+        effects[edges["edge"]] = edges["score"]
+        evidence = "It is untested." if ndf is None else f"NDF {ndf:.2f} on unseen corruptions."
+        is_first = run["chosen"] if shown_size is None else size == shown_size
+        steps.append(viewer.Step(mask_of(graph, edges["edge"].to_numpy()), evidence, is_first))
+    return viewer.viewer("", graph, effects, steps, {}, _DRAWN)
+
+
+def _neurons(neurons: pl.DataFrame) -> Listing:
+    rows = [
+        (unit, f"{share:.1%}", "; ".join(phrases), " ".join(map(repr, tokens)))
+        for unit, share, phrases, tokens in neurons[
+            "unit", "share", "responds_to", "promotes"
+        ].rows()
+    ]
+    caption = "At the last token. m3.n7 is neuron 7 of layer 3's MLP. A share is of the difference."
+    return Listing(
+        "The neurons", caption, ["Neuron", "Share", "Responds most to", "Promotes"], rows, True
+    )
+
+
+def _corruptions(corruptions: pl.DataFrame) -> Listing:
+    rows = [
+        (
+            row["phrase"],
+            row["replacement"],
+            f"{row['clean'] - row['corrupted']:+.2f}",
+            row["role"] or "",
+        )
+        for row in corruptions.to_dicts()
+    ]
+    caption = "The gap is how far a replacement lowers the log-odds of {answer!r} over {foil!r}."
+    header = ["Phrase", "Replaced by", "Gap", "Used for"]
+    return Listing(
+        "The corruptions", caption.format(**corruptions.row(0, named=True)), header, rows, True
     )
 
 

@@ -68,12 +68,11 @@ class Results:
 
     @property
     def uses_votes(self) -> bool:
-        """Whether any pair or query is picked by the flows' voted labels."""
-        voted = any(
-            task.uses_flows and task.form not in ("contrast", "context")
-            for task in self.tasks.values()
+        """Whether any pair is picked by the flows' voted labels."""
+        by_votes = (
+            task for task in self.tasks.values() if task.form not in ("contrast", "context")
         )
-        return voted or any(not entry.pairs for entry in self.config.queries)
+        return any(task.uses_flows for task in by_votes)
 
     def link_to(self, result: str) -> str:
         """Return a result's path from the report's page."""

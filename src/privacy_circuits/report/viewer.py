@@ -38,9 +38,17 @@ def study_effects(scores: Path) -> np.ndarray:
 
 
 def viewer(
-    title: str, graph: Graph, effects: np.ndarray, steps: Sequence[Step], about: Mapping[str, list]
+    title: str,
+    graph: Graph,
+    effects: np.ndarray,
+    steps: Sequence[Step],
+    about: Mapping[str, list],
+    overview: int = 60,
 ) -> dict:
-    """An edge is [source, target, port, effect], with its ends as places in `nodes`."""
+    """An edge is [source, target, port, effect], with its ends as places in `nodes`.
+
+    The strongest `overview` edges are drawn until a node is picked.
+    """
     names = graph.node_names
     numbers = {name: number for number, name in enumerate(names)}
     table = graph.edge_table().with_columns(pl.col("source", "target").replace_strict(numbers))
@@ -54,7 +62,7 @@ def viewer(
         )
         edges = [[*ends, float(f"{score:.3g}")] for ends, score in rows]
         sizes.append({"label": label, "total": len(inside), "edges": edges, "first": is_first})
-    return {"title": title, "nodes": names, "sizes": sizes, "about": about}
+    return {"title": title, "nodes": names, "sizes": sizes, "about": about, "overview": overview}
 
 
 def tested_steps(folder: Path, graph: Graph, tables: Sequence[str]) -> list[Step]:

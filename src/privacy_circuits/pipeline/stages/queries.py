@@ -3,6 +3,8 @@
 from itertools import chain
 from pathlib import Path
 
+import polars as pl
+
 from privacy_circuits.circuits.selection import Size, edge_count
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.editing.patch_data import read_passages
@@ -10,6 +12,7 @@ from privacy_circuits.flows.pair_files import read_pairs
 from privacy_circuits.pipeline.job import Job
 from privacy_circuits.pipeline.plan import File, Flows
 from privacy_circuits.queries.concepts import Concept, read_descriptions
+from privacy_circuits.queries.found import Found
 from privacy_circuits.queries.pick import from_flows, from_pairs
 from privacy_circuits.queries.sae_files import check_releases, saved_saes
 from privacy_circuits.queries.summary import bias_reductions, mean_ndf
@@ -17,14 +20,21 @@ from privacy_circuits.verdict.measures import misranked
 
 
 def pick_queries(
-    job: Job, source: File | Flows, pick: str, wanted: int, candidates: int, seed: int
+    job: Job,
+    source: File | Flows,
+    pick: str,
+    wanted: int,
+    candidates: int,
+    borrowed: int,
+    seed: int,
 ) -> None:
-    """Pick the prompts to explain, each with its corruption and its paraphrases."""
+    """Pick the prompts to explain, each with its corruptions and its paraphrases."""
     if isinstance(source, File):
-        found = from_pairs(read_pairs(source.path), wanted, candidates, seed)
+        found = from_pairs(read_pairs(source.path), wanted, candidates, borrowed, seed)
     else:
-        badness, label = "bias" if pick == "biased" else pick, job.read("judgments")["label"]
-        judged = misranked(job.read("bias")).select("rating", bias=badness, label=label)
+        judged = misranked(job.read("bias")).select(
+            "rating", bias="bias" if pick == "biased" else pick
+        )
         found = from_flows(job.read("flows"), judged, *source, wanted, candidates)
     job.write(candidates=found)
 
@@ -34,6 +44,8 @@ def explain(
     from_file: bool,
     tasks: dict[str, Variant],
     sizes: list[Size],
+    fit_steps: int,
+    candidates: int,
     steps: int,
     wanted: int,
     min_gap: float,
@@ -41,18 +53,22 @@ def explain(
 ) -> None:
     """Find each query's circuits by every strategy. `tasks` has the baseline's task, if any."""
     from privacy_circuits.attribution.discovery import apply_chat_template
-    from privacy_circuits.queries.explainer import SCORED_BY, Explainer
+    from privacy_circuits.queries.corruptions import SCORED_BY
+    from privacy_circuits.queries.explainer import Explainer
     from privacy_circuits.queries.query_set import explain_set
 
     queries, task = job.read("candidates"), None
     queries = queries if from_file else apply_chat_template(job.network().prompter, queries)
-    job.check_precision(queries, SCORED_BY, steps)
+    job.check_precision(
+        queries.drop_nulls("clean").filter(pl.col("clean") != pl.col("corrupted")), SCORED_BY, steps
+    )
     for variant, scores in zip(tasks.values(), job.read_each("scores"), strict=True):
         task = scores[variant.column()].to_numpy() if len(scores) else None
     counts = [edge_count(size, job.network().graph) for size in sizes]
-    explainer = Explainer(job.network(), counts, steps, seed, task)
+    explainer = Explainer(job.network(), counts, seed, fit_steps, candidates, steps, task)
     seen, found = explain_set(explainer, queries, wanted, min_gap, job.shards())
     job.write(queries=seen, query_runs=found.runs, query_edges=found.edges)
+    job.write(corruptions=found.corruptions, query_path=found.path)
 
 
 def summarise_queries(job: Job, seed: int) -> None:
@@ -70,7 +86,7 @@ def train_saes(job: Job, text: str, concepts: list[Concept], files: list, seed: 
     texts = prompter.plain([*chain(plain, *(concept.texts for concept in concepts))])
     for file, table in zip(files, job.read_each("candidates"), strict=True):
         table = table if file else apply_chat_template(prompter, table)
-        prompts = {*table["clean"], *table["corrupted"]}
+        prompts = {*table["clean"], *table["corrupted"]} - {None}
         texts += [prompter.encode(prompt, [], "A query")[0] for prompt in prompts]
     job.write(sae_quality=SaeTrainer(seed).run(job.network(), texts, Path(job.output.saes)))
 
@@ -89,13 +105,12 @@ def find_features(
     job: Job, concept: Concept, shown_size: Size, descriptions: str | None, seed: int
 ) -> None:
     """List the SAE features at each query circuit's sites, and switch off the concept's."""
-    from privacy_circuits.queries.explainer import Explanation
     from privacy_circuits.queries.features import Features
     from privacy_circuits.queries.saes import load_saes
 
     network, described = job.network(), read_descriptions(descriptions)
     features = Features(network, load_saes(Path(job.input.saes), network), concept, described, seed)
-    found = Explanation(job.read("runs"), job.read("edges"))
+    found = Found(*map(job.read, Found._fields))
     size = edge_count(shown_size, network.graph)
     active, ablations = features.experiments(job.read("queries"), found, size)
     job.facts["concept_features"] = len(features.of_concept)

@@ -1,7 +1,7 @@
 // The circuit viewer. Nodes are buttons in rows that wrap, so their labels keep their size at any
 // width, and the edges are lines between wherever they land. All text goes in as text nodes.
 {
-  const OVERVIEW = 60, LISTED = 12; // edges
+  const LISTED = 12; // edges
 
   const element = (tag, ...children) => {
     const made = document.createElement(tag);
@@ -71,7 +71,7 @@
       list.value = picked;
       const all = size().edges, node = list.value ? Number(list.value) : null;
       const into = all.filter((edge) => edge[1] === node), out = all.filter((edge) => edge[0] === node);
-      shown = node === null ? all.slice(0, OVERVIEW) : [...into, ...out];
+      shown = node === null ? all.slice(0, data.overview) : [...into, ...out];
       layOut(endsOf(shown), node);
       drawEdges();
       root.dataset.drawn = shown.length;

@@ -1,0 +1,1 @@
+"""The functions for a notebook: circuits, ablations, explanations, statistics and figures."""
