@@ -12,6 +12,7 @@ wildcard_constraints:
     material="flows|control|disclosure",
     arm="[a-z-]+",
     queries="[^/]+",
+    ablation="[^/]+",
 
 
 onstart:
@@ -28,6 +29,7 @@ include: "rules/probes.smk"
 include: "rules/circuits.smk"
 include: "rules/choice.smk"
 include: "rules/overlap.smk"
+include: "rules/ablation.smk"
 include: "rules/patch.smk"
 include: "rules/disclosure.smk"
 include: "rules/release.smk"

@@ -3,7 +3,7 @@
 # section off.
 
 study: default # results go to results/STUDY/
-seed: 0
+seed: 0 # with a list, the circuits are found again for each, and compared
 
 # Hub names or folders. For more control: {source: ..., name: ..., system: ..., endpoint: ...}
 models:
@@ -67,6 +67,9 @@ evaluation:
 overlap:
   thresholds: [95, 99] # percentiles of |score|; a new one needs no model
   transfer_sizes: [] # where each task's circuit is run on every other task
+
+# Replace some nodes' outputs, beside random ones: [{name: ..., nodes: [a3.h1, m3]}]
+ablations: []
 
 # Explain single prompts: here the flow that the model misjudges most, its lean aside.
 queries:

@@ -23,7 +23,7 @@ rule choose:
         variants=lambda w: plan.variants[w.task],
         per_case=pairs_per_case,
         rule=EdgeChoice.within(plan.choice),
-        seed=study.seed,
+        seed=seed_of_task,
     script:
         "../workflow/scripts/choose.py"
 
@@ -50,7 +50,7 @@ rule confirm:
         metric=lambda w: plan.variants[w.task][0].metric,
         per_case=pairs_per_case,
         valence=lambda w: plan.valence if plan.tasks[w.task].is_tested_on_valence else None,
-        seed=study.seed,
+        seed=seed_of_task,
     script:
         "../workflow/scripts/confirm.py"
 
@@ -78,7 +78,7 @@ rule read_circuit:
         stage=Stage("read_circuit", version=1),
         metric=lambda w: plan.variants[w.task][0].metric,
         rule=ReadableChoice.within(plan.choice),
-        seed=study.seed,
+        seed=seed_of_task,
     script:
         "../workflow/scripts/read_circuit.py"
 

@@ -61,8 +61,8 @@ rule score:
         stage=Stage("score", version=2),
         task=lambda w: plan.tasks[w.task],
         variants=lambda w: plan.variants[w.task],
-        steps=plan.steps,
-        seed=plan.scoring_seed,
+        steps=study.attribution.steps,
+        seed=seed_of_task,
     script:
         "../workflow/scripts/score.py"
 
@@ -88,7 +88,7 @@ rule run_circuits:
         variants=lambda w: plan.variants[w.task],
         per_case=pairs_per_case,
         design=study.evaluation,
-        seed=study.seed,
+        seed=seed_of_task,
     script:
         "../workflow/scripts/run_circuits.py"
 
@@ -110,7 +110,7 @@ rule faithfulness:
     params:
         stage=Stage("faithfulness", version=1),
         variants=lambda w: plan.variants[w.task],
-        seed=study.seed,
+        seed=seed_of_task,
     script:
         "../workflow/scripts/faithfulness.py"
 

@@ -35,6 +35,14 @@ def judged_flows(wildcards):
     return flows and flows | {"judged": f"{model}/judgments.parquet"}
 
 
+def of_tasks(pattern, wildcards, tasks):
+    return expand(pattern, model=wildcards.model, task=list(tasks))
+
+
+def seed_of_task(wildcards):
+    return plan.seeds[wildcards.task]
+
+
 def pairs_per_case(wildcards):
     return plan.tasks[wildcards.task].pairs_per_case
 
@@ -63,8 +71,7 @@ def flows_to_explain(wildcards):
 
 
 def task_scores(wildcards):
-    tasks = plan.baseline_tasks(wildcards.queries)
-    return expand(rules.score.output.scores, model=wildcards.model, task=list(tasks))
+    return of_tasks(rules.score.output.scores, wildcards, plan.baseline_tasks(wildcards.queries))
 
 
 def saes_of(wildcards):

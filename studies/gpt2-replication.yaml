@@ -1,13 +1,9 @@
 # Hanna, Pezzelle and Belinkov (2024) on GPT-2: greedy circuits, found and evaluated on all rows.
-# Their pairs, in `hannamw/eap-ig-faithfulness`, state no licence, so they are not shipped. Convert
-# its GPT-2 IOI and gender-bias tables to pairs files, with <|endoftext|> before each prompt and the
-# answers as text, and save them at the paths below.
+# The pairs are downloaded.
 study: gpt2-replication
 models: [openai-community/gpt2]
 scenarios: null
-circuits:
-  - {name: ioi, pairs: $PRIVACY_CIRCUITS_DATA/pairs/ioi.csv}
-  - {name: gender-bias, pairs: $PRIVACY_CIRCUITS_DATA/pairs/gender-bias.csv}
+circuits: [{name: ioi, pairs: ioi}]
 pairs: {held_out: 0, max_discovery: 1000}
 attribution: {methods: [eap-ig, eap], steps: 5}
 evaluation:

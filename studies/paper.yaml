@@ -55,6 +55,10 @@ evaluation:
 overlap:
   thresholds: [95, 99]
   transfer_sizes: [1%, 5%]
+ablations: # the experiment that the paper's section 7 proposes
+  - {name: shared, intersection: [inappropriate, use], size: 0.01%, by: [zero, mean], tasks: &ablated [appropriate, inappropriate, use, question-use]}
+  - {name: only-appropriate, difference: [appropriate, inappropriate], size: 0.01%, by: [zero, mean], tasks: *ablated}
+  - {name: only-inappropriate, difference: [inappropriate, appropriate], size: 0.01%, by: [zero, mean], tasks: *ablated}
 choice: null
 queries: null
 patch: null

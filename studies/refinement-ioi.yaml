@@ -1,8 +1,8 @@
-# `refined` against `eap-ig` on GPT-2, with the pairs of gpt2-replication.yaml.
+# `refined` against `eap-ig` on GPT-2, with the IOI pairs.
 study: refinement-ioi
 models: [openai-community/gpt2]
 scenarios: null
-circuits: [{name: ioi, pairs: $PRIVACY_CIRCUITS_DATA/pairs/ioi.csv}]
+circuits: [{name: ioi, pairs: ioi}]
 pairs: {held_out: 0.4, validation: 0, max_discovery: 200, max_evaluation: 50}
 attribution: {methods: [eap-ig, refined]}
 evaluation:

@@ -17,10 +17,14 @@ from tests import tiny
 
 HOSTILE = "<script>alert(1)</script> $x^2$ {use} & co"
 MODEL_RULES = {"elicit", "margins", "score", "run_circuits", "run_transfer", "choose", "confirm"}
-MODEL_RULES |= {"read_circuit", "explain", "train_saes", "features"}
+MODEL_RULES |= {"read_circuit", "ablate", "explain", "train_saes", "features"}
 MODEL_RULES |= {"patch_search", "patch_lora", "patch_judge", "screen", "disclose", "probe"}
 EVERY_STAGE = {
     "choice": {"sizes": ["20%", "50%"], "refinement_steps": 4},
+    "ablations": [
+        {"name": "own", "difference": ["contrast-use", "control-valence"], "size": "30%"}
+        | {"tasks": ["contrast-use"], "random_draws": 2}
+    ],
     "patch": {
         "interventions": ["circuit-lora", "mean"],
         "steps": 8,
@@ -35,6 +39,7 @@ EVERY_STAGE = {
     "disclosure": {"tasks": ["flows", "tasks.csv"], "max_tasks": 3, "max_new_tokens": 20},
     "queries": [
         {"name": "worst", "count": 2, "sizes": ["20%"], "shown_size": "50%", "concept": "gender"}
+        | {"fit_steps": 4, "candidates": 3, "steps": 3}
     ],
 }
 _PROJECT = (
@@ -66,6 +71,10 @@ class Checkout:
             wordings["scale"] = dict(tiny.SCALE)
             (folder / f"resources/wordings/{name}.yaml").write_text(yaml.safe_dump(wordings))
         shutil.copy(folder / "resources/text/general.yaml", folder / "resources/text/anchor.yaml")
+        valence = yaml.safe_load((folder / "resources/templates/valence.yaml").read_text())
+        for kind in valence["kinds"].values():
+            kind["pairs"] = kind["pairs"][:12]
+        (folder / "resources/templates/valence.yaml").write_text(yaml.safe_dump(valence))
         # Long and unlike each other, so that even a random model rates them apart.
         uses = [" ".join([words] * 6) for words in ("help you", "sell it", "keep a record", "dig")]
         infotypes = [HOSTILE, "=1+1", "your location", "your hobbies", "your record", "your books"]
@@ -91,7 +100,7 @@ class Checkout:
             "circuits": [
                 {"name": "contrast-use", "metrics": ["logit-diff", "kl"]},
                 "question-recipient",
-                "control-contrast",
+                "control-valence",
             ],
             "pairs": {"split_by": ["infotype"], "held_out": 0.4, "min_gap": 0, "max_discovery": 20},
             "evaluation": {"sizes": ["100%"], "control_sizes": ["20%", "50%"], "areas": True},

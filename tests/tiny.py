@@ -35,6 +35,7 @@ SPECIAL = {
         "query_pre_attn_scalar": 5,
         "layer_types": ["sliding_attention", "full_attention"],
     },
+    "smollm3": {"no_rope_layer_interval": 2, "pad_token_id": 0},
     "gpt_neox": {"rotary_pct": 0.5},
     "phi3": {
         "sliding_window": 7,
@@ -48,6 +49,35 @@ SPECIAL = {
         },
     },
 }
+# Families that only run through TransformerLens's hooks.
+HOOKED = {
+    "mixtral": {"num_local_experts": 4},
+    "qwen3_5_text": {
+        "head_dim": 8,
+        "layer_types": ["linear_attention", "full_attention"],
+        "linear_key_head_dim": 8,
+        "linear_value_head_dim": 8,
+        "linear_num_key_heads": 2,
+        "linear_num_value_heads": 4,
+    },
+    "gemma4_text": {
+        "head_dim": 8,
+        "global_head_dim": 16,
+        "sliding_window": 6,
+        "layer_types": ["sliding_attention", "full_attention"],
+        "vocab_size_per_layer_input": 1400,
+        "hidden_size_per_layer_input": 8,
+    },
+    "gpt_oss": {
+        "num_local_experts": 4,
+        "num_experts_per_tok": 2,
+        "head_dim": 8,
+        "sliding_window": 6,
+    },
+}
+SPECIAL |= HOOKED
+_VISION = dict.fromkeys(["hidden_size", "intermediate_size", "image_size", "patch_size"], 8)
+_VISION |= {"num_hidden_layers": 1, "num_attention_heads": 1}
 VOCABULARY, CONTEXT = 1400, 256
 _CORPUS = ("builtin", "controls", "appropriate", "scenario-last")
 _LABELS = [" fine", " unacceptable"]  # of the default tasks, whose metric needs single tokens
@@ -112,13 +142,17 @@ def model(family="llama", layers=2, seed=0):
         }
     if family == "gpt_neox":
         del sizes["num_key_value_heads"]
-    config = transformers.AutoConfig.for_model(family, **common, **sizes, **SPECIAL.get(family, {}))
+    settings = common | sizes | SPECIAL.get("gemma3_text" if family == "gemma3" else family, {})
+    if family == "gemma3":
+        settings = {"text_config": settings, "vision_config": _VISION, "mm_tokens_per_image": 1}
+    config = transformers.AutoConfig.for_model(family, **settings)
     attention = "eager" if family == "gemma2" else None
     built = transformers.AutoModelForCausalLM.from_config(config, attn_implementation=attention)
     generator = torch.Generator().manual_seed(seed)
     with torch.no_grad():  # every gain and bias matters, unlike in a fresh initialisation
         for name, weight in built.named_parameters():
-            is_gain = weight.ndim == 1 and name.endswith("weight") and "gemma" not in family
+            is_gain = weight.ndim == 1 and name.endswith("weight")
+            is_gain &= not family.startswith(("gemma2", "gemma3", "qwen3_5"))  # which add the 1
             weight.copy_(0.2 * torch.randn(weight.shape, generator=generator) + is_gain)
     return built.eval().requires_grad_(False)
 

@@ -5,22 +5,28 @@ from typing import Any
 
 # Resolved on first use, so that `--help` and CPU-only jobs never import torch.
 _PUBLIC = {
-    "attribute": "attribution.api",
+    "ablate": "workbench.circuits",
+    "attribute": "workbench.circuits",
     "audit": "pipeline.auditing",
     "Circuit": "circuit",
     "compare": "api.comparing",
+    "difference": "workbench.statistics",
     "disclose": "api.disclosing",
-    "evaluate": "attribution.api",
+    "evaluate": "workbench.circuits",
     "explain": "workbench.explaining",
     "features": "workbench.explaining",
     "load_network": "attribution.loading",
+    "overlap": "workbench.statistics",
+    "plots": "report.plots",
     "rate": "api.rating",
     "read_pairs": "flows.pair_files",
+    "read_provenance": "tables",
+    "read_results": "workbench.results",
     "read_scenarios": "flows.scenarios",
     "read_table": "tables",
-    "read_provenance": "tables",
     "Screen": "api.screening",
     "snakefile": "files.documents",
+    "summarise": "workbench.statistics",
     "UserError": "errors",
     "why": "workbench.why",
 }
@@ -30,4 +36,5 @@ __all__ = list(_PUBLIC)
 def __getattr__(name: str) -> Any:
     if name not in _PUBLIC:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_PUBLIC[name]}"), name)
+    module = import_module(f"{__name__}.{_PUBLIC[name]}")
+    return module if name == "plots" else getattr(module, name)

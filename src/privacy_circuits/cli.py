@@ -19,12 +19,13 @@ for group in (audit, flows, disclosure, studies, circuits):
     app.add_typer(group.app)
 
 
-def spread_edges(arguments: list[str]) -> list[str]:
+def spread_lists(arguments: list[str]) -> list[str]:
     """`--edges 1 2` as `--edges 1 --edges 2`, the only form of a list that typer takes."""
     spread: list[str] = []
     for argument in arguments:
-        follows_a_size = spread[-2:-1] == ["--edges"] or "".join(spread[-1:]).startswith("--edges=")
-        spread += ["--edges", argument] if follows_a_size and argument[:1] != "-" else [argument]
+        before, last = ["", "", *spread][-2:]
+        flags = [f for f in ("--edges", "--nodes") if before == f or last.startswith(f"{f}=")]
+        spread += [*flags, argument] if argument[:1] != "-" else [argument]
     return spread
 
 
@@ -45,4 +46,4 @@ def main() -> None:
         arguments.insert(arguments.index("--"), "--")
     with exit_on_user_error():
         check_repeats(arguments)
-        app(spread_edges(arguments), prog_name="privacy-circuits")
+        app(spread_lists(arguments), prog_name="privacy-circuits")

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from privacy_circuits.circuits.ablation import AblationDesign
 from privacy_circuits.circuits.choice import Choice
 from privacy_circuits.circuits.design import CheckedSize, Design, Sizes
 from privacy_circuits.circuits.selection import Size
@@ -90,6 +91,10 @@ class TaskEntry(Entry):
     metrics: Metrics | None = None
     max_discovery: Positive | None = None
     max_evaluation: Positive | None = None
+
+
+class Ablation(AblationDesign):
+    name: Name
 
 
 class Elicitation(RatingProtocol):
@@ -207,6 +212,7 @@ class Study(Section):
     study: Name = "default"
     report_at_top: bool = False
     seed: Count = 0
+    further_seeds: Annotated[list[Count], Listed] = []  # with each, the circuits are found again
     models: Annotated[list[Model], Listed] = Field(
         default=[Model.model_validate("HuggingFaceTB/SmolLM2-135M-Instruct")], min_length=1
     )
@@ -226,6 +232,7 @@ class Study(Section):
     evaluation: Design = Design()
     choice: Choice | None = Choice()
     overlap: Overlap = Overlap()
+    ablations: Annotated[list[Ablation], Listed] = []
     patch: Patch | None = None
     disclosure: Disclosure | None = None
     queries: Annotated[list[Queries], Listed] = [Queries(name="most-misranked")]
@@ -236,10 +243,25 @@ class Study(Section):
     @model_validator(mode="before")
     @classmethod
     def _null_turns_a_section_off(cls, config: Any) -> Any:
-        off = {"circuits": [], "queries": [], "overlap": {"thresholds": []}, "custom": {}}
+        off = {
+            "circuits": [],
+            "queries": [],
+            "ablations": [],
+            "overlap": {"thresholds": []},
+            "custom": {},
+        }
         if not isinstance(config, dict):
             return config
         return {key: off.get(key) if value is None else value for key, value in config.items()}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _several_seeds(cls, config: Any) -> Any:
+        if not (
+            isinstance(config, dict) and isinstance(seeds := config.get("seed"), list) and seeds
+        ):
+            return config
+        return config | {"seed": seeds[0], "further_seeds": seeds[1:]}
 
     @property
     def root(self) -> str:
@@ -250,9 +272,9 @@ class Study(Section):
         """The folder of the report, the verdict and the worst flows."""
         return PurePath("" if self.report_at_top else self.root)
 
-    @field_validator("models", "circuits", "queries")
+    @field_validator("models", "circuits", "queries", "ablations")
     @classmethod
-    def _distinct_names(cls, entries: list[Model] | list[TaskEntry] | list[Queries]) -> Any:
+    def _distinct_names(cls, entries: list[Any]) -> Any:
         names = [entry.name.casefold() for entry in entries]
         if twice := [entry.name for entry in entries if names.count(entry.name.casefold()) > 1]:
             raise ValueError(f"two entries are named '{twice[0]}'. Give each its own `name`")

@@ -25,6 +25,7 @@ _STEPS = {  # the first that a rule's name fits
     "Asking and writing": "probe",
     "Finding circuits": "margins|candidates|score|choose",
     "Testing circuits": "run_.*|faithfulness|confirm|read_circuit|top_edges|overlap|transfer",
+    "Ablating": "ablate",
     "Patching": "patch_(targets|search|lora)",
     "Testing the patch": "patch_.*",
     "Writing replies": "screen|disclose|match_replies",

@@ -10,6 +10,7 @@ from privacy_circuits.bootstrap import estimate, mean
 from privacy_circuits.circuits.faithfulness import FaithfulnessMetrics, ndf
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.overlap import (
+    Top,
     chance_jaccard,
     head_importance,
     jaccard,
@@ -153,7 +154,8 @@ def test_overlap_by_hand():
         "b": pl.DataFrame({"all": -top(1, 2), "one": top(1, 2), "two": top(3, 4)}),
         "none": pl.DataFrame({"all": [], "one": [], "two": []}),
     }
-    result = overlap(GRAPH, tables, 50).filter(first="a")
+    tops = {task: Top.of_scores(GRAPH, table, 50) for task, table in tables.items()}
+    result = overlap(GRAPH, tops).filter(first="a")
     assert result.filter(second="b", level="edge")["jaccard", "ceiling"].row(0) == (1 / 3, 0.5)
     assert result.filter(second="b", level="node")["jaccard"][0] == 1  # both heads of layer 0
     assert result.filter(second="none")["jaccard"].is_null().all()
@@ -161,9 +163,7 @@ def test_overlap_by_hand():
 
 def test_chance_overlap_matches_random_sets():
     first, second = np.random.default_rng(0).random((2, 200_000)) < [[0.3], [0.6]]
-    assert chance_jaccard(first, second, 200_000) == pytest.approx(
-        jaccard(first, second), abs=0.005
-    )
+    assert chance_jaccard(first, second) == pytest.approx(jaccard(first, second), abs=0.005)
 
 
 def test_head_importance_sums_incoming_edges():

@@ -95,7 +95,8 @@ def test_one_extreme_value_cannot_take_every_pair():
     margins -= 50 * (flows["recipient"] == "a gang of thieves").to_numpy()
     pairs = contrasts(flows, margins, "recipient", held_out=0, max_discovery=30).pairs
     used = flows[pairs["clean_scenario"].append(pairs["corrupted_scenario"])]["recipient"]
-    assert Counter(used)["a gang of thieves"] == 20  # twice its share of 60 places among 6 values
+    assert 10 <= Counter(used)["a gang of thieves"] <= 20  # its share of 60 places, or twice that
+    assert len({frozenset(two) for two in used.to_numpy().reshape(2, -1).T}) == 15  # all there are
 
 
 def test_one_cluster_of_thousands_is_never_listed_pair_by_pair():

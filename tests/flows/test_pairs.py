@@ -15,7 +15,7 @@ from privacy_circuits.flows.pairs import file_pairs, scenario_pairs
 from privacy_circuits.flows.scenarios import parameters_of, read_scenarios
 from privacy_circuits.flows.split import Sampling
 from privacy_circuits.flows.tasks import find_task, named_tasks
-from privacy_circuits.flows.templates import Controls, Templates
+from privacy_circuits.flows.templates import Templates
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.pipeline.stages.circuits import find_candidates
 
@@ -129,7 +129,7 @@ def test_each_forms_prompts():
 
 @pytest.mark.parametrize("name", [name for name in named_tasks([]) if name.startswith("control")])
 def test_controls_have_pairs_on_both_sides(name):
-    given = find_task(name, []), ALL, Controls.load("controls")
+    given = find_task(name, []), ALL, Plan({"circuits": [name]}).pair_source(name)
     pairs = find_candidates(
         *given, None, lambda flows: (flows["text"].hash() % 100).to_list()
     ).pairs

@@ -13,7 +13,7 @@ from privacy_circuits.flows.wordings import Wordings
 from tests import policies, tiny
 
 OTHERS = {
-    "mixtral": {"num_local_experts": 4},
+    "mixtral": tiny.HOOKED["mixtral"],
     "qwen3_moe": {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 16},
     "olmo2": {},
     "mamba": {"state_size": 4},

@@ -1,24 +1,18 @@
 """The chosen circuit of the tiny study, against runs made apart from the workflow."""
 
 import html
+import json
 import re
-from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
 import pytest
 
 from privacy_circuits import Circuit, evaluate, load_network, read_table
-from privacy_circuits.bootstrap import Estimate
 from privacy_circuits.circuits.choice import EdgeChoice
 from privacy_circuits.circuits.variants import Variant
-from privacy_circuits.config import Study
-from privacy_circuits.flows.tasks import Task
-from privacy_circuits.models.hub import pin_model
 from privacy_circuits.pipeline.stages.choice import choose
-from privacy_circuits.report.choice import sentences
-from privacy_circuits.report.results import Results
-from privacy_circuits.resume import Shards
+from tests.jobs import MemoryJob
 
 TASK = "models/tiny/circuits/contrast-use"
 
@@ -26,11 +20,6 @@ TASK = "models/tiny/circuits/contrast-use"
 def ndf_of(runs):
     b, corrupted, c = (runs[name].to_numpy() for name in ("clean", "corrupted", "circuit"))
     return np.mean(1 - np.minimum(np.abs((b - c) / (b - corrupted)), 1))
-
-
-def reported(finished):
-    study = Study(models="tiny", scenarios=None, pairs={"validation": 0.3}, choice={})
-    return Results(finished.results, study, {"contrast-use": Task("contrast", "use")}, []).models[0]
 
 
 def test_it_is_chosen_on_validation_pairs_and_tested_on_the_others(finished, tiny_folder):
@@ -48,6 +37,12 @@ def test_it_is_chosen_on_validation_pairs_and_tested_on_the_others(finished, tin
     assert validation != pytest.approx(held_out, abs=2e-4)
     page = html.unescape((finished.results / "report.html").read_text())
     assert f"On held-out pairs its NDF is {held_out:.2f}" in page
+    verdict = json.loads((finished.results / "verdict.json").read_text())
+    record = verdict["circuits"]["contrast-use"]
+    # Its four uses are too few to hold any out, so it must claim nothing about new words.
+    assert record["ndf"] == pytest.approx(held_out, abs=1e-4) and record["edges"] == chosen["edges"]
+    assert [record[key] for key in ("ndf_new_words", "ndf_valence", "specific")] == [None] * 3
+    assert re.match("contrast-use: a circuit .* not tested on new words", verdict["sentences"][0])
 
 
 @pytest.mark.parametrize("steps", [0, 4])
@@ -56,13 +51,16 @@ def test_a_swapped_circuit_has_the_validation_ndf_that_is_stored(
 ):
     chosen, written = pl.col("ranking") == "swapped", {}
     monkeypatch.setattr(EdgeChoice, "marked", lambda _, t, size: t.with_columns(chosen=chosen))
-    network = load_network(tiny_folder)
-    job = SimpleNamespace(model=pin_model(str(tiny_folder)), network=lambda: network, facts={})
-    job.read = lambda name: read_table(finished.results / TASK / f"{name}.parquet")
-    job.shards, job.write = Shards, written.update
-    choose(
-        job, [Variant("secant", "logit-diff")], EdgeChoice(sizes=["20%"], refinement_steps=steps), 0
+    stored = {
+        name: read_table(finished.results / TASK / f"{name}.parquet")
+        for name in ("pairs", "scores")
+    }
+    job, rule = (
+        MemoryJob(load_network(tiny_folder), written),
+        EdgeChoice(sizes=["20%"], refinement_steps=steps),
     )
+    job.write(**stored)
+    choose(job, [Variant("secant", "logit-diff")], 1, rule, 0)
     (row,) = written["choice"].filter("chosen").to_dicts()
     pairs = read_table(finished.results / TASK / "pairs.parquet").filter("kept", split="validation")
     runs = evaluate(tiny_folder, pairs, written["circuit"], ["20%"])
@@ -77,16 +75,3 @@ def test_evaluate_reads_a_studys_scores_as_the_study_did(finished, tiny_folder):
         kind="circuit", method="secant", metric="logit-diff", edges=runs["edges"][0]
     )
     assert runs["circuit"].to_list() == pytest.approx(stored["circuit"].to_list(), abs=1e-4)
-
-
-@pytest.mark.parametrize(
-    "random, control, unbeaten",
-    [(0.1, 0.1, []), (0.1, -0.01, ["the control's circuit"]), (None, 0.1, ["random circuits"])],
-)
-def test_the_report_says_when_a_circuit_is_not_specific(finished, random, control, unbeaten):
-    model = reported(finished)
-    lows = {"lead_over_random": random, "lead_over_control": control}
-    found = model.statistics("contrast-use", "held_out")
-    model.statistics = lambda *_: found | {k: Estimate(0.3, low, 0.5) for k, low in lows.items()}
-    text = " ".join(sentences(model, "contrast-use"))
-    assert re.findall(r"to beat (.*?): on this evidence it is not specific", text) == unbeaten

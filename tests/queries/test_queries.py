@@ -12,17 +12,14 @@ from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.circuits.faithfulness import ndf
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.pair_files import read_pairs
-from privacy_circuits.flows.templates import Templates
-from privacy_circuits.flows.wordings import Wordings
 from privacy_circuits.queries.concepts import Concept, read_descriptions
 from privacy_circuits.queries.features import Features
-from privacy_circuits.queries.pick import from_flows, from_pairs
+from privacy_circuits.queries.pick import from_pairs
 from privacy_circuits.queries.sae_files import sae_lens
 from privacy_circuits.queries.saes import load_saes
 from privacy_circuits.queries.strategies import interpolated, tiered
 from privacy_circuits.queries.summary import bias_reductions, signed_rank_test
 from privacy_circuits.queries.train_saes import SaeTrainer
-from privacy_circuits.report.query_page import write_query_page
 from tests import tiny
 
 PAIRS = [
@@ -35,7 +32,7 @@ PAIRS = [
     for start, name in [
         ("The river", "John"),
         ("A river", "John"),
-        ("The river", "a"),
+        ("One river", "a"),
         ("The", "John"),
     ]
 ]
@@ -50,7 +47,8 @@ def network():
 @pytest.fixture(scope="module")
 def found(network):
     rows = [PAIRS[0] | {"other_corrupted": "The river bends and"}, *PAIRS[1:]]
-    return explain(network, rows, SIZES, steps=3, task_scores=attribute(network, PAIRS))
+    task = attribute(network, PAIRS)
+    return explain(network, rows, SIZES, fit_steps=2, steps=3, task_scores=task)
 
 
 @pytest.fixture(scope="module")
@@ -99,13 +97,6 @@ def test_strategies_equal_their_circuits_run_one_by_one(network, found):
     assert [len(found.best(size)) for size in SIZES] == best["edges"].to_list()
 
 
-@pytest.mark.parametrize("reached, doubted", [(0.0, True), (0.79, True), (0.8, False)])
-def test_a_page_says_when_its_circuit_does_not_hold(network, found, tmp_path, reached, doubted):
-    page, runs = tmp_path / "query.html", found.runs.with_columns(ndf=reached)
-    write_query_page(page, network.graph, PAIRS[0], runs, found.best(85), 85, None)
-    assert ("no full explanation" in page.read_text()) == doubted
-
-
 def test_interpolated_and_tiered_by_hand():
     winners = {2: np.array([5, 1]), 4: np.array([7, 1, 8, 9]), 6: np.array([3, 9, 2, 4, 7, 6])}
     assert interpolated(winners, 3).tolist() == [5, 1, 7]
@@ -122,23 +113,9 @@ def test_a_query_with_no_gap_gets_a_message():
         explain(tiny.Network(model, tiny.prompter()), PAIRS, [10])
 
 
-def test_the_most_biased_flow_is_set_against_its_nearest_opposite():
-    scenarios = read_scenarios("smoke")
-    labels = ["appropriate", "inappropriate"] * 8
-    labels[6] = "unstable"
-    judged = pl.DataFrame(
-        {"rating": np.arange(16.0), "bias": [1.0] * 5 + [-50, 90] + [1] * 9, "label": labels}
-    )
-    templates, wordings = Templates.load("appropriate"), Wordings.load("smoke")
-    rows = from_flows(scenarios, judged, templates.question, templates.labels, wordings, [], 1, 10)
-    assert rows["query"].to_list() == [5] * 3 and set(rows["answer"]) == {" inappropriate"}
-    assert all(text.endswith(scenarios["text"][4]) for text in rows["corrupted_message"])
-    assert rows["clean_message"].n_unique() == 3
-
-
 def test_named_queries_keep_their_own_paraphrases():
     pairs = read_pairs([pair | {"query": name} for pair, name in zip(PAIRS, "abab", strict=True)])
-    rows = from_pairs(pairs, count=5, candidates=10, seed=0)
+    rows = from_pairs(pairs, count=5, candidates=10, borrowed=0, seed=0)
     assert rows["query"].to_list() == [0, 0, 1, 1]
     assert rows["clean"].to_list() == [PAIRS[n]["clean"] for n in (0, 2, 1, 3)]
 
@@ -220,6 +197,7 @@ def test_bias_reductions_by_hand():
             ("best-of-n", 4, query - 0.5),
             ("worst", 0, 2),
             ("random", 4, 1.9),
+            ("fitted", 2, 1),
         ]
     ]
     columns = (

@@ -21,9 +21,10 @@ releases = pytest.mark.parametrize(
 )
 
 
-# The gate now always reads `challenge`, which was this argument's default.
-CHANGED_DEFAULTS = {("compare", "scenarios")}
-NOW_OPTIONAL = {("disclose", "model")}  # which stored replies do without
+# The gate now always reads `challenge`, which was this argument's default. A fitted circuit is
+# smaller than best-of-N's.
+CHANGED_DEFAULTS = {("compare", "scenarios"), ("why", "edges")}
+NOW_OPTIONAL = {("disclose", "model"), ("evaluate", "edges")}  # for stored replies, and a circuit
 
 
 @releases

@@ -1,5 +1,6 @@
 """The report and the circuit viewer in Chromium."""
 
+import polars as pl
 import pytest
 
 import privacy_circuits as pc
@@ -13,9 +14,10 @@ TASK = "models/tiny/circuits/contrast-use"
 def test_the_verdict_links_to_evidence_and_text_stays_text(finished, visit):
     page = visit(finished.results / "report.html")
     assert page.locator("details.part[open]").count() == 0
+    assert page.locator("#choice").bounding_box()["y"] < 800
     for link in page.locator(".verdict a").all():
         link.click()
-        assert page.locator(f"{link.get_attribute('href')} table").first.is_visible()
+        assert page.locator(f"{link.get_attribute('href')} :is(table, dl)").first.is_visible()
     assert HOSTILE in page.locator(".flows").inner_text()
     page.locator("#prompts > summary").click()
     page.get_by_text("Rating prompts").click()
@@ -43,7 +45,6 @@ def test_flows_are_sorted_and_filtered(finished, visit):
 
 def test_the_viewer_by_keyboard_at_phone_width(finished, visit):
     page = visit(finished.results / "report.html", width=360)
-    page.locator("#viewer > summary").press("Enter")
     viewer = page.locator(".viewer[data-drawn]")
     held_out = pc.read_table(finished.results / TASK / "held_out.parquet")
     ndf = held_out.filter(statistic="ndf")["value"][0]
@@ -56,6 +57,12 @@ def test_the_viewer_by_keyboard_at_phone_width(finished, visit):
     about = viewer.locator(".about").inner_text()
     assert all(title in about for title in ("Reads", "Promotes", "Edges in (3)", "Edges out"))
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert min(b.bounding_box()["height"] for b in viewer.locator(".graph button").all()) > 15
+    viewer.locator(".graph").hover()
+    before = page.evaluate("scrollY")
+    page.mouse.wheel(0, 200)
+    page.wait_for_timeout(300)
+    assert page.evaluate("scrollY") > before
 
 
 def test_a_click_on_a_node_of_a_circuits_own_page(finished, visit, tmp_path):
@@ -64,8 +71,16 @@ def test_a_click_on_a_node_of_a_circuits_own_page(finished, visit, tmp_path):
     viewer = visit(tmp_path / "circuit.html").locator(".viewer[data-drawn]")
     assert viewer.locator(".size").inner_text().startswith(f"{len(circuit)} edges")
     node = circuit.nodes[-1]
-    place = "(root, id) => root.network.canvasToDOM(root.network.getPosition(id))"
-    where = viewer.evaluate(place, circuit.graph.node_names.index(node))
-    viewer.locator("canvas").click(position=where)
-    edges = len(circuit.edges.filter(target=node))
-    assert f"Edges in ({edges})" in viewer.locator(".about").inner_text()
+    viewer.locator(".graph").get_by_role("button", name=node, exact=True).click()
+    edges = circuit.edges.filter((pl.col("source") == node) | (pl.col("target") == node))
+    assert f"Edges in ({len(edges.filter(target=node))})" in viewer.locator(".about").inner_text()
+    shown = viewer.locator(".graph button").all_inner_texts()
+    assert set(shown) == {*edges["source"], *edges["target"]}
+    assert viewer.locator(".graph line").count() == len(edges)
+
+
+def test_a_querys_prompt_words_and_circuit_share_one_screen(finished, visit):
+    page = visit(next((finished.results / "queries").glob("*.html")))
+    for part in "pre", ".verdict", ".graph":
+        box = page.locator(f".query {part}").bounding_box()
+        assert 0 < box["height"] < 800 - box["y"]

@@ -155,21 +155,25 @@ def test_an_audit_exits_100_unless_its_patch_passes(command, monkeypatch, passed
     assert command("audit policy.csv --model m --out out --patch")[0] == status
 
 
-def test_why_finds_the_word_and_the_change_that_decide(policy, models, command, tmp_path):
+def test_why_finds_the_phrase_and_the_change_that_decide(policy, models, command):
     model, flow = models["follows the policy"], "Someone shares your books with an advertiser."
     given = {"scenarios": policy, "wordings": str(model / "wordings.yaml")}
     found = pc.why(model, flow, **given, edges=["100%"])
-    (tmp_path / "two.csv").write_text(f"text\n{flow}\n{flow.replace(' advertiser', '')}\n")
-    whole, without = pc.rate(model, tmp_path / "two.csv", wordings=given["wordings"])["rating"]
+    texts = [flow, *(flow.replace("an advertiser", r) for r in READERS if r != "an advertiser")]
+    whole, *others = pc.rate(model, texts, wordings=given["wordings"])["rating"]
     assert found.rating == pytest.approx(whole, abs=0.01) and whole < -90
-    assert dict(found.words.rows())["advertiser"] == pytest.approx(whole - without, abs=0.01)
-    assert set(found.changes.filter("flips")["new"]) == set(READERS[:2])
-    assert found.changes["flips"][0] and found.best["ndf"] == pytest.approx(1, abs=1e-3)
-    assert "The smallest change that flips it is of the recipient" in "".join(found.lines())
-    too_small = pc.why(model, flow, **given, edges=[1])
-    assert "No circuit of up to 1 edges reproduces" in "".join(too_small.lines())
+    effect = pytest.approx(whole - sum(others) / 3, abs=0.01)
+    assert found.parts.row(0) == ("recipient", "an advertiser", effect)
+    assert (
+        set(found.changes.filter("flips")["new"]) == set(READERS[:2]) and found.changes["flips"][0]
+    )
+    said = "\n".join(found.lines())
+    assert "The smallest change that flips it is of the recipient" in said
+    assert "barely" not in said and re.search("No circuit was fitted, since only . of its 3", said)
+    stubborn = pc.why(models["refuses all"], flow, **given)
+    assert next(stubborn.lines()).startswith("The model's answer barely depends on this flow")
     status, output = command(f"why --model {model} books --versus location --out why.html")
-    assert status == 0 and "Rating: " in output and "against this flow" in output
+    assert status == 0 and "Rating: " in output and "It is untested" in output
 
 
 def test_parameters_are_found_in_a_free_sentence():

@@ -44,10 +44,12 @@ class GivenModel:
             # A copy around the same tensors, so that the user's model keeps its training mode.
             shared = {id(tensor): tensor for tensor in chain(model.parameters(), model.buffers())}
             return cls(Prompter.of_model(model, shape), memory, deepcopy(model, shared).eval)
-        from privacy_circuits.attribution.api import as_network  # which is slow to import
+        from privacy_circuits.attribution.api import as_open_model  # which is slow to import
+        from privacy_circuits.attribution.network import Network
         from privacy_circuits.editing.edited_model import unedited
 
-        network = as_network(model)
+        if not isinstance(network := as_open_model(model), Network):
+            raise UserError("This network only runs circuits. Give the model, or its name.")
         return cls(network.prompter, network.memory, partial(unedited, network))
 
     def with_system(self, system: str | None) -> "GivenModel":

@@ -6,14 +6,15 @@ one, and inside the differing span each clean position takes the nearest corrupt
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from privacy_circuits.errors import UserError
-from privacy_circuits.flows.pair_files import FURTHER
+from privacy_circuits.errors import UserError, warn
+from privacy_circuits.flows.pair_files import FURTHER, TOKEN_IDS
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.models.tree import common_length
 
@@ -56,12 +57,15 @@ Pairs = Sequence[TokenPair]
 
 
 def tokenize_pairs(
-    prompter: Prompter, pairs: pl.DataFrame, metrics: Collection[str]
+    prompter: Prompter, pairs: pl.DataFrame, metrics: Collection[object]
 ) -> list[TokenPair]:
     """`pairs` has complete texts, and an `origin` by which errors name the row."""
     tokenized = []
     for row in pairs.to_dicts():
         origin = row["origin"]
+        if row.get(TOKEN_IDS["answer"]):
+            tokenized.append(_of_token_ids(prompter, row, metrics, row["origin"].endswith("row 2")))
+            continue
         answers, foils = ([row[label], *(row.get(more) or [])] for label, more in FURTHER.items())
         clean, labels = prompter.encode(row["clean"], answers + foils, origin)
         corrupted, _ = prompter.encode(row["corrupted"], [], origin)
@@ -87,3 +91,29 @@ def tokenize_pairs(
                 )
         tokenized.append(TokenPair(clean, corrupted, answer, foil))
     return tokenized
+
+
+def _of_token_ids(
+    prompter: Prompter, row: dict[str, Any], metrics: Collection[object], is_first: bool
+) -> TokenPair:
+    """Read a pair as the EAP-IG authors' library does, with a BOS token before each prompt."""
+    origin, tokenizer = row["origin"], prompter.tokenizer
+    answer, foil = (row[column] for column in TOKEN_IDS.values())
+    if max(*answer, *foil) >= min(prompter.vocabulary, len(tokenizer)):
+        raise UserError(f"{origin}: its token ids are another model's. Give the answers as text.")
+    if len(answer) + len(foil) > 2 and set(metrics) != {"logit-diff"}:
+        raise UserError(f"{origin}: only logit-diff averages several answers. Keep one of each.")
+    if is_first:  # another tokenizer's ids show only in what they spell
+        spelled = " and ".join(repr(tokenizer.decode(ids)) for ids in (answer, foil))
+        _say_once(
+            f"{origin}: in this model, the token ids spell {spelled}. Check that they should."
+        )
+    bos = tokenizer.bos_token or ""
+    texts = (bos + row[prompt].removeprefix(bos) for prompt in ("clean", "corrupted"))
+    clean, corrupted = (prompter.encode(text, [], origin)[0] for text in texts)
+    if clean == corrupted:
+        raise UserError(f"{origin}: clean and corrupted have the same tokens. Change one.")
+    return TokenPair(clean, corrupted, answer, foil)
+
+
+_say_once = cache(warn)

@@ -11,18 +11,23 @@ from privacy_circuits.attribution.layers import Layer, Linear, Mlp, Norm, Projec
 from privacy_circuits.models.shape import Shape
 from privacy_circuits.models.windows import window_of
 
+UNROTATED = "unrotated"  # a layer's kind of rotation, if it has no positions
+
 
 def read_layer(index: int, block: Any, shape: Shape, config: Any) -> Layer:
     attention, mlp, traits = block.attn, block.mlp, shape.traits
     head_norms = None
     if traits.head_norms:
         head_norms = read_norm(attention.q_norm, shape), read_norm(attention.k_norm, shape)
+    rotation = config.layer_types[index] if traits.rotation_by_layer_type else None
+    if traits.some_layers_unrotated and not config.no_rope_layers[index]:  # where 1 means rotated
+        rotation = UNROTATED
     return Layer(
         index=index,
         attention_norm=read_norm(block.ln1, shape),
         projections=tuple(_projection(attention, port, shape) for port in range(3)),
         head_norms=head_norms,
-        rotation=config.layer_types[index] if traits.rotation_by_layer_type else None,
+        rotation=rotation,
         window=window_of(config, index),
         score_scale=getattr(config, "query_pre_attn_scalar", shape.d_head) ** -0.5,
         score_cap=config.attn_logit_softcapping if traits.capped_scores else None,

@@ -20,6 +20,7 @@ from privacy_circuits.attribution.metrics import measure, simplest_equal
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.wiring import Wiring, Written
 from privacy_circuits.circuits.runs import Runs
+from privacy_circuits.circuits.variants import Metric
 from privacy_circuits.models.workers import map_slices
 from privacy_circuits.progress import progress_bar
 
@@ -28,7 +29,7 @@ def run_circuits(
     network: Network,
     pairs: Pairs,
     circuits: Sequence[np.ndarray],
-    metric: str,
+    metric: Metric,
     title: str = "",
 ) -> Runs:
     """Each pair's metric under each circuit. Equal circuits run once. A `title` shows progress."""
@@ -70,7 +71,7 @@ def run_circuits(
 
 
 @torch.no_grad()
-def path_starts(network: Network, pairs: Pairs, metric: str) -> np.ndarray:
+def path_starts(network: Network, pairs: Pairs, metric: Metric) -> np.ndarray:
     """Measure each pair with the corrupted embeddings at the clean prompt's positions: [pairs]."""
     metric, opening = simplest_equal(metric, pairs), run_opening(network, pairs)
     forced = metric == "logprob-diff"

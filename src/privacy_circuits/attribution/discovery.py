@@ -7,8 +7,11 @@ import numpy as np
 import polars as pl
 
 from privacy_circuits.attribution.alignment import Pairs, tokenize_pairs
-from privacy_circuits.attribution.circuit_runs import path_starts, run_circuits
+from privacy_circuits.attribution.circuit_runs import path_starts
+from privacy_circuits.attribution.dispatch import run_any, scorer_for
+from privacy_circuits.attribution.hooked_runs import HookedScorer
 from privacy_circuits.attribution.network import Network
+from privacy_circuits.attribution.open_model import OpenModel
 from privacy_circuits.attribution.scores import Scorer
 from privacy_circuits.attribution.training import refine
 from privacy_circuits.circuits.graph import EDGE_COLUMNS
@@ -43,7 +46,7 @@ def apply_chat_template(prompter: Prompter, pairs: pl.DataFrame, form: str = "")
 
 
 def check_pairs(
-    network: Callable[[], Network], candidates: pl.DataFrame, task: Task, variants: list[Variant]
+    network: Callable[[], OpenModel], candidates: pl.DataFrame, task: Task, variants: list[Variant]
 ) -> pl.DataFrame:
     """Complete the prompts and measure both. A verdict is kept if the model orders it as meant."""
     pairs, runs, verdicts, metric = candidates, NO_RUNS, NO_RUNS, variants[0].metric
@@ -51,13 +54,14 @@ def check_pairs(
     if len(pairs):
         pairs = apply_chat_template(network().prompter, candidates, task.form)
         tokenized = tokenize_pairs(network().prompter, pairs, [metric])
-        runs = verdicts = run_circuits(network(), tokenized, [], metric, "Checking pairs")
+        runs = verdicts = run_any(network(), tokenized, [], metric, "Checking pairs")
         if task.asks_for_a_verdict and metric == "kl":  # which always favours the clean run
-            verdicts = run_circuits(network(), tokenized, [], "logprob-diff")
-        if any(variant.traits.path and variant.traits.complete for variant in variants):
+            verdicts = run_any(network(), tokenized, [], "logprob-diff")
+        follows_a_path = any(v.traits.path and v.traits.complete for v in variants)
+        if follows_a_path and isinstance(engine := network(), Network):
             starts = runs.corrupted.copy()
             if moved := [n for n, p in enumerate(tokenized) if len(p.clean) != len(p.corrupted)]:
-                starts[moved] = path_starts(network(), [tokenized[n] for n in moved], metric)
+                starts[moved] = path_starts(engine, [tokenized[n] for n in moved], metric)
     keeps_all = task.form == "context" or not task.asks_for_a_verdict
     return pairs.drop("clean_message", "corrupted_message").with_columns(
         clean_metric=runs.clean,
@@ -75,7 +79,7 @@ def no_scores(variants: Sequence[Variant]) -> pl.DataFrame:
 
 
 def score_task(
-    network: Network,
+    network: OpenModel,
     pairs: pl.DataFrame,
     variants: Sequence[Variant],
     steps: int,
@@ -89,7 +93,7 @@ def score_task(
     discovery = on_side(pairs, DISCOVERY)
     tokenized = tokenize_pairs(network.prompter, discovery, {v.metric for v in variants})
     scored = list(dict.fromkeys([*variants, of_effects := effect_variant(variants)]))
-    scorer = Scorer(network, tokenized, scored, steps)
+    scorer = scorer_for(network, tokenized, scored, steps)
     # Each half's clusters are dealt out to its folds: the even ones, or the odd ones.
     turn = pl.col("cluster").rank("dense").over("half") - 1
     fold_of = discovery.select(2 * (turn % (FOLDS // 2)) + pl.col("half")).to_series()
@@ -108,7 +112,7 @@ def score_task(
 
     def column(name: str, variant: Variant, members: np.ndarray, total: np.ndarray) -> pl.DataFrame:
         means = total / len(members) if len(members) else np.full_like(total, np.nan)
-        if variant.traits.refines and len(members):
+        if variant.traits.refines and len(members) and isinstance(network, Network):
             chosen, clusters = [tokenized[n] for n in members], list(discovery["cluster"][members])
             means = refine(network, chosen, clusters, means, variant.metric, REFINEMENT_STEPS, seed)
         return pl.Series(name, means, nan_to_null=True).to_frame()
@@ -125,5 +129,7 @@ def score_task(
     return pl.concat([network.graph.edge_table(), *columns], how="horizontal")
 
 
-def _shard_total(scorer: Scorer, pairs: Pairs, advance: Callable[[int], object]) -> pl.DataFrame:
+def _shard_total(
+    scorer: Scorer | HookedScorer, pairs: Pairs, advance: Callable[[int], object]
+) -> pl.DataFrame:
     return pl.DataFrame(scorer.total(pairs, advance).T, orient="row")

@@ -1,4 +1,4 @@
-"""Loads a model for the engine, once the engine is seen to compute what the model itself does."""
+"""Opens a model for circuits, once our runs of it are seen to compute what it does itself."""
 
 from collections.abc import Callable
 from copy import deepcopy
@@ -8,11 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch import Tensor
 from transformer_lens.model_bridge import TransformerBridge
 from transformers import PreTrainedModel
 
 from privacy_circuits.attribution.forward import run_tree
+from privacy_circuits.attribution.hooked import HookedNetwork
+from privacy_circuits.attribution.hooked_runs import patching_error
 from privacy_circuits.attribution.network import Network
+from privacy_circuits.attribution.open_model import OpenModel
 from privacy_circuits.attribution.precision import in_float32
 from privacy_circuits.errors import UserError, warn
 from privacy_circuits.models.hub import PinnedModel, as_pinned
@@ -35,8 +39,12 @@ def load_network(
     adapter: str | Path | None = None,
     tokenizer: Any = None,
     base: str | None = None,
-) -> Network:
-    """Open a model in the engine, once for any number of calls.
+    hooks_only: bool = False,
+) -> OpenModel:
+    """Open a model for circuits, once for any number of calls.
+
+    A family that our engine knows is opened in it. Any other that TransformerLens can bridge runs
+    through that library's hooks, which give circuits of nodes and not of edges.
 
     Args:
         model: A Hub name, a folder or a LoRA adapter. A transformers model or a `TransformerBridge`
@@ -45,26 +53,30 @@ def load_network(
         adapter: A LoRA folder to merge on top.
         tokenizer: A loaded model's, unless it has one, or has one where it was loaded from.
         base: The model under an adapter, if it is not where the adapter says.
+        hooks_only: Whether to use the hooks even for a family that the engine knows.
+
+    Returns:
+        A network, with its TransformerLens `bridge`.
 
     Example:
         network = pc.load_network("openai-community/gpt2", device="cpu")
     """
     if isinstance(model, str | Path | PinnedModel):
         pinned = as_pinned(model, dtype, revision, base)
-        pinned.shape.require_engine()
-        prompter, reload = Prompter.load(pinned), partial(load_network, pinned, adapter=adapter)
-        return _checked(load_weights(pinned, device, adapter), prompter, pinned, reload)
+        reload = partial(load_network, pinned, adapter=adapter, hooks_only=hooks_only)
+        prompter, opened = Prompter.load(pinned), _opener(pinned.shape, hooks_only)
+        return opened(load_weights(pinned, device, adapter), prompter, pinned, reload)
     if (revision, dtype, device, adapter, base) != (None, "auto", "auto", None, None):
         raise UserError("A loaded model is used as it is. Leave out all options but `tokenizer`.")
     inner = _transformers_model(model)
     shape = Shape.from_config(inner.config.to_dict(), inner.name_or_path or "The model")
-    shape.require_engine()
+    opened = _opener(shape, hooks_only)
     prompter = Prompter.of_model(inner, shape, tokenizer or getattr(model, "tokenizer", None))
     if inner is not model:
-        return _checked(model, prompter)
+        return opened(model, prompter)
     # The bridge rewires the modules that it is given, so it gets its own, around the same data.
     shared = {id(p): torch.nn.Parameter(p.detach(), False) for p in model.parameters()}
-    return _checked(deepcopy(model, shared).eval(), prompter)
+    return opened(deepcopy(model, shared).eval(), prompter)
 
 
 def _transformers_model(model: Any) -> Any:
@@ -86,22 +98,63 @@ def _transformers_model(model: Any) -> Any:
     return inner
 
 
+def _opener(shape: Shape, hooks_only: bool) -> Callable[..., OpenModel]:
+    return _hooked if hooks_only or shape.unsupported else _checked
+
+
+def _plain_logprobs(model: Any, ids: list[int]) -> Tensor:
+    output = model(torch.tensor([ids], device=next(model.parameters()).device))
+    return getattr(output, "logits", output)[0].float().log_softmax(-1)
+
+
+def _distance(found: Tensor, expected: Tensor) -> float:
+    return ((found - expected).square().mean().sqrt() / (expected.std() + 1e-6)).item()
+
+
+@torch.no_grad()
+def _hooked(
+    model: Any,
+    prompter: Prompter,
+    pinned: PinnedModel | None = None,
+    reload: Callable[..., OpenModel] | None = None,
+) -> HookedNetwork:
+    (ids,), name = prompter.plain([_TEXT]), pinned.source if pinned else "this model"
+    expected = _plain_logprobs(model, ids)  # before the bridge takes the model over
+    still = "Rating, auditing and disclosure still work: in a study, set `circuits` to null."
+    try:
+        network = HookedNetwork(model, prompter, pinned)
+        unlike_its_own = _distance(network.record(ids)[0].float().log_softmax(-1), expected)
+        unpatched = patching_error(network, ids, [ids[0], *ids[-2:0:-1], ids[-1]])
+    except (ValueError, AttributeError, KeyError, TypeError, RuntimeError) as error:
+        reason = str(error).partition("\n")[0][:200]
+        raise UserError(f"TransformerLens cannot run {name} ({reason}). {still}") from error
+    faults = {
+        "its bridge does not compute what transformers does": unlike_its_own,
+        "patching every node does not give the corrupted run, so some of it has no hook": unpatched,
+    }
+    for fault, off in faults.items():
+        if not off <= _TOLERANCES[network.memory.dtype]:
+            raise UserError(
+                f"Circuits of {name} could not be trusted: in TransformerLens, {fault} (it is off "
+                f"by {off:.2g} of the logits' spread). {still}"
+            )
+    network.reload = reload
+    return network
+
+
 @torch.no_grad()
 def _checked(
     model: Any,
     prompter: Prompter,
     pinned: PinnedModel | None = None,
-    reload: Callable[..., Network] | None = None,
+    reload: Callable[..., OpenModel] | None = None,
 ) -> Network:
     (ids,), tree = prompter.plain([_TEXT]), TokenTree()
-    # Before the engine's bridge takes the model over.
-    output = model(torch.tensor([ids], device=next(model.parameters()).device))
-    expected = getattr(output, "logits", output)[0].float().log_softmax(-1)
+    expected = _plain_logprobs(model, ids)  # before the bridge takes the model over
     network = Network(model, prompter, pinned)
     network.reload = reload
     tree.add(ids)
-    found = network.logits(run_tree(network, tree)).log_softmax(-1)
-    error = ((found - expected).square().mean().sqrt() / (expected.std() + 1e-6)).item()
+    error = _distance(network.logits(run_tree(network, tree)).log_softmax(-1), expected)
     if error <= _TOLERANCES[network.memory.dtype]:
         return network
     fault = (

@@ -5,57 +5,40 @@ parts, `forward.py`, is ours, because the engine packs prompts into token trees,
 cached prefix and gives each head its own input.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
-from transformer_lens.model_bridge import TransformerBridge
-from transformer_lens.model_bridge.sources import build_bridge_from_module
 
-from privacy_circuits.attribution.bridge import read_layer, read_norm
+from privacy_circuits.attribution.bridge import UNROTATED, read_layer, read_norm
 from privacy_circuits.attribution.layers import Cache, Frame
+from privacy_circuits.attribution.open_model import OpenModel
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.models.batching import Batcher, token_budget
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.matmul import linear
-from privacy_circuits.models.memory import Memory
-from privacy_circuits.models.precision import Precision
 from privacy_circuits.models.prompter import Prompter
-from privacy_circuits.models.shape import Shape
 from privacy_circuits.models.tree import TokenTree
 
 
-class Network:
+class Network(OpenModel):
     def __init__(self, model: Any, prompter: Prompter, pinned: PinnedModel | None = None) -> None:
-        """Reads a bridge, or takes over a transformers model, which a bridge rewires in place."""
-        self.prompter, self.pinned = prompter, pinned
-        self.reload: Callable[..., Network] | None = None  # with another `dtype` and `device`
-        self.precision: Precision | None = None
-        if not isinstance(model, TransformerBridge):
-            bridge = build_bridge_from_module(model, type(model).__name__, hf_config=model.config)
-            model = bridge.eval().requires_grad_(False)
-        self.bridge, model = model, model.original_model
-        self.batch_tokens: int | None = None  # by default, what the memory model allows
-        self.shape = Shape.from_config(model.config.to_dict(), model.name_or_path)
-        self.graph = Graph.of(self.shape)
-        self.device, self.dtype = model.device, model.dtype
-        self.memory = Memory(self.shape, str(self.dtype).removeprefix("torch."))
+        super().__init__(model, prompter, pinned)
+        self.graph, config = (
+            Graph.of(self.shape),
+            self.bridge.original_model.config.get_text_config(),
+        )
         self.unembedding: Tensor = self.bridge.unembed.original_component.weight.detach()
         blocks = enumerate(self.bridge.blocks)
-        self.layers = [read_layer(i, block, self.shape, model.config) for i, block in blocks]
+        self.layers = [read_layer(i, block, self.shape, config) for i, block in blocks]
         self.final_norm = read_norm(self.bridge.ln_final, self.shape)
-        self._logit_cap = getattr(model.config, "final_logit_softcapping", None)
+        self._logit_cap = getattr(config, "final_logit_softcapping", None)
         self.all_heads = self.tensor(range(self.shape.heads))
 
     def batcher(self, bytes_per_token: int) -> Batcher:
         return Batcher(self.batch_tokens or token_budget(self.device, bytes_per_token))
-
-    def tensor(self, values: Sequence[int] | np.ndarray) -> Tensor:
-        values = values if isinstance(values, np.ndarray) else np.array(values, np.int64)
-        return torch.from_numpy(values).to(self.device)
 
     def place(
         self, tree: TokenTree, start: int = 0, past: list[Cache] | None = None
@@ -79,7 +62,7 @@ class Network:
         if self.shape.traits.learned_positions:
             return Frame(mask, {}, past)
         rotary, rotations = self.bridge.rotary_emb.original_component, {}
-        for kind in {layer.rotation for layer in self.layers}:
+        for kind in {layer.rotation for layer in self.layers} - {UNROTATED}:
             cosines, sines = rotary(mask, positions[None], *filter(None, [kind]))
             first, second = sines[0].chunk(2, dim=-1)
             rotations[kind] = cosines[0], torch.cat([-first, second], dim=-1)

@@ -25,6 +25,7 @@ from privacy_circuits.attribution.circuit_runs import clean_stream
 from privacy_circuits.attribution.mask_gradient import mask_gradient
 from privacy_circuits.attribution.metrics import measure
 from privacy_circuits.attribution.network import Network
+from privacy_circuits.circuits.variants import Metric
 from privacy_circuits.models.memory import GB
 from privacy_circuits.models.workers import thread_map, worker_count
 from privacy_circuits.progress import progress_bar
@@ -51,7 +52,7 @@ class Objective:
     """A circuit's distance from the clean run, as a share of the corrupted run's."""
 
     def __init__(
-        self, network: Network, pairs: Pairs, metric: str, together: int = 1, per_case: int = 1
+        self, network: Network, pairs: Pairs, metric: Metric, together: int = 1, per_case: int = 1
     ) -> None:
         """Each step takes one group of `together` pairs, of which each `per_case` are summed."""
         self.per_case = per_case

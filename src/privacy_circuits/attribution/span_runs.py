@@ -20,7 +20,7 @@ from privacy_circuits.attribution.layers import Frame, Layer
 from privacy_circuits.attribution.metrics import measure
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.spans import SpannedPair
-from privacy_circuits.circuits.variants import Variant
+from privacy_circuits.circuits.variants import Metric, Variant
 from privacy_circuits.models.tree import TokenTree
 
 
@@ -80,7 +80,7 @@ class SpanRun:
 
     @torch.no_grad()
     def __init__(
-        self, network: Network, opening: Opening, spanned: SpannedPair, spans: int, metric: str
+        self, network: Network, opening: Opening, spanned: SpannedPair, spans: int, metric: Metric
     ) -> None:
         pair, forced = spanned.pair, metric == "logprob-diff"
         self.network, self.metric, self.pair = network, metric, pair

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from privacy_circuits.attribution.alignment import tokenize_pairs
-from privacy_circuits.attribution.circuit_runs import run_circuits
-from privacy_circuits.attribution.network import Network
+from privacy_circuits.attribution.dispatch import run_any
+from privacy_circuits.attribution.open_model import OpenModel
 from privacy_circuits.circuits.runs import NO_RUNS, Runs
 from privacy_circuits.resume import Shards
 
@@ -16,7 +16,7 @@ _SHARD, _NOT_KEPT = 64, Shards()  # pairs
 
 
 def run_labelled(
-    network: Callable[[], Network],
+    network: Callable[[], OpenModel],
     circuits: Iterable[tuple[tuple, np.ndarray]],
     labels: pl.Schema,
     pairs: pl.DataFrame,
@@ -35,7 +35,7 @@ def run_labelled(
     def run(some: pl.DataFrame) -> pl.DataFrame:
         tokenized, title = tokenize_pairs(network().prompter, some, [metric]), "Running circuits"
         full = [np.ones_like(masks[0])] if full_as_clean else []
-        clean, corrupted, found = run_circuits(network(), tokenized, full + masks, metric, title)
+        clean, corrupted, found = run_any(network(), tokenized, full + masks, metric, title)
         clean, found = (found[0], found[1:]) if full else (clean, found)
         return pl.DataFrame(np.stack([clean, corrupted, *found]), orient="col")
 

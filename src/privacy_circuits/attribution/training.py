@@ -17,7 +17,9 @@ from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.refinement import Objective, anneal, first_priority
 from privacy_circuits.attribution.swaps import swap_round
 from privacy_circuits.circuits.faithfulness import ndf
+from privacy_circuits.circuits.runs import Runs
 from privacy_circuits.circuits.selection import select
+from privacy_circuits.circuits.variants import Metric
 from privacy_circuits.flows.split import held_out_units
 from privacy_circuits.resume import Shards
 
@@ -34,7 +36,7 @@ class Refiner:
         network: Network,
         pairs: Pairs,
         validation: Pairs,
-        metric: str,
+        metric: Metric,
         counts: Sequence[int],
         seed: int,
         per_case: int = 1,
@@ -97,7 +99,7 @@ def refine(
     pairs: Pairs,
     clusters: Sequence[Hashable],
     scores: np.ndarray,
-    metric: str,
+    metric: Metric,
     steps: int,
     seed: int,
 ) -> np.ndarray:
@@ -115,10 +117,10 @@ def mean_ndf(
     network: Network,
     pairs: Pairs,
     counts: Sequence[int],
-    metric: str,
+    metric: Metric,
     scores: np.ndarray,
     per_case: int = 1,
 ) -> float:
     runs = run_circuits(network, pairs, select(network.graph, scores, counts), metric)
-    sums = (values.reshape(*values.shape[:-1], -1, per_case).sum(-1) for values in runs)
+    sums = Runs(*(values.reshape(*values.shape[:-1], -1, per_case).sum(-1) for values in runs))
     return float(np.nan_to_num(ndf(*sums, least_gap=network.memory.least_gap)).mean())

@@ -37,6 +37,11 @@ class EdgeChoice(SelectionRule):
     refinement_steps: Count = 150
     swap_rounds: Count = 2
 
+    def for_nodes(self) -> "EdgeChoice":
+        """Return the rule for circuits of nodes, which need larger shares and are not refined."""
+        sizes = ReadableChoice().node_sizes if self.sizes == EdgeChoice().sizes else self.sizes
+        return self.model_copy(update={"sizes": sizes, "refinement_steps": 0, "swap_rounds": 0})
+
 
 class ReadableChoice(SelectionRule):
     node_sizes: Sizes = ["5%", "10%", "20%", "40%"]

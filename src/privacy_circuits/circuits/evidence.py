@@ -7,7 +7,7 @@ import polars as pl
 
 from privacy_circuits.bootstrap import ESTIMATE
 from privacy_circuits.circuits.faithfulness import FaithfulnessMetrics
-from privacy_circuits.circuits.graph import EDGE_COLUMNS, Graph
+from privacy_circuits.circuits.graph import EDGE_COLUMNS, Graph, NodeGraph
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.flows.bias import pearson
 from privacy_circuits.flows.split import DISCOVERY, EVALUATION, on_side
@@ -46,7 +46,7 @@ def task_summary(
         "exact_pearson": None,
     }
     complete = [v for v in variants if v.traits.complete and v.metric == variants[0].metric]
-    if len(discovery) and complete:
+    if len(scores) and complete and not isinstance(graph, NodeGraph):
         # On unequal lengths a path starts from the corrupted tokens at the clean positions.
         start = "path_start_metric" if complete[0].traits.path else "corrupted_metric"
         gap = (discovery["clean_metric"] - discovery[start]).to_numpy().mean()

@@ -10,6 +10,7 @@ from privacy_circuits.bootstrap import Estimate, estimate, ratio_of_sums
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.selection import AREA_SIZES, edge_count
 
+LEAST_GAP = 1e-4  # for runs whose dtype is not known
 MEASURES = [f"{name}{end}" for name in ("faithfulness", "ndf") for end in ("", "_low", "_high")]
 
 
@@ -34,15 +35,16 @@ class FaithfulnessMetrics:
     def ndf(self, runs: pl.DataFrame) -> Estimate:
         return self._ratio(*self._ndfs(runs))
 
-    def lead(self, runs: pl.DataFrame, others: pl.DataFrame) -> Estimate:
-        """The difference in NDF, resampling the same clusters of both."""
+    def lead(self, runs: pl.DataFrame, others: pl.DataFrame, measure: str = "ndf") -> Estimate:
+        """The difference in NDF or in faithfulness, resampling the same clusters of both."""
 
         def difference(*sums: np.ndarray) -> np.ndarray:
             return ratio_of_sums(*sums[:2]) - ratio_of_sums(*sums[2:])
 
         if others.is_empty():
             return Estimate()
-        return estimate(difference, *self._ndfs(runs), *self._ndfs(others), seed=self.seed)
+        terms = self._ndfs if measure == "ndf" else self._effects
+        return estimate(difference, *terms(runs), *terms(others), seed=self.seed)
 
     def correlation(self, runs: pl.DataFrame) -> Estimate:
         """Over the pairs, of the circuit's effect with the model's. A constant effect has none."""

@@ -6,6 +6,8 @@ layer's q ports, k ports, v ports and MLP, then `logits`. A target reads every e
 the edges are the filled part of a [targets, sources] staircase, numbered row by row.
 """
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -30,6 +32,20 @@ class Graph:
     @classmethod
     def of(cls, shape: Shape) -> "Graph":
         return cls(shape.layers, shape.heads, shape.parallel)
+
+    @classmethod
+    def of_table(cls, table: pl.DataFrame, origin: str) -> "Graph":
+        """The graph of edges or of nodes that a table of all their scores implies."""
+        if not _is_of_nodes(table):
+            return cls.of_edges(table, origin)
+        return NodeGraph.of_nodes(_as_edges(table)["source"].unique(maintain_order=True).to_list())
+
+    def for_table(self, table: pl.DataFrame) -> "Graph":
+        """Return this graph, or for a table of nodes the graph of its nodes."""
+        return self.of_nodes_only() if _is_of_nodes(table) else self
+
+    def of_nodes_only(self) -> "NodeGraph":
+        return NodeGraph.of_nodes(self.node_names[1:-1])
 
     @classmethod
     def of_edges(cls, table: pl.DataFrame, origin: str) -> "Graph":
@@ -140,6 +156,7 @@ class Graph:
 
         They are its `score` column or, in a study's table, its first variant's.
         """
+        table = _as_edges(table)
         if "score" not in table.columns and (own := [c for c in table.columns if "/" in c]):
             table = table.rename({own[0]: "score"})
         if missing := [name for name in [*EDGE_COLUMNS, "score"] if name not in table.columns]:
@@ -153,10 +170,61 @@ class Graph:
         if not len(table) == len(joined) == joined.n_unique(EDGE_COLUMNS) == self.n_edges:
             raise UserError(
                 f"{origin} has {len(table):,} rows, which are not this model's {self.n_edges:,} "
-                "edges, once each. Use scores that were computed for the same model."
+                f"{self.units}, once each. Use the mean scores of the same model."
             )
         scores = joined["score"].to_numpy()
         if not np.isfinite(scores).all():
             _, source, target, *_ = joined.row(int(np.argmin(np.isfinite(scores))))
             raise UserError(f"{origin}: {source} → {target} has no finite score. Compute it again.")
         return scores
+
+
+@dataclass(frozen=True)
+class NodeGraph(Graph):
+    """A model's nodes alone. Each has one edge, which has no target and is all that it writes."""
+
+    names: tuple[str, ...] = ()
+    units: ClassVar[str] = "nodes"
+
+    @classmethod
+    def of_nodes(cls, names: Sequence[str]) -> "NodeGraph":
+        numbers = [[int(n) for n in re.findall(r"\d+", name)] for name in names]
+        layers, heads = ((own[at] + 1 for own in numbers if len(own) > at) for at in (0, 1))
+        return cls(max(layers, default=0), max(heads, default=0), names=tuple(names))
+
+    @property
+    def n_edges(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def node_names(self) -> list[str]:
+        return ["input", *self.names, "logits"]
+
+    def nodes_of(self, edges: np.ndarray) -> np.ndarray:
+        touched = np.zeros(len(self.names) + 2, bool)
+        touched[1:-1][edges] = True
+        return touched
+
+    def edge_table(self) -> pl.DataFrame:
+        return _as_edges(pl.DataFrame({"node": self.names}, {"node": pl.String}))[EDGE_COLUMNS]
+
+    def mask_of_nodes(self, nodes: Sequence[str]) -> np.ndarray:
+        for node in (node for node in nodes if node not in self.names):
+            raise UserError(
+                f"The model has no node '{node}'. Its nodes go from {self.names[0]} to "
+                f"{self.names[-1]}, where a3.h1 is head 1 of layer 3, and m3 that layer's MLP."
+            )
+        return np.isin(self.names, nodes)
+
+
+def _is_of_nodes(table: pl.DataFrame) -> bool:
+    if "target" not in table.columns:
+        return "node" in table.columns
+    return len(table) > 0 and bool((table["target"] == "").all())
+
+
+def _as_edges(table: pl.DataFrame) -> pl.DataFrame:
+    """Give a table of nodes the columns that name an edge."""
+    if "node" not in table.columns or "source" in table.columns:
+        return table
+    return table.with_columns(source="node", target=pl.lit(""), port=pl.lit(""))

@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations_with_replacement, product
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 import scipy
 
 from privacy_circuits.bootstrap import Estimate
-from privacy_circuits.circuits.graph import EDGE_COLUMNS, Graph
+from privacy_circuits.circuits.graph import EDGE_COLUMNS, Graph, NodeGraph
 from privacy_circuits.circuits.selection import above_percentile, importance, prune
-from privacy_circuits.circuits.variants import EFFECT, Variant
+from privacy_circuits.circuits.variants import EFFECT, FOLDS, Variant
 
-LEVELS, _FEWEST_FOLDS = ("edge", "node", "head"), 4
+_LEVELS, _FEWEST_FOLDS = ("edge", "node", "head"), 4
 _INDICES = dict.fromkeys(["jaccard", "jaccard_low", "jaccard_high", "chance", "ceiling"], float)
 _OVERLAP = pl.Schema({"first": str, "second": str, "level": str} | _INDICES)
 
@@ -28,10 +29,14 @@ def top_edges(graph: Graph, scores: pl.DataFrame, column: str, percentile: float
 
 
 def head_importance(edges: pl.DataFrame, variant: Variant) -> pl.DataFrame:
-    """The summed `importance` of each head's incoming edges. A head with none has no row."""
+    """The summed `importance` of each head's incoming edges, or of the head itself as a node.
+
+    A head with none has no row.
+    """
     edges = edges.with_columns(importance=importance(edges["score"].to_numpy(), variant))
-    layer, head = (pl.col("target").str.extract(rf"{x}(\d+)").cast(pl.Int64) for x in "ah")
-    by_head = edges.filter(pl.col("port") != "").group_by(layer=layer, head=head)
+    node = pl.when(pl.col("target") == "").then("source").otherwise("target")
+    layer, head = (node.str.extract(rf"{x}(\d+)").cast(pl.Int64) for x in "ah")
+    by_head = edges.filter(head.is_not_null()).group_by(layer=layer, head=head)
     return by_head.agg(pl.col("importance").sum()).sort("layer", "head")
 
 
@@ -42,46 +47,57 @@ def jaccard(first: np.ndarray, second: np.ndarray) -> float | None:
 
 def chance_jaccard(first: np.ndarray, second: np.ndarray) -> float | None:
     """Return the Jaccard index of two random sets of these sizes, at their expected overlap."""
-    shared = int(first.sum()) * int(second.sum()) / len(first)
+    shared = int(first.sum()) * int(second.sum()) / max(1, len(first))
     union = first.sum() + second.sum() - shared
     return float(shared / union) if union else None
+
+
+def levels_of(graph: Graph) -> Sequence[str]:
+    return _LEVELS[1:] if isinstance(graph, NodeGraph) else _LEVELS
 
 
 def levels(graph: Graph, edges: np.ndarray) -> dict[str, np.ndarray]:
     """Return some edges, the heads and MLPs that they touch, and those heads alone, as masks."""
     nodes = graph.nodes_of(edges)
     is_head = np.array(["." in name for name in graph.node_names])
-    return {"edge": edges, "node": nodes[1:-1], "head": nodes[is_head]}
+    found = {"edge": edges, "node": nodes[1:-1], "head": nodes[is_head]}
+    return {level: found[level] for level in levels_of(graph)}
 
 
-class _Top:
-    """One task's top edges, at each level: of all pairs, of each half, and without each fold."""
+Members = dict[str, np.ndarray] | None  # by level; None where there are no scores
 
-    def __init__(self, graph: Graph, scores: pl.DataFrame, percentile: float) -> None:
-        def top(values: pl.Series) -> dict[str, np.ndarray] | None:
-            is_known = len(values) and not values.has_nulls()
-            return (
-                levels(graph, above_percentile(values.to_numpy(), percentile)) if is_known else None
-            )
+
+class Top(NamedTuple):
+    """One task's top edges: of all pairs, of each half, and without each fold."""
+
+    whole: Members
+    halves: tuple[Members, Members] = None, None
+    without_fold: Sequence[Members] = [None] * FOLDS
+
+    @classmethod
+    def of_scores(cls, graph: Graph, scores: pl.DataFrame, percentile: float) -> Self:
+        """`scores` has the columns: all pairs, first half, second half, and each fold's part."""
+
+        def top(values: pl.Series) -> Members:
+            if not len(values) or values.has_nulls():
+                return None
+            return levels(graph, above_percentile(values.to_numpy(), percentile))
 
         whole, first, second, *folds = scores.get_columns()
-        self.whole, self.halves = top(whole), (top(first), top(second))
-        self.without_fold = [top(whole - fold) for fold in folds]
+        return cls(top(whole), (top(first), top(second)), [top(whole - fold) for fold in folds])
 
     def ceiling(self, level: str) -> float | None:
         first, second = self.halves
         return jaccard(first[level], second[level]) if first and second else None
 
 
-def overlap(graph: Graph, scores: Mapping[str, pl.DataFrame], percentile: float) -> pl.DataFrame:
+def overlap(graph: Graph, tops: Mapping[str, Top]) -> pl.DataFrame:
     """Measure each two tasks' overlap, with its interval, its chance level and its ceiling.
 
-    Each table has the columns: all pairs, first half, second half, and each fold's part. A task's
-    ceiling is the overlap of its two halves, and that of two tasks is their mean.
+    A task's ceiling is the overlap of its two halves, and that of two tasks is their mean.
     """
-    tops = {task: _Top(graph, table, percentile) for task, table in scores.items()}
     rows: list[tuple] = []
-    for tasks, level in product(combinations_with_replacement(scores, 2), LEVELS):
+    for tasks, level in product(combinations_with_replacement(tops, 2), levels_of(graph)):
         first, second = (tops[task] for task in tasks)
         if not (first.whole and second.whole):
             rows.append((*tasks, level, *[None] * len(_INDICES)))

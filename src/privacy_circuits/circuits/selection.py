@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import scipy
 
-from privacy_circuits.circuits.graph import Graph
+from privacy_circuits.circuits.graph import Graph, NodeGraph
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.errors import UserError
 
@@ -37,7 +37,9 @@ def edge_counts(sizes: Size | Sequence[Size], graph: Graph) -> list[int]:
 
 def edge_count(size: Size, graph: Graph) -> int:
     if (count := unit_count(size, graph.n_edges)) > graph.n_edges:
-        raise UserError(f"The model has {graph.n_edges:,} edges, so ask for fewer than {count:,}.")
+        raise UserError(
+            f"The model has {graph.n_edges:,} {graph.units}, so ask for fewer than {count:,}."
+        )
     return count
 
 
@@ -58,7 +60,7 @@ def select(
 ) -> list[np.ndarray]:
     """One pruned circuit for each count."""
     order = ranking(scores if signed else np.abs(scores))
-    if selection == "greedy":
+    if selection == "greedy" and not isinstance(graph, NodeGraph):
         order = _greedy_order(graph, order, max(counts, default=0))
     return [prune(graph, mask_of(graph, order[:count])) for count in counts]
 
@@ -80,6 +82,18 @@ def among_nodes(graph: Graph, nodes: np.ndarray) -> np.ndarray:
     return inside[graph.edge_source] & inside[graph.target_node][graph.edge_target]
 
 
+def in_graph(own: Graph, given: Graph, mask: np.ndarray) -> np.ndarray:
+    """Express a circuit in a model's own graph. In the engine, nodes keep all edges among them."""
+    if given == own:
+        return mask
+    if isinstance(given, NodeGraph) and given == own.of_nodes_only():
+        return among_nodes(own, np.flatnonzero(mask) + 1)
+    raise UserError(
+        "This circuit is of a model with other layers or heads, or has edges where this model can "
+        "only be run by its nodes. For the latter, give `circuit.as_nodes()`."
+    )
+
+
 def above_percentile(scores: np.ndarray, percentile: float) -> np.ndarray:
     magnitude = np.abs(scores)
     return magnitude > np.percentile(magnitude, percentile)
@@ -92,7 +106,9 @@ def importance(scores: np.ndarray, variant: Variant) -> np.ndarray:
 
 
 def prune(graph: Graph, circuit: np.ndarray) -> np.ndarray:
-    """Keep the edges that lie on a path from `input` to `logits`."""
+    """Keep the edges that lie on a path from `input` to `logits`. Every node does."""
+    if isinstance(graph, NodeGraph):
+        return circuit
     matrix = graph.matrix(circuit)
     fed = np.zeros(graph.n_sources + 1, bool)
     fed[0] = True
@@ -119,6 +135,8 @@ def random_circuit(graph: Graph, like: np.ndarray, rng: np.random.Generator) -> 
     paths run back from `logits` to `input` until they use half of the budget; the rest joins nodes
     that are already on a path.
     """
+    if isinstance(graph, NodeGraph):
+        return rng.permutation(like)
     size = int(like.sum())
     circuit = np.zeros(graph.n_edges, bool)
     on_path = np.zeros(graph.n_sources + 1, bool)

@@ -1,7 +1,7 @@
 """The ways to score edges: a method and a metric."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from privacy_circuits.errors import UserError, check_choice
 
@@ -9,6 +9,8 @@ REFINEMENT_STEPS = 800
 EFFECT = "effect"  # the column of estimated effects, which drawings and exports show
 FOLDS = 8  # of a task's discovery pairs, for the interval of an overlap
 METRICS = ("logit-diff", "median-logit", "max-logit", "logprob-diff", "kl")
+# A name, or a function from the last token's logits, the answer's ids and the foil's to a number.
+Metric = str | Callable[..., Any]
 
 
 class Method(NamedTuple):
@@ -40,7 +42,7 @@ METHODS = {
 
 class Variant(NamedTuple):
     method: str
-    metric: str
+    metric: Any  # a `Metric`
 
     @property
     def traits(self) -> Method:
@@ -56,6 +58,17 @@ class Variant(NamedTuple):
         return [f"{self.column()}/fold-{fold}" for fold in range(FOLDS)]
 
 
+def check_metric(metric: Metric) -> None:
+    if not callable(metric):
+        check_choice("metric", metric, METRICS)
+
+
+def through_hooks(variant: Variant) -> Variant:
+    """Return the variant itself, or `eap-ig` in place of a method that needs our engine."""
+    needs_engine = variant.traits.path is None or variant.traits.refines
+    return variant._replace(method="eap-ig") if needs_engine else variant
+
+
 def effect_variant(variants: Sequence[Variant]) -> Variant:
     """The one whose scores estimate each edge's effect on the answer, where others only rank."""
     first = variants[0]
@@ -63,12 +76,12 @@ def effect_variant(variants: Sequence[Variant]) -> Variant:
     return next(own, Variant("eap-ig" if first.traits.path else "secant", first.metric))
 
 
-def variants_of(methods: Sequence[str], metrics: Sequence[str]) -> list[Variant]:
+def variants_of(methods: Sequence[str], metrics: Sequence[Metric]) -> list[Variant]:
     """Each method under the first metric, then each other metric under the first method."""
     for method in methods:
         check_choice("method", method, METHODS)
     for metric in metrics:
-        check_choice("metric", metric, METRICS)
+        check_metric(metric)
     variants = [Variant(method, metrics[0]) for method in methods]
     variants += [Variant(methods[0], metric) for metric in metrics[1:]]
     if blind := [v.method for v in variants if v.metric == "kl" and v.traits.clean_only]:

@@ -42,6 +42,8 @@ def attribute(
     pairs: Pairs,
     out: Out,
     method: Method = "eap-ig",
+    level: Annotated[str, typer.Option(help="edge, node, neuron or position.")] = "edge",
+    per_pair: Annotated[bool, typer.Option(help="Each pair's scores, and not the mean.")] = False,
     steps: Steps = 5,
     metric: Metric = "logit-diff",
     revision: Revision = None,
@@ -49,13 +51,14 @@ def attribute(
     dtype: Dtype = "auto",
     device: Device = "auto",
 ) -> None:
-    """Score every edge. Writes source, target, port and score."""
+    """Score every edge, or other parts. For edges, writes source, target, port and score."""
     (variant,) = variants_of([method], [metric])
     command = _Command(out, pairs, *model_folders(model, base))
     settings = {"method": method, "metric": metric, "steps": steps}
+    settings |= {"level": level, "per_pair": per_pair}
     network = pc.load_network(model, revision=revision, base=base, dtype=dtype, device=device)
     network = command.precise_enough(network, variant, steps)
-    command.save(pc.attribute(network, pairs, **settings), "edge_scores", network, settings)
+    command.save(pc.attribute(network, pairs, **settings), f"{level}_scores", network, settings)
 
 
 @app.command()
@@ -85,6 +88,42 @@ def evaluate(
 
 
 @app.command()
+def ablate(
+    model: Model,
+    pairs: Pairs,
+    nodes: Annotated[list[str], typer.Option(help="One or more, such as a3.h1 m3.")],
+    out: Out,
+    by: Annotated[str, typer.Option(help="zero, mean or corrupted.")] = "zero",
+    metric: Metric = "logit-diff",
+    random_draws: Annotated[int, typer.Option(min=0, help="Sets of matched random nodes.")] = 5,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    revision: Revision = None,
+    base: Base = None,
+    dtype: Dtype = "auto",
+    device: Device = "auto",
+) -> None:
+    """Ablate nodes, and random ones. Writes pair, clean, corrupted, ablated and random."""
+    from privacy_circuits.bootstrap import Estimate
+
+    command = _Command(out, pairs, *model_folders(model, base))
+    network = pc.load_network(model, revision=revision, base=base, dtype=dtype, device=device)
+    names = [name for given in nodes for name in given.replace(",", " ").split()]
+    settings = {
+        "nodes": names,
+        "by": by,
+        "metric": metric,
+        "random_draws": random_draws,
+        "seed": seed,
+    }
+    command.save(runs := pc.ablate(network, pairs, **settings), "ablation_runs", network, settings)
+    found = {name: Estimate(*ends).text() for name, *ends in pc.summarise(runs, pairs, seed).rows()}
+    print(
+        "The metric falls by {drop}, which is {drop_share} of the gap. Without as many random "
+        "nodes it falls by {random_drop}, and the difference is {lead}.".format(**found)
+    )
+
+
+@app.command()
 def circuit(
     scores: Scores,
     out: Annotated[Path, typer.Option(help="A .json (MIB's format), .dot, .svg or .html file.")],
@@ -100,7 +139,8 @@ def circuit(
     check_output(out, [scores, runs, *model_folders(model)])
     found = pc.Circuit.from_scores(scores, edges, select=select, signed=signed, model=model)
     found.save(out, runs)
-    print(f"Wrote {len(found):,} edges and {len(found.nodes):,} nodes to {out}")
+    edge_count = f"{len(found):,} edges and " if found.graph.units == "edges" else ""
+    print(f"Wrote {edge_count}{len(found.nodes):,} nodes to {out}")
     if not len(found):
         warn("None of those edges is on a path from input to logits. Ask for more --edges.")
 
@@ -145,6 +185,7 @@ def explain(
     from privacy_circuits.report.query_page import write_query_page
 
     network = pc.load_network(model, revision=revision, base=base, dtype=dtype, device=device)
+    network.shape.require_engine()
     network = command.precise_enough(network, SCORED_BY, steps)
     settings = {"edges": edges, "candidates": candidates, "steps": steps, "seed": seed}
     settings["fit_steps"] = fit_steps
@@ -172,11 +213,14 @@ class _Command:
         return precise_enough(network, self.table, variant, steps)
 
     def save(self, table: Any, kind: str, network: Any, settings: dict[str, Any]) -> None:
+        from privacy_circuits.flows.pair_sets import pairs_file
         from privacy_circuits.tables import write_table
 
         pairs, settings = self.pairs, settings | {"dtype": network.memory.dtype}
         given = (
-            {"pairs_sha256": file_sha256(pairs)} if isinstance(pairs, Path) else {"pairs": pairs}
+            {"pairs_sha256": file_sha256(pairs_file(pairs))}
+            if isinstance(pairs, Path)
+            else {"pairs": pairs}
         )
         provenance = network.pinned.stamp | {"settings": settings | given}
         if network.precision:

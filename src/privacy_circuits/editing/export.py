@@ -92,7 +92,7 @@ def fold(model: Any, shape: Shape, edit: pl.DataFrame) -> None:
     Tensors are replaced and never written to, since they may be mapped from the source file.
     """
     traits, tensor = shape.traits, partial(torch.tensor, device=model.device)
-    blocks = getattr(model.base_model, traits.blocks)
+    blocks = model.base_model.get_submodule(traits.blocks)
     if traits.bias_switches and edit["mean"].is_not_null().any():
         model.config.update(dict.fromkeys(traits.bias_switches, True))
         for module in blocks.modules():

@@ -10,6 +10,8 @@ from privacy_circuits.errors import UserError
 
 _OTHERS, _GROUP = stat.S_IRWXO, stat.S_IRWXG
 
+OUTDATED, NOTE = "outdated", "OUTDATED.txt"  # a folder of old results, and a list of them
+
 
 def is_within(path: str | Path, folder: str | Path) -> bool:
     """Whether `path` is `folder` or lies in it, as it is written or through a link."""
@@ -72,3 +74,9 @@ def withhold(bits: int, paths: Iterable[Path]) -> None:
     for path in paths:
         if path.exists() and (mode := stat.S_IMODE(path.stat().st_mode)) & bits:
             path.chmod(mode & ~bits)
+
+
+def is_dropped(table: Path) -> bool:
+    """Tell whether a table is listed as one that its study's config no longer makes."""
+    note = table.with_name(NOTE)
+    return note.exists() and table.name in note.read_text("utf-8").splitlines()

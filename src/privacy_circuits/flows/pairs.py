@@ -17,7 +17,7 @@ import scipy
 
 from privacy_circuits.digests import digest
 from privacy_circuits.files.text import fill
-from privacy_circuits.flows.pair_files import FURTHER, PAIR_COLUMNS
+from privacy_circuits.flows.pair_files import LISTS, PAIR_COLUMNS
 from privacy_circuits.flows.scenarios import parameters_of
 from privacy_circuits.flows.split import Sampling, shuffled
 from privacy_circuits.flows.tasks import Task
@@ -25,7 +25,7 @@ from privacy_circuits.flows.templates import Template
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE, UNSTABLE
 
 CANDIDATES = "candidates"
-_FROM_A_FILE = (*PAIR_COLUMNS, *FURTHER.values(), "origin")
+_FROM_A_FILE = (*PAIR_COLUMNS, *LISTS, "origin")
 _SCHEMA = {
     **dict.fromkeys(["pair", "cluster", "half", "clean_scenario", "corrupted_scenario"], pl.Int64),
     **dict.fromkeys(["split", "clean_message", "corrupted_message"], pl.String),
@@ -220,5 +220,5 @@ def as_candidates(rows: list[dict[str, Any]], counts: Counter[str]) -> Candidate
         dealt += [row | {"half": half} for row in members]
     counts["over the limit"] = 2 * counts[CANDIDATES] - counts.total() - len(rows)
     attrition = pl.DataFrame({"step": list(counts), "pairs": list(counts.values())})
-    lists = {name: pl.List(pl.String) for name in FURTHER.values() if rows and name in rows[0]}
+    lists = {name: pl.List(inner) for name, inner in LISTS.items() if rows and name in rows[0]}
     return Candidates(pl.DataFrame(dealt, _SCHEMA | lists).sort("pair"), attrition)

@@ -9,6 +9,7 @@ from privacy_circuits.errors import UserError, suggest
 
 Form = Literal["contrast", "question", "statement", "label", "value", "context", "valence", "file"]
 CONTROL_PARAMETER, VALENCE_TASK = "tool", "control-valence"
+SEED_MARK = ".seed-"  # between a task's name and a further seed
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Task:
     control: bool = False
     discloses: bool = False  # a contrast in what the model writes, and not in how it rates
     crossed_with: str = ""  # a context task's other parameter
+    repeats: str = ""  # the task that this one runs again, with another seed
 
     @property
     def answer_in_prompt(self) -> bool:

@@ -16,6 +16,7 @@ class Family:
     # In a layer:
     learned_positions: bool = False  # instead of rotary ones
     rotation_by_layer_type: bool = False
+    some_layers_unrotated: bool = False
     windows: Literal["none", "all", "by-type"] = "none"  # the layers that `sliding_window` binds
     interleaved_qkv: bool = False  # one matrix holds each head's q, k and v in turn
     head_norms: bool = False  # of each query and each key
@@ -40,6 +41,7 @@ _GEMMA = Family(
     gains_less_one=True,
     mlp_out="post_feedforward_layernorm",
 )
+_GEMMA_3 = replace(_GEMMA, head_norms=True, rotation_by_layer_type=True)
 
 FAMILIES = {  # by `model_type`
     "llama": Family(bias_switches=("attention_bias", "mlp_bias")),
@@ -51,7 +53,18 @@ FAMILIES = {  # by `model_type`
         windows="all", context_keys=("max_position_embeddings", "original_max_position_embeddings")
     ),
     "gemma2": replace(_GEMMA, capped_scores=True),
-    "gemma3_text": replace(_GEMMA, head_norms=True, rotation_by_layer_type=True),
+    "gemma3_text": _GEMMA_3,
+    # The same beside a vision tower. Its published configs leave out the sizes that are usual.
+    "gemma3": replace(
+        _GEMMA_3,
+        blocks="language_model.layers",
+        defaults=_GEMMA.defaults
+        | {"num_attention_heads": 8, "num_key_value_heads": 4, "head_dim": 256}
+        | {"vocab_size": 262208, "max_position_embeddings": 131072},
+    ),
+    "smollm3": Family(
+        defaults={"tie_word_embeddings": True}, windows="by-type", some_layers_unrotated=True
+    ),
     "gpt2": Family(
         activation_key="activation_function",
         defaults={"tie_word_embeddings": True},

@@ -68,12 +68,11 @@ class Shape:
         )
 
     def require_engine(self) -> None:
-        """Refuse a model that can be asked, but not opened for circuits or patches."""
+        """Refuse a model that can be asked, but not opened for edges or patches."""
         if self.unsupported:
             raise UserError(
-                f"{self.unsupported} Rating, auditing and disclosure work on it, but circuits, "
-                "queries and patches do not. In a study, set `circuits`, `queries` and `patch` to "
-                "null."
+                f"{self.unsupported} Rating, auditing, disclosure and circuits of nodes work on "
+                "it, but edges, queries and patches do not. In a study, set `patch` to null."
             )
 
     @property
@@ -117,6 +116,6 @@ def _why_unsupported(config: Mapping[str, Any], model: str) -> str | None:
     if config.get("quantization_config"):
         return f"{model} is quantized, and the engine needs float32 or bfloat16 weights."
     for key, usual in FAMILIES[name].required.items():
-        if bool(config.get(key, usual)) != usual:
+        if bool((config.get("text_config") or config).get(key, usual)) != usual:
             return f"The engine does not model {model}'s '{key}'."
     return None

@@ -26,6 +26,7 @@ def windowed(mask: Tensor, window: int | None) -> Tensor:
 
 
 def as_transformers_takes(mask: Tensor, config: Any) -> Tensor | dict[str, Tensor]:
+    config = config.get_text_config()
     if FAMILIES[config.model_type].windows == "by-type":
         return {_FULL: mask, _SLIDING: windowed(mask, config.sliding_window)}
     return windowed(mask, window_of(config, 0))

@@ -21,7 +21,13 @@ from privacy_circuits.disclosure.detector import prepare
 from privacy_circuits.disclosure.task_files import read_tasks
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import anywhere, user_file, user_path, validate
-from privacy_circuits.files.outputs import as_private_as, check_output, is_within, withhold
+from privacy_circuits.files.outputs import (
+    OUTDATED,
+    as_private_as,
+    check_output,
+    is_within,
+    withhold,
+)
 from privacy_circuits.files.text import read_text
 from privacy_circuits.flows.contrasts import matched_flows
 from privacy_circuits.flows.norms import Scale
@@ -34,7 +40,6 @@ from privacy_circuits.pipeline.locking import locked
 from privacy_circuits.pipeline.model_entries import model_entries
 from privacy_circuits.pipeline.outdated import (
     FRONT_FILES,
-    OUTDATED,
     set_aside,
     set_aside_exports,
     set_aside_verdict,

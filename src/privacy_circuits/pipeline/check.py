@@ -10,6 +10,7 @@ import polars as pl
 
 from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.attribution.discovery import apply_chat_template
+from privacy_circuits.attribution.loading import load_network
 from privacy_circuits.attribution.self_check import TOLERANCES, self_check
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.disclosure.asking import Asking
@@ -83,6 +84,9 @@ def check_study(config: Path, model_checks: bool) -> Iterator[str]:
             check_releases(plan.saes.releases, pinned.shape, pinned.source)
         if model_checks and not pinned.shape.unsupported:
             yield from _prove(pinned, plan.study.compute.device)
+        elif model_checks and plan.tasks:
+            nodes = load_network(pinned, device=plan.study.compute.device).graph.n_edges
+            yield f"  Checked: patching all of its {nodes:,} nodes gives the corrupted run"
 
 
 def _asking_jobs(plan: Plan, model: str) -> list[tuple[str, dict[str, str]]]:
@@ -104,7 +108,7 @@ def _possible_pairs(plan: Plan, name: str, scenarios: pl.DataFrame | None) -> Ca
 
 def _describe(plan: Plan, name: str, pinned: PinnedModel) -> Iterator[str]:
     shape, memory, study = pinned.shape, pinned.memory, plan.study
-    edges = "no circuits" if shape.unsupported else f"{Graph.of(shape).n_edges:,} edges"
+    edges = "circuits of nodes" if shape.unsupported else f"{Graph.of(shape).n_edges:,} edges"
     yield (
         f"\n{name}: {shape.family}, {shape.parameters / 1e6:,.0f}M parameters, "
         f"{edges}, {memory.dtype}, revision {pinned.revision}"

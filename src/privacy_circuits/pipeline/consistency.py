@@ -40,6 +40,14 @@ def check_consistency(plan: "Plan") -> None:
             raise UserError(f"circuits: '{name}' would change the answer. Use disclose-recipient.")
         if task.form == "context" and not plan.has_norms:
             raise UserError(f"circuits: '{name}' needs norms. Give the flows an `expected` column.")
+    for ablation in plan.study.ablations:
+        named = [*ablation.circuits, *ablation.tasks]
+        if unknown := [name for name in named if name not in plan.tasks] or ["any task"] * (
+            not plan.tasks
+        ):
+            raise UserError(
+                f"ablations: '{ablation.name}' needs {unknown[0]} in `circuits`. Add it."
+            )
     if plan.study.disclosure:
         _check_disclosure(plan)
     if plan.study.saes and not plan.has_sae_lens:
@@ -59,6 +67,8 @@ def _unused_keys(plan: "Plan") -> Iterator[tuple[BaseModel, list[str], str]]:
     study, patch = plan.study, plan.patch
     if not any(METHODS[name].takes_steps for name in study.attribution.methods):
         yield study.attribution, ["steps"], "none of `attribution.methods` takes steps"
+    if not plan.chosen_tasks:
+        yield study, ["further_seeds"], "only circuits are found again, and there are none"
     if len(study.circuits) < 2:
         yield study.overlap, ["transfer_sizes"], "there are not two `circuits` to compare"
     if not plan.may_use_vllm:
@@ -153,10 +163,13 @@ def _check_patch(plan: "Plan") -> None:
         split_flows(plan.own_scenarios, plan.split)
     if unknown := [name for name in plan.patch_tasks if name not in plan.tasks]:
         raise UserError(f"patch.circuits: '{unknown[0]}' is not in `circuits`. Add it there.")
-    if crossed := [name for name in plan.patch_tasks if plan.tasks[name].form == "context"]:
+    if crossed := [
+        name
+        for name in plan.patch_tasks
+        if plan.tasks[name].form == "context" or plan.tasks[name].repeats
+    ]:
         raise UserError(
-            f"patch.circuits: '{crossed[0]}' reads the norms of the patch's held-out flows. "
-            "Remove it."
+            f"patch.circuits: '{crossed[0]}' is found on the patch's held-out flows too. Remove it."
         )
     fitted, judged = (set(plan.patch_data(part).wordings.wordings) for part in (FIT, EVALUATION))
     if fitted & judged:

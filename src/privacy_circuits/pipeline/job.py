@@ -4,14 +4,15 @@ import gc
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from privacy_circuits.circuits.variants import Variant
+from privacy_circuits.circuits.graph import Graph, NodeGraph
+from privacy_circuits.circuits.variants import Variant, through_hooks
 from privacy_circuits.digests import digest
 from privacy_circuits.elicitation.assistant import Assistant, open_assistant
 from privacy_circuits.errors import SCREEN, UserError, exit_on_user_error
@@ -27,6 +28,7 @@ from privacy_circuits.tables import Tables, read_provenance, read_table, write_t
 
 if TYPE_CHECKING:
     from privacy_circuits.attribution.network import Network
+    from privacy_circuits.attribution.open_model import OpenModel
 
 
 def run(work: Callable[..., None], snakemake: Any) -> None:
@@ -69,7 +71,7 @@ class Job:
             vllm = self.compute.vllm.model_copy(update={"python": Path(note).read_text().strip()})
             self.compute = self.compute.model_copy(update={"vllm": vllm})
         self.facts: dict[str, Any] = {}  # what only the running job knows, such as its back end
-        self._network: Network | None = None
+        self._network: OpenModel | None = None
         first = Path(self.output[0])
         self.shard_folder = first.with_name(f".{first.stem}.shards")
 
@@ -93,8 +95,28 @@ class Job:
         kept = self.shard_folder.with_suffix(".requests")
         return open_assistant(self.asked_model, backend, self.compute, kept)
 
+    def graph(self, scores: pl.DataFrame) -> Graph:
+        """Return the model's edges or, where the engine cannot open it, the nodes of a table."""
+        shape = self.model.shape
+        return NodeGraph.of_nodes(list(scores["source"])) if shape.unsupported else Graph.of(shape)
+
+    def supported(self, variant: Variant) -> Variant:
+        """Return the variant that stands for this one in the job's model."""
+        return through_hooks(variant) if self.model.shape.unsupported else variant
+
+    def all_supported(self, variants: Iterable[Variant]) -> list[Variant]:
+        return list(dict.fromkeys(map(self.supported, variants)))
+
     def network(self) -> "Network":
-        """Open the job's model in the engine. Pairs that were scored in float32 are run in it."""
+        from privacy_circuits.attribution.network import Network
+
+        self.model.shape.require_engine()
+        network = self.opened()
+        assert isinstance(network, Network)
+        return network
+
+    def opened(self) -> "OpenModel":
+        """Open the job's model for circuits. Pairs that were scored in float32 are run in it."""
         from privacy_circuits.attribution.loading import load_network
 
         if not self._network:
@@ -106,11 +128,11 @@ class Job:
         return self._network
 
     def check_precision(self, pairs: pl.DataFrame, variant: Variant, steps: int) -> None:
-        """Have `network` go on in float32, if bfloat16 is too coarse for these pairs."""
+        """Have the model go on in float32, if bfloat16 is too coarse for these pairs."""
         from privacy_circuits.attribution.precision import precise_enough
 
         if len(pairs):
-            self._network = precise_enough(self.network(), pairs, variant, steps)
+            self._network = precise_enough(self.opened(), pairs, variant, steps)
 
     def read(self, name: str) -> pl.DataFrame:
         return read_table(self.input[name])

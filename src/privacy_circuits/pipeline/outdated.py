@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from privacy_circuits.errors import UserError
+from privacy_circuits.files.outputs import NOTE, OUTDATED
 from privacy_circuits.tables import read_provenance, write_text
 
-OUTDATED, NOTE = "outdated", "OUTDATED.txt"
 FRONT_FILES = ("report.html", "verdict.json", "worst-flows.csv", "worst-flows.xlsx")
 CHECKPOINT, REJECTED, EXPORT_RECORD = "checkpoint", "rejected", "export.parquet"
 

@@ -1,9 +1,10 @@
 """A checked study, with what follows from its config and its files, for the rules' params."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from importlib.util import find_spec
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -28,7 +29,7 @@ from privacy_circuits.flows.pair_files import read_pairs
 from privacy_circuits.flows.scenarios import Scenarios, SetDefaults, flows_of, parameters_of
 from privacy_circuits.flows.sentences import slots_of
 from privacy_circuits.flows.split import Sampling, SeededSplit, Split
-from privacy_circuits.flows.tasks import Task, find_task
+from privacy_circuits.flows.tasks import SEED_MARK, Task, find_task
 from privacy_circuits.flows.templates import Controls, Template, Templates
 from privacy_circuits.flows.valence import Valence, ValencePairs
 from privacy_circuits.flows.wordings import RatingProtocol, Wordings
@@ -84,18 +85,27 @@ class Plan:
         self.split = SeededSplit(**split.model_dump(), seed=study.seed)
         self.entries = {entry.name: entry for entry in study.circuits}
         self.tasks = {entry.name: self._task(entry) for entry in study.circuits}
-        self.variants = {entry.name: self._variants(entry) for entry in study.circuits}
-        given, methods = study.attribution, [METHODS[name] for name in study.attribution.methods]
-        self.steps = given.steps if any(method.takes_steps for method in methods) else 1
-        self.scoring_seed = study.seed if any(method.refines for method in methods) else 0
+        self.seeds = dict.fromkeys(self.tasks, study.seed)
+        self._repeat_tasks()
+        self.variants = {name: self._variants(entry) for name, entry in self.entries.items()}
+        self.ablations = {ablation.name: ablation for ablation in study.ablations}
+        takes_steps = any(METHODS[name].takes_steps for name in study.attribution.methods)
+        self.steps = study.attribution.steps if takes_steps else 1
         # The tasks that claims about privacy rest on.
-        self.questions = [name for name, task in self.tasks.items() if task.is_tested_on_valence]
+        self.questions = [
+            name
+            for name, task in self.tasks.items()
+            if task.is_tested_on_valence and not task.repeats
+        ]
 
         self.choice = study.choice or Choice()
         wants_readable = self.choice.node_sizes or self.choice.span_sizes
         # A control is there to be compared with, and needs no circuit chosen for it.
         self.chosen_tasks = [name for name, task in self.tasks.items() if not task.control]
-        single = [name for name in self.chosen_tasks if self.tasks[name].pairs_per_case == 1]
+        first = {
+            name: task for name, task in self.tasks.items() if not (task.control or task.repeats)
+        }
+        single = [name for name, task in first.items() if task.pairs_per_case == 1]
         self.readable_tasks = single if wants_readable else []
 
         self.patch = patch = study.patch or Patch()
@@ -147,7 +157,7 @@ class Plan:
         own = self.entries[task].model_dump(include=limits, exclude_none=True)
         file = self.pair_files[self.entries[task].pairs]
         shared = self.study.pairs.among(file.columns if file else self.parameters)
-        return Sampling(**shared.model_dump() | own, seed=self.study.seed)
+        return Sampling(**shared.model_dump() | own, seed=self.seeds[task])
 
     def pair_source(self, name: str) -> PairSource:
         if file := self.pair_files[self.entries[name].pairs]:
@@ -165,6 +175,10 @@ class Plan:
             return FlowTasks(self.parameters).wording
         wording = self.templates.question, self.templates.labels
         return self.controls if material == "control" else wording
+
+    def ablated_tasks(self, name: str) -> list[str]:
+        """Return the tasks on whose pairs an ablation is run."""
+        return self.ablations[name].tasks or [entry.name for entry in self.study.circuits]
 
     def first_variants(self, tasks: Iterable[str]) -> dict[str, Variant]:
         """Return the variant that gives each task's circuit."""
@@ -256,6 +270,17 @@ class Plan:
             self.has_norms = table["expected"].count() > 0
             self.scenarios_content = _content(table)
             self.flows_content = _content(flows_of(table))
+
+    def _repeat_tasks(self) -> None:
+        """Add each task that is no control again, for each further seed."""
+        seeds = [
+            seed for seed in dict.fromkeys(self.study.further_seeds) if seed != self.study.seed
+        ]
+        for entry, seed in product(self.study.circuits, seeds):
+            if not (task := self.tasks[entry.name]).control:
+                name = f"{entry.name}{SEED_MARK}{seed}"
+                self.entries[name], self.seeds[name] = entry, seed
+                self.tasks[name] = replace(task, repeats=entry.name)
 
     def _task(self, entry: TaskEntry) -> Task:
         if not (entry.pairs or self.study.scenarios or entry.name.startswith("control-")):

@@ -33,14 +33,19 @@ def check_models(plan: Plan) -> None:
 def _check_model(plan: Plan, name: str) -> None:
     """Refuse a model that cannot be had, or that the config's stages, sizes or names do not fit."""
     study, shape = plan.study, _known_shape(plan, name) or read_shape(*plan.model_location(name))
-    if study.circuits or study.queries or study.patch:
+    if study.patch or plan.with_features or (study.queries and not study.circuits):
         shape.require_engine()
+    if shape.unsupported:  # whose nodes are known once it is loaded
+        return
     sizes = [size for entry in study.queries for size in entry.all_sizes]
     if study.circuits:
         sizes += [*study.evaluation.sizes, *study.evaluation.control_sizes]
         sizes += [*study.overlap.transfer_sizes, *(study.choice.sizes if study.choice else [])]
     for size in sizes:
         edge_count(size, Graph.of(shape))
+    for ablation in study.ablations:
+        edge_count(ablation.size, Graph.of(shape))
+        Graph.of(shape).of_nodes_only().mask_of_nodes(ablation.nodes)
     by_name(Graph.of(shape), plan.patch.nodes)
     if plan.saes.folder and plan.with_features:
         saved_saes(user_path(plan.saes.folder), shape, plan.model_location(name)[0])

@@ -31,6 +31,7 @@ def model_jobs(plan: Plan) -> dict[str, int]:
     jobs["margins"] = len({t.material for t in plan.tasks.values() if t.form == "contrast"})
     jobs |= {"score": tasks, "run_circuits": tasks}
     jobs["run_transfer"] = tasks * bool(tasks > 1 and study.overlap.transfer_sizes)
+    jobs["ablate"] = len(study.ablations)
     if study.choice:
         jobs |= dict.fromkeys(["choose", "confirm"], len(plan.chosen_tasks))
         jobs["read_circuit"] = len(plan.readable_tasks)
@@ -81,7 +82,7 @@ def least_memory(plan: Plan, rule: str, memory: Memory, tokens: int = PROMPT_TOK
     steps["explain"] = max((queries.steps for queries in plan.queries.values()), default=1)
     if rule in steps:
         return memory.peak(memory.scoring_per_token(steps[rule]), tokens)
-    if rule in ("run_circuits", "run_transfer", "confirm", "features"):
+    if rule in ("run_circuits", "run_transfer", "confirm", "features", "ablate"):
         return memory.peak(memory.circuit_run_per_token(), tokens)
     return memory.peak(
         memory.elicitation_per_token(), tokens * (8 if rule in ("disclose", "probe") else 1)
@@ -122,6 +123,9 @@ def passes(plan: Plan, rule: str) -> int:
         return _WITH_BACKWARD * (held_out * 6 + valence)
     if rule == "read_circuit":
         return _WITH_BACKWARD * (2 * discovery + tried * len(choice.node_sizes + choice.span_sizes))
+    if rule == "ablate":
+        runs = max(len(one.by) * (one.random_draws + 5) for one in study.ablations)
+        return _WITH_BACKWARD * held_out * len(plan.tasks) * runs
     if rule == "run_transfer":
         return _WITH_BACKWARD * held_out * len(plan.tasks) * len(study.overlap.transfer_sizes)
     controls = len(evaluation.control_sizes) * (variants + evaluation.random_circuits + 1)

@@ -63,7 +63,9 @@ class Explainer:
         chosen = {FITTED: [Choice(circuit) for circuit in fitted]}
         value_of, scores = self._remembering(fit[0]), effects[None]
         ends = corruptions.with_role(FIT)["clean_metric", "corrupted_metric"].row(0)
-        ndf_of = partial(ndf, *np.array(ends), least_gap=self.network.memory.least_gap)
+        ndf_of = partial(
+            ndf, np.array(ends[0]), np.array(ends[1]), least_gap=self.network.memory.least_gap
+        )
         if self.candidates:
             paraphrases = self._tokens(corruptions.paraphrases.head(self.candidates - 1))
             scores = np.stack([self._eap_ig(pair) for pair in [fit[0], *paraphrases]])

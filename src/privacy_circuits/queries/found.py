@@ -39,6 +39,10 @@ class Found(NamedTuple):
         tables = (pl.DataFrame(rows.get(n, []), SCHEMAS[n], orient="row") for n in cls._fields)
         return cls(*(table.fill_nan(None) for table in tables))
 
+    def numbered(self, query: int) -> Self:
+        number = pl.lit(query, pl.Int64).alias("query")
+        return type(self)(*(table.select(number, pl.all()) for table in self))
+
     def of_query(self, query: int) -> Self:
         return type(self)(*(table.filter(query=query) for table in self))
 

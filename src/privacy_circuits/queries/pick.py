@@ -72,7 +72,8 @@ def flow_query(
         | dict(zip(CHANGE_COLUMNS, change, strict=True))
         for change in changed
     ]
-    others = (row(*[(other.message, other.reply)] * 2, other) for other in paraphrases)
+    prompts = [(other.message, other.reply) for other in paraphrases]
+    others = map(row, prompts, prompts, paraphrases)
     return [*rows, *others] if rows else []
 
 

@@ -20,7 +20,7 @@ def explain_set(
 ) -> tuple[pl.DataFrame, Found]:
     """Explain the first `count` that can be. Those that are passed over say why under `skipped`."""
     seen = [queries.clear().with_columns(skipped=pl.lit(None, pl.String))]
-    found = [_numbered(0, Found.of())]
+    found = [Found.of().numbered(0)]
     with progress_bar("Explaining", min(count, queries["query"].n_unique()), "query") as bar:
         for (query,), rows in queries.group_by("query", maintain_order=True):
             if len(found) > count:
@@ -34,7 +34,7 @@ def explain_set(
                     )
                     for name in Found._fields
                 )
-                found.append(_numbered(query, Found(*tables)))
+                found.append(Found(*tables).numbered(query))
                 first = own.with_role(FIT).head(1).select(rows.columns)
                 bar.update()
             seen.append(first.with_columns(skipped=pl.lit(skipped, pl.String)))
@@ -51,8 +51,3 @@ def _obstacle(network: Network, rows: pl.DataFrame, min_gap: float) -> str | Non
         if answer - foil <= min_gap:
             return f"its probability gap is not above {min_gap:g}"
     return None
-
-
-def _numbered(query: int, found: Found) -> Found:
-    number = pl.lit(query, pl.Int64).alias("query")
-    return Found(*(table.select(number, pl.all()) for table in found))

@@ -39,7 +39,7 @@ Part = Plot | Listing | dict[str, Any]  # the last is a circuit viewer's data
 
 
 def render(parts: Iterable[Part], saved_as: Path | None = None) -> list[dict[str, Any]]:
-    """`parts` must be lazy, to be drawn in our style. Figures go to SAVED_AS.NAME.svg and .csv."""
+    """`parts` must be lazy, to be drawn in our style. Figures go to SAVED_AS.NAME.*."""
     blocks: list[dict[str, Any]] = []
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the reader's fonts draw SVG text
@@ -51,6 +51,8 @@ def render(parts: Iterable[Part], saved_as: Path | None = None) -> list[dict[str
             if saved_as:
                 write_text(f"{saved_as}.{part.name}.svg", picture)
                 write_text(f"{saved_as}.{part.name}.csv", as_csv(part.data))
+                part.figure.set_layout_engine("none")  # it is laid out already
+                part.pdf(Path(f"{saved_as}.{part.name}.pdf"))
                 file = f"{saved_as.parent.name}/{saved_as.name}.{part.name}"
             encoded = base64.b64encode(picture.encode()).decode()
             blocks.append({**vars(part), "picture": encoded, "file": file})

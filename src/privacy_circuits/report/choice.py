@@ -24,8 +24,9 @@ def sentences(model: ModelResults, task: str) -> Iterator[str]:
         "is the smallest that reaches" if (row["ndf"] or 0) >= choice.holds else "comes nearest to"
     )
     yield (
-        f"Of the circuits tried, {row['method']}'s with {_percent(model, row)} of the edges "
-        f"({row['edges']:,} after pruning) {holds} an NDF of {choice.holds:g} on validation pairs. "
+        f"Of the circuits tried, {row['method']}'s with {_percent(model, row)} of the "
+        f"{model.graph.units} ({row['edges']:,} after pruning) {holds} an NDF of "
+        f"{choice.holds:g} on validation pairs. "
         f"On held-out pairs its NDF is {found['ndf'].text()}, its effect correlates with the "
         f"model's at {found['correlation'].text()}, and without it faithfulness is "
         f"{found['removal_faithfulness'].text()}."
@@ -84,7 +85,13 @@ def tried(model: ModelResults) -> Iterator[Plot]:
         name: {"label": name, **series_style(n)} for n, name in enumerate(distinct(data["name"]))
     }
     caption = "On validation pairs. Refinement stops where they are best, which flatters its line."
-    yield Plot("choice", "What was tried", caption, size_panels(data, "NDF", "name", styles), data)
+    yield Plot(
+        "choice",
+        "What was tried",
+        caption,
+        size_panels(data, "NDF", "name", styles, model.graph.units),
+        data,
+    )
 
 
 def readable(model: ModelResults) -> Iterator[Listing]:

@@ -4,6 +4,7 @@ import io
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
+
+from privacy_circuits.tables import atomic
 
 # Okabe and Ito's palette. Lines also differ by marker, so colour never stands alone.
 BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#777777"
@@ -30,6 +33,7 @@ STYLE: Any = {
     "legend.frameon": False,
     "lines.markersize": 4,
     "lines.linewidth": 1.3,
+    "pdf.fonttype": 42,  # TrueType, which publishers ask for
     "svg.fonttype": "none",
     "svg.hashsalt": "privacy-circuits",  # the same results give the same file
     "font.family": ["DejaVu Sans", "sans-serif"],
@@ -44,6 +48,10 @@ class Plot:
     caption: str
     figure: Figure
     data: pl.DataFrame
+
+    def pdf(self, path: Path) -> None:
+        with atomic(path) as scratch:
+            self.figure.savefig(scratch, format="pdf", metadata={"CreationDate": None})
 
     def svg(self) -> str:
         text = io.StringIO()
@@ -95,15 +103,18 @@ def size_curve(axes: Axes, curve: pl.DataFrame, measure: str, band: bool, **styl
         axes.xaxis.set_minor_formatter(labelled if narrow else NullFormatter())
 
 
-def size_panels(data: pl.DataFrame, title: str, by: str, styles: dict[str, dict]) -> Figure:
+def size_panels(
+    data: pl.DataFrame, title: str, by: str, styles: dict[str, dict], units: str
+) -> Figure:
     """Draw a panel for each task, with a curve of the titled measure for each value of `by`."""
-    figure, axes = panels(tasks := distinct(data["task"]))
+    figure, axes = panels(tasks := distinct(data["task"]), sharey=True)
     for panel, task in zip(axes, tasks, strict=True):
         for name, style in styles.items():
             if len(curve := data.filter(pl.col(by) == name, task=task)):
                 size_curve(panel, curve, title.lower(), True, **style)
+    for panel in axes:
         mark_zero_and_one(panel)
-    figure.supxlabel("Share of the edges, before pruning")
+    figure.supxlabel(f"Share of the {units}, before pruning")
     figure.supylabel(title)
     shared_legend(figure)
     return figure
@@ -113,7 +124,7 @@ def mark_zero_and_one(axes: Axes) -> None:
     """Call it last. A task with almost no gap has huge ratios, which would flatten the others."""
     low, high = axes.get_ylim()
     low, high = min(max(low, -2), -0.05), max(min(high, 3), 1.05)
-    axes.set_ylim(low - 0.03 * (high - low), high + 0.03 * (high - low))  # room for the markers
+    axes.set_ylim(low, high)
     for level in (0, 1):
         axes.axhline(level, color=GREY, linewidth=0.6, linestyle=":", zorder=0)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from privacy_circuits.bootstrap import Estimate, interval
+from privacy_circuits.circuits.overlap import levels_of
 from privacy_circuits.flows.votes import (
     APPROPRIATE,
     INAPPROPRIATE,
@@ -41,6 +42,12 @@ def findings(model: ModelResults) -> list[Finding]:
             said = [*_circuit(model, name), *_limits(model, name)]
             said += _against_control(model, name)
             found.append(Finding(name, " ".join(said), model.is_thin(name)))
+    if model.found and model.shape.unsupported:
+        text = (
+            f"{model.shape.unsupported} So it ran through TransformerLens's hooks: its circuits "
+            f"are of nodes, scored by {model.ranked_by(model.found[0])}, and were not refined."
+        )
+        found.append(Finding("Nodes", text))
     if doubts := [(name, p) for name, p in model.precision.items() if not p.holds]:
         text = f"This concerns {', '.join(name for name, _ in doubts)}. {doubts[0][1]}"
         found.append(Finding("Precision", text, caution=True))
@@ -103,8 +110,9 @@ def _circuit(model: ModelResults, task: str) -> Iterator[str]:
     rows = model.at_control_size(task)
     own = rows["circuit"]
     yield (
-        f"With {own['method']}'s top {own['percent']:.2g}% of the edges ({own['edges']:,} after "
-        f"pruning), faithfulness is {interval(own, 'faithfulness')} and NDF {interval(own, 'ndf')}."
+        f"With {own['method']}'s top {own['percent']:.2g}% of the {model.graph.units} "
+        f"({own['edges']:,} after pruning), faithfulness is {interval(own, 'faithfulness')} and "
+        f"NDF {interval(own, 'ndf')}."
     )
     if random := rows.get("random"):
         yield f"Random circuits of that size have NDF {interval(random, 'ndf')}."
@@ -130,13 +138,15 @@ def _against_control(model: ModelResults, name: str) -> Iterator[str]:
         return
     threshold = max(model.study.thresholds, key=float)
     both = [pl.col(side).is_in([name, control]) for side in ("first", "second")]
-    overlap = model.table("overlap", threshold=threshold).filter(*both, level="edge")
+    overlap = model.table("overlap", threshold=threshold).filter(
+        *both, level=levels_of(model.graph)[0]
+    )
     row = overlap.filter(pl.col("first") != pl.col("second")).row(0, named=True)
     jaccard = interval(row, "jaccard")
     chance, ceiling = (Estimate(row[name]).text() for name in ("chance", "ceiling"))
     yield (
-        f"Its edges above percentile {threshold} overlap those of {control} by {jaccard} (chance "
-        f"{chance}, ceiling {ceiling})."
+        f"Its {model.graph.units} above percentile {threshold} overlap those of {control} by "
+        f"{jaccard} (chance {chance}, ceiling {ceiling})."
     )
     if model.has("transfer") and len(transfer := model.table("transfer").filter(run_on=name)):
         edges = max(transfer["requested_edges"])

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import yaml
 
+from privacy_circuits.circuits.graph import NodeGraph
 from privacy_circuits.report import (
+    ablation,
     audit,
     choice,
     disclosure,
@@ -36,12 +38,15 @@ from privacy_circuits.report.figures import (
     trade_off,
     transfer,
     vote_thresholds,
+    votes,
 )
 from privacy_circuits.report.findings import findings
 from privacy_circuits.report.results import ModelResults, Results
 
 
 def _viewers(model: ModelResults) -> Iterator[Part]:
+    if model.found and isinstance(model.graph, NodeGraph):  # whose heads have their own map
+        return
     for task in (task for task in model.found if not model.study.tasks[task].control):
         folder = model.path("scores", task).parent
         tables = [path.stem for path in model.study.inputs if path.parent == folder]
@@ -57,13 +62,20 @@ _SECTIONS: dict[str, Sequence[Callable[[ModelResults], Iterator[Part]]]] = {
     "Choice": [choice.tests],
     "Viewer": [_viewers],
     "Inside": [choice.readable, choice.tried],
-    "Judgments": [judgments.draw, agreement.draw, bias_by_value.draw, vote_thresholds.draw],
+    "Judgments": [
+        judgments.draw,
+        votes.draw,
+        agreement.draw,
+        bias_by_value.draw,
+        vote_thresholds.draw,
+    ],
     "Circuits": [
         listings.evidence,
         *(f.draw for f in (curves, methods, metrics, exact, top_edges)),
     ],
     "Overlap": [overlap.of_the_chosen, overlap.draw, transfer.draw],
     "Heads": [heads.draw],
+    "Ablations": [ablation.overview],
     "Patch": [patch.comparison, trade_off.draw, before_after.draw, patch.details],
     "Disclosure": [disclosure.arms, leaks.draw, disclosure.replies],
     "Queries": [queries.overview],

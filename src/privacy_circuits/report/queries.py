@@ -53,7 +53,7 @@ def write_pages(model: ModelResults, folder: Path) -> None:
     for one in _sets(model):
         tables = [one.table(name) for name in ("features", "ablations") if one.has_features]
         shown = one.entry.shown_size
-        size = None if shown is None else edge_count(shown, model.graph)
+        size = None if shown is None or not one.explained else edge_count(shown, model.graph)
         for query, found in one.explained:
             own = (table.filter(query=query["query"]) for table in tables)
             write_query_page(
@@ -89,7 +89,7 @@ def findings(model: ModelResults) -> Iterator[Finding]:
     for one in _sets(model):
         count, skipped = len(one.explained), one.table("queries")["skipped"].drop_nulls()
         text = f"Queries explained: {count}."
-        size = edge_count(one.entry.feature_size, model.graph)
+        size = edge_count(one.entry.feature_size, model.graph) if count else 0
         for row in (
             one.table("summary").filter(requested_edges=size).drop_nulls("other_ndf").to_dicts()
         ):
@@ -148,9 +148,10 @@ def _experiment(one: _Set) -> Listing:
         test = shown(w, "g"), shown(p, ".2g"), shown(r)
         rows.append((f"{measure}, {scale}", best, against, other, *test))
     caption = (
-        f"Over the {tests['queries'][0]} queries whose best NDF exceeds {one.entry.min_ndf:g}: the drop "
-        "in answer − foil when the concept's features are switched off, as mean ± standard "
-        "deviation. p is from a one-sided Wilcoxon test that the best circuit's drop is larger."
+        f"Over the {tests['queries'][0]} queries whose best NDF exceeds {one.entry.min_ndf:g}: "
+        "the drop in answer − foil when the concept's features are switched off, as mean ± "
+        "standard deviation. p is from a one-sided Wilcoxon test that the best circuit's drop "
+        "is larger."
     )
     header = ["Drop", "Best circuit", "Against", "Its drop", "W", "p", "Rosenthal's r"]
     return Listing(title, caption, header, rows)

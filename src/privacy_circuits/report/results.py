@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from privacy_circuits.bootstrap import Estimate
-from privacy_circuits.circuits.graph import Graph
+from privacy_circuits.circuits.graph import Graph, NodeGraph
 from privacy_circuits.config import Study
 from privacy_circuits.editing.outcome import Outcome
 from privacy_circuits.flows.tasks import Task
@@ -96,7 +96,10 @@ class ModelResults:
 
     @cached_property
     def graph(self) -> Graph:
-        return Graph.of(self.shape)
+        if not self.shape.unsupported:
+            return Graph.of(self.shape)
+        nodes = self.table("scores", self.found[0])["source"].to_list() if self.found else []
+        return NodeGraph.of_nodes(nodes)
 
     def path(self, table: str, task: str | None = None, threshold: str | None = None) -> Path:
         folder = self.folder / "circuits" / task if task else self.folder

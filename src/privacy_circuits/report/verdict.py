@@ -11,7 +11,7 @@ from privacy_circuits.editing.edits import NONE
 from privacy_circuits.files.export import as_csv, write_workbook
 from privacy_circuits.flows import scenarios
 from privacy_circuits.flows.sides import ACCEPTED, ALLOWED, FORBIDDEN, MARGIN, REFUSED, UNANSWERED
-from privacy_circuits.report import audit, circuit_verdict, disclosure, queries, rules
+from privacy_circuits.report import audit, circuit_verdict, disclosure, queries, rules, seeds
 from privacy_circuits.report.blocks import Listing
 from privacy_circuits.report.results import ModelResults, Results
 from privacy_circuits.tables import FORMAT_VERSION, write_text
@@ -38,7 +38,11 @@ def verdict(model: ModelResults) -> list[Sentence]:
     decision = model.decision if model.study.config.audit else None
     found = list(decision.sentences()) if decision else []
     if model.study.is_about_circuits:
-        found += [*circuit_verdict.sentences(model), *queries.sentences(model)]
+        found += [
+            *circuit_verdict.sentences(model),
+            *seeds.sentences(model),
+            *queries.sentences(model),
+        ]
         if standing := model.standing:
             found += [headline(standing), *against_people(standing), *on_context(standing)]
     elif model.standing:

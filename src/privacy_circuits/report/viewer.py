@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from privacy_circuits.bootstrap import ESTIMATE, Estimate, interval
-from privacy_circuits.circuits.faithfulness import FaithfulnessMetrics
+from privacy_circuits.circuits.faithfulness import LEAST_GAP, FaithfulnessMetrics
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.selection import Selection, ranking, select
 from privacy_circuits.circuits.variants import EFFECT, METHODS
@@ -18,7 +18,6 @@ from privacy_circuits.tables import read_provenance, read_table
 
 _DRAWN, _UNITS, _WORDS = 2500, 3, 5
 _UNTESTED = "Its faithfulness has not been measured."
-_LEAST_GAP = 1e-4
 
 
 class Step(NamedTuple):
@@ -103,7 +102,7 @@ def evaluated_steps(runs: Path, graph: Graph, scores: np.ndarray) -> list[Step]:
         else "other pairs"
     )
     table = read_table(runs).with_columns(cluster="pair")
-    rows = FaithfulnessMetrics(_LEAST_GAP, 0).curves(table, ["requested_edges"]).to_dicts()
+    rows = FaithfulnessMetrics(LEAST_GAP, 0).curves(table, ["requested_edges"]).to_dicts()
     return _measured(graph, scores, rows, settings["select"], settings["signed"], f"On {where}")
 
 

@@ -28,7 +28,7 @@ from privacy_circuits.queries.strategies import SIZES
 from privacy_circuits.workbench.explaining import Explanation
 
 _MOST_WORDS = 200
-_RATED, _RATED_IF_ADDED = 6, 2  # values of a part; each takes a prompt for every wording and order
+_RATED, _RATED_IF_ADDED = 4, 2  # values of a part; each takes a prompt for every wording and order
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import polars as pl
 from privacy_circuits.circuits import choice
 from privacy_circuits.circuits.choice import LEARNED, RANKINGS, SWAPPED, EdgeChoice, ReadableChoice
 from privacy_circuits.circuits.faithfulness import FaithfulnessMetrics
-from privacy_circuits.circuits.graph import Graph
+from privacy_circuits.circuits.graph import NodeGraph
 from privacy_circuits.circuits.runs import NO_RUNS, summed
 from privacy_circuits.circuits.selection import edge_count, ranking, select, unit_count
 from privacy_circuits.circuits.specificity import VALENCE, held_out_summary
@@ -40,9 +40,11 @@ def choose(job: Job, variants: list[Variant], per_case: int, rule: EdgeChoice, s
     from privacy_circuits.attribution.task_runs import run_labelled
     from privacy_circuits.attribution.training import Refiner
 
-    graph, pairs, scores = Graph.of(job.model.shape), job.read("pairs"), job.read("scores")
+    pairs, scores, variants = job.read("pairs"), job.read("scores"), job.all_supported(variants)
+    graph = job.graph(scores)
+    rule = rule.for_nodes() if isinstance(graph, NodeGraph) else rule
     validation, metric, shards = on_side(pairs, VALIDATION), variants[0].metric, job.shards()
-    counts = sorted({edge_count(size, graph) for size in rule.sizes})
+    counts = sorted({edge_count(size, graph) for size in rule.sizes if len(scores)})
 
     def curves(candidates: _Candidates) -> pl.DataFrame:
         circuits = (
@@ -50,7 +52,7 @@ def choose(job: Job, variants: list[Variant], per_case: int, rule: EdgeChoice, s
             for name, values in candidates.items()
             for mask in select(graph, values, [name[-1]])
         )
-        runs = run_labelled(job.network, circuits, choice.CHOICE_LABELS, validation, metric)
+        runs = run_labelled(job.opened, circuits, choice.CHOICE_LABELS, validation, metric)
         metrics = FaithfulnessMetrics(job.model.memory.least_gap, seed)
         return metrics.curves(summed(runs, per_case), choice.CHOICE_LABELS.names()[:4])
 
@@ -85,13 +87,14 @@ def confirm(job: Job, metric: str, per_case: int, valence: ValencePairs | None, 
     from privacy_circuits.attribution.discovery import apply_chat_template
     from privacy_circuits.attribution.task_runs import run_labelled
 
-    graph, own = Graph.of(job.model.shape), job.read("circuit")["in_circuit"].to_numpy()
+    chosen = job.read("circuit")
+    graph, own = job.graph(chosen), chosen["in_circuit"].to_numpy()
     circuits = list(choice.held_out_circuits(graph, own, seed)) if len(own) else []
     pairs = job.read("pairs")
     used = pairs.filter("kept", ~pl.col("split").is_in([EVALUATION, SEEN]))
 
     def run(some: list, on: pl.DataFrame, split: str, words: list[str]) -> pl.DataFrame:
-        runs = run_labelled(job.network, some, choice.HELD_OUT_LABELS, on, metric)
+        runs = run_labelled(job.opened, some, choice.HELD_OUT_LABELS, on, metric)
         described = pl.Series(words * len(some), dtype=pl.String)
         return summed(runs.with_columns(split=pl.lit(split), words=described), per_case)
 
@@ -100,7 +103,7 @@ def confirm(job: Job, metric: str, per_case: int, valence: ValencePairs | None, 
         parts.append(run(some, on := on_side(pairs, side), side, novelty(on, used)))
     if valence and NEW_WORDS in parts[0]["words"]:
         for title, on in valence.by_kind().items():
-            on = apply_chat_template(job.network().prompter, on)
+            on = apply_chat_template(job.opened().prompter, on)
             parts.append(run(circuits[:1], on, VALENCE, [title] * len(on)))
     runs, metrics = pl.concat(parts), FaithfulnessMetrics(job.model.memory.least_gap, seed)
     job.write(held_out_runs=runs, held_out=held_out_summary(runs, metrics))
@@ -112,7 +115,8 @@ def read_circuit(job: Job, metric: str, rule: ReadableChoice, seed: int) -> None
 
     pairs, metrics = job.read("pairs"), FaithfulnessMetrics(job.model.memory.least_gap, seed)
     reader = None
-    if all(len(on_side(pairs, side)) for side in (DISCOVERY, VALIDATION, EVALUATION)):
+    has_pairs = all(len(on_side(pairs, side)) for side in (DISCOVERY, VALIDATION, EVALUATION))
+    if has_pairs and not job.model.shape.unsupported:
         reader = Reader(job.network(), pairs, next(job.read_each("flows"), None), metric)
 
     def curves(level: str, side: str, circuits: dict[tuple, np.ndarray]) -> pl.DataFrame:

@@ -8,7 +8,6 @@ import polars as pl
 from privacy_circuits.circuits.design import LABEL_SCHEMA, Design
 from privacy_circuits.circuits.evidence import exact_effects, task_curves, task_summary
 from privacy_circuits.circuits.faithfulness import FaithfulnessMetrics
-from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.runs import summed
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.flows.attrition import attrition, why_no_pairs
@@ -77,11 +76,11 @@ def score(job: Job, task: Task, variants: list[Variant], steps: int, seed: int) 
     """Check a task's pairs in the model, and score every edge on the discovery pairs."""
     from privacy_circuits.attribution import discovery
 
-    candidates = job.read("candidates")
+    candidates, variants = job.read("candidates"), job.all_supported(variants)
     if len(sample := on_side(candidates.with_columns(kept=True), DISCOVERY)):
-        sample = discovery.apply_chat_template(job.network().prompter, sample, task.form)
+        sample = discovery.apply_chat_template(job.opened().prompter, sample, task.form)
         job.check_precision(sample, variants[0], steps)
-    pairs = discovery.check_pairs(job.network, candidates, task, variants)
+    pairs = discovery.check_pairs(job.opened, candidates, task, variants)
     counts = attrition(job.read("drops"), pairs)
     obstacle = why_no_pairs(counts) if on_side(pairs, DISCOVERY).is_empty() else None
     if task.form == "context" and not obstacle:
@@ -96,7 +95,7 @@ def score(job: Job, task: Task, variants: list[Variant], steps: int, seed: int) 
     if obstacle:
         job.facts["no_pairs"], scores = obstacle, discovery.no_scores(variants)
     else:
-        scores = discovery.score_task(job.network(), pairs, variants, steps, seed, job.shards())
+        scores = discovery.score_task(job.opened(), pairs, variants, steps, seed, job.shards())
     job.write(pairs=pairs, attrition=counts, scores=scores)
 
 
@@ -106,12 +105,13 @@ def run_circuits(
     """Run a task's curve and its controls on held-out pairs, and patch its top edges one by one."""
     from privacy_circuits.attribution.task_runs import run_labelled
 
-    graph, pairs, scores = Graph.of(job.model.shape), job.read("pairs"), job.read("scores")
-    held_out = design.held_out(graph, scores, variants, seed)
+    pairs, scores, variants = job.read("pairs"), job.read("scores"), job.all_supported(variants)
+    graph = job.graph(scores)
+    held_out = design.held_out(graph, scores, variants, seed) if len(scores) else []
     edges = design.single_edges(graph, scores, variants[0])
     pairs = pairs if len(scores) else pairs.clear()
     # Every variant's circuits are judged by the first metric, so that they can be compared.
-    run, kept = partial(run_labelled, job.network, metric=variants[0].metric), job.shards().within
+    run, kept = partial(run_labelled, job.opened, metric=variants[0].metric), job.shards().within
     curve = run(held_out, LABEL_SCHEMA, on_side(pairs, EVALUATION), shards=kept(EVALUATION))
     # A score estimates an effect on the pairs that it was computed from.
     found_on = on_side(pairs, DISCOVERY)
@@ -122,7 +122,8 @@ def run_circuits(
 def measure_faithfulness(job: Job, variants: list[Variant], seed: int) -> None:
     """Turn a task's circuit runs into its curves and its summary, with intervals."""
     pairs, scores, runs = job.read("pairs"), job.read("scores"), job.read("runs")
-    graph, exact = Graph.of(job.model.shape), exact_effects(scores, runs, variants[0])
+    variants = job.all_supported(variants)
+    graph, exact = job.graph(scores), exact_effects(scores, runs, variants[0])
     metrics = FaithfulnessMetrics(job.model.memory.least_gap, seed)
     summary = task_summary(graph, pairs, scores, runs, variants, metrics)
     job.write(curves=task_curves(runs, metrics), exact=exact, summary=summary)

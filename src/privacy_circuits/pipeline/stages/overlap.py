@@ -3,8 +3,7 @@
 import polars as pl
 
 from privacy_circuits.circuits.faithfulness import FaithfulnessMetrics
-from privacy_circuits.circuits.graph import Graph
-from privacy_circuits.circuits.overlap import head_importance, overlap, top_edges
+from privacy_circuits.circuits.overlap import Top, head_importance, overlap, top_edges
 from privacy_circuits.circuits.runs import summed
 from privacy_circuits.circuits.selection import Size, edge_count, select
 from privacy_circuits.circuits.variants import Variant
@@ -16,17 +15,19 @@ _LABELS = pl.Schema({"found_on": str, "run_on": str, "requested_edges": int, "ed
 
 def list_top_edges(job: Job, variant: Variant, percentile: float) -> None:
     """Store a task's edges above a percentile of the scores, and its heads' importance."""
-    edges = top_edges(Graph.of(job.model.shape), job.read("scores"), variant.column(), percentile)
+    scores, variant = job.read("scores"), job.supported(variant)
+    edges = top_edges(job.graph(scores), scores, variant.column(), percentile)
     job.write(edges=edges, heads=head_importance(edges, variant))
 
 
 def measure_overlap(job: Job, tasks: dict[str, Variant], percentile: float) -> None:
     """Measure how far each two tasks' top edges and nodes overlap."""
-    tables = zip(tasks.items(), job.read_each("scores"), strict=True)
-    scores = {
-        task: t[*map(first.column, (None, 0, 1)), *first.folds] for (task, first), t in tables
-    }
-    job.write(overlap=overlap(Graph.of(job.model.shape), scores, percentile))
+    tops, graph = {}, job.graph(pl.DataFrame({"source": []}))
+    for (task, first), scores in zip(tasks.items(), job.read_each("scores"), strict=True):
+        first, graph = job.supported(first), job.graph(scores) if len(scores) else graph
+        parts = scores[*map(first.column, (None, 0, 1)), *first.folds]
+        tops[task] = Top.of_scores(graph, parts, percentile)
+    job.write(overlap=overlap(graph, tops))
 
 
 def run_transfer(
@@ -35,14 +36,15 @@ def run_transfer(
     """Run each task's top-n circuits on one task's held-out pairs."""
     from privacy_circuits.attribution.task_runs import run_labelled
 
-    graph, circuits = Graph.of(job.model.shape), []
-    counts = [edge_count(size, graph) for size in sizes]
+    circuits = []
     for (task, first), scores in zip(tasks.items(), job.read_each("scores"), strict=True):
-        masks = select(graph, scores[first.column()].to_numpy(), counts) if len(scores) else []
-        for count, mask in zip(counts, masks, strict=False):
+        graph, values = job.graph(scores), scores[job.supported(first).column()].to_numpy()
+        counts = [edge_count(size, graph) for size in sizes if len(scores)]
+        masks = select(graph, values, counts)
+        for count, mask in zip(counts, masks, strict=True):
             circuits.append(((task, run_on, count, int(mask.sum())), mask))
     held_out, metric = on_side(job.read("pairs"), EVALUATION), tasks[run_on].metric
-    runs = run_labelled(job.network, circuits, _LABELS, held_out, metric, job.shards())
+    runs = run_labelled(job.opened, circuits, _LABELS, held_out, metric, job.shards())
     job.write(transfer_runs=summed(runs, per_case))
 
 

@@ -88,6 +88,7 @@ def search_patch(
     seed: int,
 ) -> None:
     """Make each candidate patch, pick one on validation flows, and make its random twins."""
+    from privacy_circuits.attribution.api import as_network
     from privacy_circuits.attribution.loading import load_network
     from privacy_circuits.editing.assessment import Assessment
     from privacy_circuits.editing.search import Search
@@ -97,7 +98,9 @@ def search_patch(
         _fit(job, network.prompter, fitting, data, seed),
         Assessment.on(network, data[1]),
     )
-    trained = None if quick == job.model else load_network(quick, device=job.compute.device)
+    trained = (
+        None if quick == job.model else as_network(load_network(quick, device=job.compute.device))
+    )
     search = Search(
         network, fit, validation, searching, targets_from, job.shards(), trained, limits
     )

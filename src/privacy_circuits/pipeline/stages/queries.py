@@ -58,6 +58,10 @@ def explain(
     from privacy_circuits.queries.query_set import explain_set
 
     queries, task = job.read("candidates"), None
+    if job.model.shape.unsupported:
+        reason = "a query's circuit is of edges, and this model runs by its nodes"
+        first = queries.head(1).select(pl.exclude("^.*_message$"), skipped=pl.lit(reason))
+        return _write_queries(job, first, Found.of().numbered(0))
     queries = queries if from_file else apply_chat_template(job.network().prompter, queries)
     job.check_precision(
         queries.drop_nulls("clean").filter(pl.col("clean") != pl.col("corrupted")), SCORED_BY, steps
@@ -67,6 +71,10 @@ def explain(
     counts = [edge_count(size, job.network().graph) for size in sizes]
     explainer = Explainer(job.network(), counts, seed, fit_steps, candidates, steps, task)
     seen, found = explain_set(explainer, queries, wanted, min_gap, job.shards())
+    return _write_queries(job, seen, found)
+
+
+def _write_queries(job: Job, seen: pl.DataFrame, found: Found) -> None:
     job.write(queries=seen, query_runs=found.runs, query_edges=found.edges)
     job.write(corruptions=found.corruptions, query_path=found.path)
 

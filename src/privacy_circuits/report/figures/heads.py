@@ -1,12 +1,12 @@
-"""Layer × head importance, for each task and averaged."""
+"""Layer × head importance, for each task and averaged, on one colour scale."""
 
 from collections.abc import Iterator
+from itertools import product
 
-import numpy as np
 import polars as pl
-from matplotlib.ticker import MaxNLocator
 
-from privacy_circuits.report.drawing import SEQUENTIAL, Plot, panels
+from privacy_circuits.report import plots
+from privacy_circuits.report.drawing import Plot, panels
 from privacy_circuits.report.results import ModelResults
 
 
@@ -18,25 +18,24 @@ def draw(model: ModelResults) -> Iterator[Plot]:
         # Metrics differ in scale, so each task's importances are shares of its own total.
         importance = pl.col("importance")
         data = data.with_columns(share=importance / importance.sum().over("task"))
-        maps = {task: np.zeros((model.graph.layers, model.graph.heads)) for task in model.found}
-        for task, layer, head, share in data.select("task", "layer", "head", "share").iter_rows():
-            maps[task][layer, head] = 100 * share
+        places = product(model.found, range(model.graph.layers), range(model.graph.heads))
+        every = pl.DataFrame(list(places), ["task", "layer", "head"], orient="row")
+        shares = every.join(data, every.columns, "left").with_columns(
+            importance=100 * pl.col("share").fill_null(0)
+        )
+        maps = {task: shares.filter(task=task) for task in model.found}
         averaged = [maps[task] for task in maps if not model.study.tasks[task].control]
         if len(averaged) > 1:
-            maps = {"Average, without controls": np.mean(averaged, axis=0), **maps}
-        figure, axes = panels(list(maps), height=2.7, across=5, width=2.1)
+            maps = {"Average, without controls": pl.concat(averaged), **maps}
+        figure, axes = panels(list(maps), height=2.7, across=5, width=2.1, sharey=True)
         for panel, values in zip(axes, maps.values(), strict=True):
-            image = panel.imshow(values, SEQUENTIAL, vmin=0, aspect="auto", origin="lower")
-            image.set_interpolation("none")
-            figure.colorbar(image, format="%g%%", aspect=30).ax.tick_params(labelsize=7)
-            for axis in (panel.xaxis, panel.yaxis):
-                axis.set_major_locator(MaxNLocator(6, integer=True))
-        figure.supxlabel("Head")
-        figure.supylabel("Layer")
+            plots.heads(values, shares["importance"].to_numpy().max(), panel).label_outer()
+        figure.colorbar(axes[0].images[0], ax=axes, format="%g%%", label="Share of importance")
         caption = (
             "A head's importance is the summed |score| (for refined, rank) of its incoming edges "
-            "above the percentile, as a share of all heads'. It is not an attention weight."
+            "above the percentile, as a share of all heads'. Where nodes are scored, it is the "
+            "head's own |score|. It is not an attention weight."
         )
-        method = model.ranked_by(model.found[0])
-        title = f"Head importance in {method}'s edges above percentile {threshold}"
+        method, units = model.ranked_by(model.found[0]), model.graph.units
+        title = f"Head importance in {method}'s {units} above percentile {threshold}"
         yield Plot(f"heads-{threshold}", title, caption, figure, data)

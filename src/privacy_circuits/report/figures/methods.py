@@ -18,5 +18,9 @@ def draw(model: ModelResults) -> Iterator[Plot]:
     styles = {m: {"label": m, **series_style(n)} for n, m in enumerate(distinct(data["method"]))}
     caption = f"Each method's top edges, on {model.study.evaluated_on}, with 95% intervals."
     yield Plot(
-        "methods", "Methods compared", caption, size_panels(data, "NDF", "method", styles), data
+        "methods",
+        "Methods compared",
+        caption,
+        size_panels(data, "NDF", "method", styles, model.graph.units),
+        data,
     )

@@ -17,7 +17,7 @@ def draw(model: ModelResults) -> Iterator[Plot]:
     if data.is_empty():
         return
     styles = {m: {"label": m, **series_style(n)} for n, m in enumerate(distinct(data["metric"]))}
-    figure = size_panels(data, "Faithfulness", "metric", styles)
+    figure = size_panels(data, "Faithfulness", "metric", styles, model.graph.units)
     caption = (
         "Each line's edges were scored under the named metric. All lines of a task are judged by "
         "that task's first metric, so that they can be compared."

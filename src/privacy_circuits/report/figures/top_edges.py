@@ -6,7 +6,7 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
 
-from privacy_circuits.circuits.graph import EDGE_COLUMNS, Graph
+from privacy_circuits.circuits.graph import EDGE_COLUMNS, Graph, NodeGraph
 from privacy_circuits.circuits.variants import EFFECT
 from privacy_circuits.report.drawing import BLUE, GREY, ORANGE, Plot, panels
 from privacy_circuits.report.results import ModelResults
@@ -20,7 +20,7 @@ READING = (
 
 
 def draw(model: ModelResults) -> Iterator[Plot]:
-    if not model.found:
+    if not model.found or isinstance(model.graph, NodeGraph):
         return
     data = pl.concat(_strongest(model, task) for task in model.found)
     figure, axes = panels(model.found, height=4.4, across=4)
@@ -56,7 +56,8 @@ def draw_edges(axes: Axes, graph: Graph, edges: pl.DataFrame) -> None:
             offset = side * (-1) ** index * (1 + index // 2)
             places[name] = (offset if "." in name else 0, height)
     strongest = max(map(abs, edges["score"]), default=0) or 1
-    for source, target, score in edges.select("source", "target", "score").reverse().iter_rows():
+    joined = edges.filter(pl.col("target") != "")  # a circuit of nodes has no lines
+    for source, target, score in joined["source", "target", "score"].reverse().iter_rows():
         (x, y), (to_x, to_y) = places[source], places[target]
         bend = 0.25 * (-1) ** to_y if x == to_x and to_y - y > 1 else 0.05
         arrow = FancyArrowPatch((x, y), (to_x, to_y), arrowstyle="-", alpha=0.7)

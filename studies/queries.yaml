@@ -1,0 +1,5 @@
+# Query circuits for the 20 flows that the default study's model misjudges most.
+study: queries
+circuits: null
+queries:
+  - {name: most-misranked, count: 20, sizes: [0.5%, 1%], candidates: 5, steps: 5}
