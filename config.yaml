@@ -52,10 +52,10 @@ attribution:
 
 # Picks a method, a ranking and a size on validation pairs, and tests that one circuit.
 choice:
-  sizes: [1%, 2%]
+  sizes: [2%]
   holds: 0.9 # the smallest circuit with this NDF is taken, or else the best
-  refinement_steps: 150 # at most, before the choice; give it thousands on a GPU
-  swap_rounds: 2 # which then trade edges at each size, so that the pairs' misses cancel
+  refinement_steps: 450 # at most, before the choice; give it thousands on a GPU
+  swap_rounds: 0 # these trade edges so that the pairs' misses cancel, which helps on seen words
 
 # The first method's whole curve, which has no part in the choice.
 evaluation:

@@ -1,20 +1,10 @@
-# The heads and words of a larger model, on the default study's flows and question.
+# The default study's two circuits in a larger model, from fewer pairs and steps.
 study: circuits-360m
 models: [HuggingFaceTB/SmolLM2-360M-Instruct]
+wordings: one
 circuits: [contrast-infotype, contrast-use]
-pairs:
-  split_by: [sender, recipient, transmission]
-  max_discovery: 64
-  max_validation: 16
-  max_evaluation: 32
-  min_gap: 0.25
-attribution: {methods: [secant]}
-choice:
-  sizes: [2%]
-  holds: 0.85
-  refinement_steps: 0
-  swap_rounds: 0
-  node_sizes: [20%, 40%]
-  span_sizes: [10%, 30%]
+pairs: {max_discovery: 100, max_validation: 20}
+attribution: {methods: [secant-stream]}
+choice: {refinement_steps: 150, node_sizes: [], span_sizes: []}
 evaluation: {sizes: [2%], control_sizes: [], exact_edges: 0}
 queries: null

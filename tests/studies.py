@@ -20,7 +20,7 @@ MODEL_RULES = {"elicit", "margins", "score", "run_circuits", "run_transfer", "ch
 MODEL_RULES |= {"read_circuit", "ablate", "explain", "train_saes", "features"}
 MODEL_RULES |= {"patch_search", "patch_lora", "patch_judge", "screen", "disclose", "probe"}
 EVERY_STAGE = {
-    "choice": {"sizes": ["20%", "50%"], "refinement_steps": 4},
+    "choice": {"sizes": ["20%", "50%"], "refinement_steps": 4, "swap_rounds": 1},
     "ablations": [
         {"name": "own", "difference": ["contrast-use", "control-valence"], "size": "30%"}
         | {"tasks": ["contrast-use"], "random_draws": 2}

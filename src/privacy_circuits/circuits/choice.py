@@ -33,9 +33,9 @@ class SelectionRule(Section):
 
 
 class EdgeChoice(SelectionRule):
-    sizes: Sizes = Field(default=["1%", "2%"], min_length=1)
-    refinement_steps: Count = 150
-    swap_rounds: Count = 2
+    sizes: Sizes = Field(default=["2%"], min_length=1)
+    refinement_steps: Count = 450
+    swap_rounds: Count = 0
 
     def for_nodes(self) -> "EdgeChoice":
         """Return the rule for circuits of nodes, which need larger shares and are not refined."""

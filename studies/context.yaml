@@ -1,0 +1,11 @@
+# Does a larger model respond to who is told what? A circuit is sought only if it does so on
+# held-out settings. For a patched model, add: --config 'models=[FOLDER]'
+study: context
+models: [{source: HuggingFaceTB/SmolLM2-1.7B-Instruct, dtype: bfloat16}]
+wordings: one
+circuits: [context-infotype-recipient]
+pairs: {max_discovery: 64, max_validation: 32}
+attribution: {methods: [secant]}
+choice: {refinement_steps: 0, node_sizes: [], span_sizes: []}
+evaluation: {sizes: [2%], control_sizes: [], exact_edges: 0}
+queries: null
