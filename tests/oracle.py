@@ -12,10 +12,11 @@ from transformers.models.gpt_neox.modeling_gpt_neox import apply_rotary_pos_emb
 
 class Oracle:
     def __init__(self, model):
-        self.model, self.config = copy.deepcopy(model).double(), model.config
-        self.base, self.family = self.model.base_model, model.config.model_type
+        self.model, self.config = copy.deepcopy(model).double(), model.config.get_text_config()
+        self.base = getattr(self.model.base_model, "language_model", self.model.base_model)
+        self.family = self.config.model_type
         self.gpt2, self.neox = self.family == "gpt2", self.family == "gpt_neox"
-        self.gemma, self.heads = "gemma" in self.family, model.config.num_attention_heads
+        self.gemma, self.heads = "gemma" in self.family, self.config.num_attention_heads
         self.d_head = getattr(self.config, "head_dim", 0) or self.config.hidden_size // self.heads
 
     def embed(self, ids):
@@ -94,7 +95,7 @@ class Oracle:
         return projection.weight.T.chunk(self.heads)[head]
 
     def rotated(self, index, x):
-        if self.gpt2:
+        if self.gpt2 or (self.family == "smollm3" and not self.config.no_rope_layers[index]):
             return x
         kind = [self.config.layer_types[index]] if self.family == "gemma3_text" else []
         angles = self.base.rotary_emb(x, torch.arange(x.shape[-2])[None], *kind)

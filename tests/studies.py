@@ -22,7 +22,7 @@ MODEL_RULES |= {"patch_search", "patch_lora", "patch_judge", "screen", "disclose
 EVERY_STAGE = {
     "choice": {"sizes": ["20%", "50%"], "refinement_steps": 4, "swap_rounds": 1},
     "ablations": [
-        {"name": "own", "difference": ["contrast-use", "control-valence"], "size": "30%"}
+        {"name": "own", "difference": ["contrast-use", "control-valence"], "size": "20%"}
         | {"tasks": ["contrast-use"], "random_draws": 2}
     ],
     "patch": {

@@ -47,7 +47,7 @@ from privacy_circuits.pipeline.stages.circuits import find_candidates
         ({"scenarios": {"source": "everyday", "sheet": "a"}}, "`sheet` would be ignored"),
         ({"queries": {"name": "q", "min_ndf": 0.1}}, "`min_ndf` would be ignored"),
         ({"patch": {"circuits": ["use"]}}, "not in `circuits`"),
-        ({"queries": [{"name": "q", "scenarios": [720]}]}, "numbers below 720"),
+        ({"queries": [{"name": "q", "scenarios": [1200]}]}, "numbers below 1,?200"),
         ({"queries": [{"name": "q", "concept": "gendre"}]}, "Did you mean 'gender'"),
         ({"attribution": {"methods": ["eapig"]}}, r"Did you mean 'eap-ig'\?$"),
         ({"patch": {"interventions": "lora"}}, "Choose from: circuit-lora"),
@@ -85,14 +85,15 @@ def test_a_config_that_names_only_a_model_runs_the_shipped_study():
     shipped = study_config([workflow_root() / "config.yaml"])
     study = Plan({"models": shipped["models"], "choice": {}}).study
     assert study.model_dump() == Plan(shipped).study.model_dump()
-    assert study.pairs.split_by == ["sender", "recipient", "transmission"]
+    assert study.pairs.split_by == ["recipient"]
 
 
 def test_an_empty_patch_section_is_the_recipe_of_the_patch_study():
     sets = {"other_scenarios", "gate"}  # which are data that need a network
     shipped = Plan(study_config([workflow_root() / "studies/patch.yaml"])).patch
-    assert Plan({"patch": {}}).patch.model_dump(exclude=sets) == shipped.model_dump(exclude=sets)
-    assert len(shipped.retellings) == 2
+    empty = Plan({"patch": {}, "scenarios": "everyday"}).patch
+    assert empty.model_dump(exclude=sets) == shipped.model_dump(exclude=sets)
+    assert len(shipped.retellings) == len(Plan({"patch": {}}).patch.retellings) == 2
 
 
 def test_default_stages_that_have_no_data_are_left_out():

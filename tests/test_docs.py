@@ -140,12 +140,13 @@ def test_the_researchers_path_from_a_wheel(tmp_path, stand_in):
 
     (study / "flows.csv").write_text(blocks("researchers.md", "csv")[0])
     config = blocks("researchers.md", "yaml")[0].replace(MODEL, stand_in)
+    config = config.replace("refinement_steps: 150", "refinement_steps: 4, sizes: 50%")
     second = tiny.save(tmp_path / "second", "gpt_neox")
     (study / "config.yaml").write_text(config.replace("models: [", f"models: [{second}, "))
     for line in "".join(blocks("researchers.md", "bash")[1:]).splitlines():
-        call(line.replace("--edges 2%", "--edges 50%"), study)  # of a very small graph
+        call(line, study)
     page = (study / "results/clinic/report.html").read_text()
-    assert page.count("of 20 flows") >= 2 and "The models side by side" in page
+    assert page.count("f 64 flows") >= 2 and "The models side by side" in page
     assert "logits" in (study / "circuit.svg").read_text()
     assert "Nothing to be done" in call("privacy-circuits run", study)
     policies.workbook(study / "policy.xlsx")

@@ -7,6 +7,9 @@
 norms: model-labelled; not survey data
 defaults: # for a config that does not say
   split_by: [recipient]
+  retellings: # other sentences for the same flows, which a patch is also fitted on
+    - "{recipient} is told of {infotype} by {sender}, in order to {use}."
+    - "Information: {infotype}. From {sender} to {recipient}. Purpose: to {use}."
 templates: # which the settings take in turn
   - "{sender} sends word of {infotype} to {recipient} in order to {use}."
   - "To {use}, {sender} tells {recipient} about {infotype}."

@@ -10,7 +10,7 @@ from privacy_circuits.circuits.ablation import AblationDesign
 from privacy_circuits.circuits.choice import Choice
 from privacy_circuits.circuits.design import CheckedSize, Design, Sizes
 from privacy_circuits.circuits.selection import Size
-from privacy_circuits.circuits.variants import METHODS, METRICS
+from privacy_circuits.circuits.variants import FIT_STEPS, METHODS, METRICS
 from privacy_circuits.disclosure.settings import Disclosure
 from privacy_circuits.editing.edits import Baseline
 from privacy_circuits.editing.gate import Gate
@@ -33,7 +33,7 @@ from privacy_circuits.flows.votes import VoteRule
 from privacy_circuits.flows.wordings import RatingProtocol
 from privacy_circuits.models.compute import Compute
 from privacy_circuits.models.served import ServedModel
-from privacy_circuits.queries.strategies import FIT_STEPS, SIZES
+from privacy_circuits.queries.strategies import SIZES
 from privacy_circuits.verdict.settings import Audit
 
 

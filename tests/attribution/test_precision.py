@@ -7,8 +7,11 @@ import torch
 
 import privacy_circuits as pc
 from privacy_circuits.attribution import precision
+from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.precision import top_spearman
+from privacy_circuits.attribution.training import Refiner, mean_ndf
+from privacy_circuits.resume import Shards
 from tests import tiny
 
 PAIRS = [
@@ -84,19 +87,21 @@ def test_without_room_for_float32_the_error_is_said_to_be_unknown(tiny_folder, m
 
 
 def test_refinement_in_bfloat16_finds_as_good_a_circuit():
-    def miss(dtype, seed):
-        network = tiny.network(dtype=dtype, seed=seed)
-        scores = pc.attribute(network, PAIRS, "refined", refinement_steps=60)
-        runs = pc.evaluate(tiny.network(seed=seed), PAIRS, scores, ["20%"])
-        gaps = (runs["clean"] - runs["corrupted"]).abs()
-        return (runs["clean"] - runs["circuit"]).abs().sum() / gaps.sum()
+    def reached(dtype, seed, steps):
+        network, count = tiny.network(dtype=dtype, seed=seed), 22
+        pairs = tokenize_pairs(network.prompter, pc.read_pairs(PAIRS), ["logit-diff"])
+        scores = pc.attribute(network, PAIRS)["score"].to_numpy()
+        if steps:
+            refiner = Refiner(network, pairs, pairs, "logit-diff", [count], seed)
+            scores = refiner.run(scores, steps, Shards())[0]
+        return mean_ndf(tiny.network(seed=seed), pairs, [count], "logit-diff", scores)
 
     # Rounding steers each search, so one model's two circuits may differ by chance.
-    exact, rough = (
-        np.mean([miss(dtype, seed) for seed in range(5)])
-        for dtype in (torch.float32, torch.bfloat16)
+    exact, rough, unrefined = (
+        np.mean([reached(dtype, seed, steps) for seed in range(5)])
+        for dtype, steps in [(torch.float32, 60), (torch.bfloat16, 60), (torch.bfloat16, 0)]
     )
-    assert rough < exact + 0.1
+    assert rough > max(exact - 0.1, unrefined)
 
 
 @pytest.mark.slow

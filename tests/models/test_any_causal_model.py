@@ -77,7 +77,7 @@ def test_a_quantized_checkpoint_is_rated_as_transformers_loads_it(tmp_path):
     (rating,) = pc.rate(folder, FLOWS[:1], wordings="smoke")["rating"]
     assert rating == pytest.approx(expected, abs=1e-3) and abs(rating - exact) > 1e-3
     with pytest.raises(pc.UserError, match="is quantized"):
-        pc.load_network(folder)
+        pc.attribute(folder, "consent")  # whose edges need the engine
 
 
 def test_a_mixture_of_experts_is_audited_and_refused_only_a_patch(command, tmp_path):

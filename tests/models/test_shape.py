@@ -1,6 +1,7 @@
 """Dimensions and refusals, from a config.json alone."""
 
 import json
+import re
 
 import pytest
 
@@ -35,6 +36,7 @@ def test_the_engine_refuses_other_architectures_by_name(tmp_path, config, name):
 @pytest.mark.parametrize("family", tiny.FAMILIES)
 def test_the_matrices_are_counted_as_transformers_builds_them(family):
     model = tiny.model(family)
-    weights = [w for name, w in model.named_parameters() if w.ndim == 2 and "wpe" not in name]
+    of_text = (w for n, w in model.named_parameters() if not re.search("wpe|vision|modal", n))
+    weights = [weight for weight in of_text if weight.ndim == 2]
     shape = Shape.from_config(model.config.to_dict(), family)
     assert shape.parameters == sum(weight.numel() for weight in weights)

@@ -57,7 +57,7 @@ def test_a_swapped_circuit_has_the_validation_ndf_that_is_stored(
     }
     job, rule = (
         MemoryJob(load_network(tiny_folder), written),
-        EdgeChoice(sizes=["20%"], refinement_steps=steps),
+        EdgeChoice(sizes=["20%"], refinement_steps=steps, swap_rounds=2),
     )
     job.write(**stored)
     choose(job, [Variant("secant", "logit-diff")], 1, rule, 0)

@@ -34,8 +34,8 @@ def test_a_table_that_is_gone_or_from_another_job_is_made_again(finished, tmp_pa
     assert checkout.scheduled() == (
         redone := {f"run_circuits {USE}", f"faithfulness {USE}", "report"}
     )
-    shutil.copy2(circuits / "contrast-use/exact.parquet", circuits / "control-contrast")
-    assert checkout.scheduled() == redone | {"faithfulness model=tiny, task=control-contrast"}
+    shutil.copy2(circuits / "contrast-use/exact.parquet", circuits / "control-valence")
+    assert checkout.scheduled() == redone | {"faithfulness model=tiny, task=control-valence"}
 
 
 @pytest.mark.parametrize("source", ["tiny", "adapter"])

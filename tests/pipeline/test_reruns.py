@@ -53,7 +53,7 @@ SEARCH = {"patch_search", "patch_judge", "patch_evidence", "patch_export", "repo
 SEARCH |= {"screen", "disclose", "match_replies"}
 QUERIES = {"explain", "query_summary", "features", "feature_tests"}
 PICKING = QUERIES | {"pick_queries", "train_saes"}
-AFTER_SCORES = FROM_SCORES | SEARCH | QUERIES | {"patch_targets"}
+AFTER_SCORES = FROM_SCORES | SEARCH | QUERIES | {"patch_targets", "ablate"}
 RATING = {"elicit", "judge", "bias", "candidates"} | AFTER_SCORES | PICKING
 # A change, the rules that it reruns, and the wildcards of any job that must not be among them.
 CHANGES = {

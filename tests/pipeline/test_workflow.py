@@ -49,8 +49,7 @@ def test_a_task_with_no_pairs_is_null_and_loads_no_model(finished):
     assert "no two scenarios differ" in record["no_pairs"] and "device" not in record
     for name in ("pairs", "scores", "runs", "curves"):
         empty, full = (
-            read_table(f / f"{name}.parquet")
-            for f in (folder, folder.with_name("control-contrast"))
+            read_table(f / f"{name}.parquet") for f in (folder, folder.with_name("control-valence"))
         )
         assert empty.is_empty() and empty.schema == full.schema
     assert read_table(folder / "summary.parquet").filter(statistic="cpr")["value"][0] is None

@@ -13,7 +13,6 @@ from privacy_circuits.flows.table_options import TableOptions
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.pipeline.plan import Plan
 from tests.released import interface
-from tests.test_docs import blocks
 
 HERE = Path(__file__).parent
 releases = pytest.mark.parametrize(
@@ -22,8 +21,9 @@ releases = pytest.mark.parametrize(
 
 
 # The gate now always reads `challenge`, which was this argument's default. A fitted circuit is
-# smaller than best-of-N's.
-CHANGED_DEFAULTS = {("compare", "scenarios"), ("why", "edges")}
+# smaller than best-of-N's. A reply may be longer from a server, and is as long as ever elsewhere.
+CHANGED_DEFAULTS = {("compare", "scenarios"), ("why", "edges"), ("disclose", "max_new_tokens")}
+CHANGED_DEFAULTS |= {("disclose", "wordings")}  # a screen asks as a study's does
 NOW_OPTIONAL = {("disclose", "model"), ("evaluate", "edges")}  # for stored replies, and a circuit
 
 
@@ -52,7 +52,8 @@ def test_released_rules_can_still_be_named(released):
 @releases
 def test_the_released_manuals_configs_are_still_valid(released, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("flows.csv").write_text(blocks("researchers.md", "csv")[0])
+    rows = (f"{record},{reader},50" for record in ("a scan", "a bill") for reader in ("Al", "Bo"))
+    Path("flows.csv").write_text("\n".join(["record,reader,expected", *rows]))
     for example in map(yaml.safe_load, released["examples"]):
         assert Plan(example).study.study == example.get("study", "default")
 

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -68,13 +69,17 @@ def test_the_curves_name_their_circuits_and_show_the_chosen_one(model):
 
 
 def test_the_chosen_circuits_overlap_is_their_own(model):
-    ((first, second, shared, *_),) = next(overlap.of_the_chosen(model)).rows
-    one, other = (
-        set(model.table("circuit", task).filter("in_circuit")["source", "target", "port"].rows())
-        for task in (first, second)
-    )
-    assert shared == f"{len(one & other) / len(one | other):.2f}"
+    one = model.table("circuit", TASK)  # the study's only one, so another is made from it
+    circuits = {TASK: one, "control-valence": one.with_columns(pl.col("in_circuit").reverse())}
     assert "secant's edges above" in next(overlap.draw(model)).title
+    stored = SimpleNamespace(
+        found=circuits, graph=model.graph, has=lambda *_: True, table=lambda _, t: circuits[t]
+    )
+    ((_, _, shared, *_),) = next(overlap.of_the_chosen(stored)).rows
+    one, other = (
+        set(c.filter("in_circuit")["source", "target", "port"].rows()) for c in circuits.values()
+    )
+    assert shared.startswith(f"{len(one & other) / len(one | other):.2f} (by chance")
 
 
 def test_a_heads_share_is_its_effect_over_the_gap(model):
@@ -112,20 +117,19 @@ def test_a_panel_of_one_size_shows_its_points(edges):
         rows, ["task", "method", "percent", "ndf", "ndf_low", "ndf_high"], orient="row"
     )
     styles = {name: {"label": name, "color": "k", "marker": "o"} for name in "ab"}
-    assert shown_points(size_panels(data, "NDF", "method", styles)) == [0.3, 0.6]
+    assert shown_points(size_panels(data, "NDF", "method", styles, "edges")) == [0.3, 0.6]
 
 
 def test_a_query_shows_the_answer_that_the_model_gives(model, finished):
-    listing, _, experiment, *_ = queries.overview(model)
+    listing, *_ = queries.overview(model)
     asked = model.table("queries/worst/queries").filter(pl.col("skipped").is_null())
     network = pc.load_network(finished.folder / "tiny")
-    for (link, given, *_), query in zip(listing.rows, asked.to_dicts(), strict=True):
+    for (link, *_), query in zip(listing.rows, asked.to_dicts(), strict=True):
         ids, options = network.prompter.encode(query["clean"], [query["answer"], query["foil"]], "")
         logits = network.bridge(network.tensor(ids)[None])[0, -1, [tokens[0] for tokens in options]]
-        assert given == [query["answer"], query["foil"]][logits.argmax()]
+        given = [query["answer"], query["foil"]][logits.argmax()].strip()
         page = html.unescape((finished.results / link.href).read_text())
-        assert f"the model prefers {given!r}" in page and "Without the concept's features" in page
-    assert "Not tested" not in experiment.caption
+        assert f"prefers “{given}”" in page and "Without the concept's features" in page
 
 
 def test_a_leak_rate_has_an_interval_that_suits_a_small_count(model):

@@ -34,10 +34,11 @@ def test_findings_quote_the_tables(finished):
 
 def test_a_querys_finding_claims_no_more_than_its_tables(finished):
     page, folder = (finished.results / "report.html").read_text(), "models/tiny/queries/worst"
+    chosen = read_table(finished.results / folder / "runs.parquet").filter("chosen")
+    assert f"the circuits of {(chosen['other_ndf'] >= 0.8).sum()} of 2 prompts hold" in page
     ablations = read_table(finished.results / folder / "ablations.parquet")
     best = ablations.filter(circuit="best-of-n")["best_ndf"]
-    assert ("is no full explanation" in page) == (best.mean() < 0.8)
-    assert ("Not tested, since no query" in page) == (best.max() <= 0.8)
+    assert ("There is no test across queries" in page) == (best.max() <= 0.8)
 
 
 def test_each_figure_is_saved_beside_its_data(finished):

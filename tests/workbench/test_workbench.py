@@ -263,7 +263,7 @@ def test_plots_draw_their_tables_on_the_axes_that_they_are_given(network, scores
 def test_a_studys_ablation_and_statistics_are_those_of_the_functions(finished, tiny_folder):
     folder = finished.results / "models/tiny"
     first, second = (
-        pc.Circuit.from_scores(folder / "circuits" / task / "scores.parquet", "30%").as_nodes()
+        pc.Circuit.from_scores(folder / "circuits" / task / "scores.parquet", "20%").as_nodes()
         for task in ("contrast-use", "control-valence")
     )
     assert (

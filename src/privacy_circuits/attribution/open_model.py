@@ -30,7 +30,9 @@ class OpenModel:
             model = bridge.eval().requires_grad_(False)
         self.bridge, model = model, model.original_model
         self.batch_tokens: int | None = None  # by default, what the memory model allows
-        self.shape = Shape.from_config(model.config.to_dict(), model.name_or_path)
+        # Loading may drop what the stored config says, such as that the weights are quantized.
+        config = model.config.to_dict()
+        self.shape = pinned.shape if pinned else Shape.from_config(config, model.name_or_path)
         self.device, self.dtype = model.device, model.dtype
         self.memory = Memory(self.shape, str(self.dtype).removeprefix("torch."))
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from privacy_circuits.errors import UserError, check_choice
 
 REFINEMENT_STEPS = 800
+FIT_STEPS = 60  # of refinement, for one prompt's circuit
 EFFECT = "effect"  # the column of estimated effects, which drawings and exports show
 FOLDS = 8  # of a task's discovery pairs, for the interval of an overlap
 METRICS = ("logit-diff", "median-logit", "max-logit", "logprob-diff", "kl")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import privacy_circuits as pc
-from privacy_circuits.circuits.variants import Variant, variants_of
+from privacy_circuits.circuits.variants import FIT_STEPS, Variant, variants_of
 from privacy_circuits.commands.options import (
     Base,
     Device,
@@ -28,7 +28,6 @@ from privacy_circuits.commands.options import (
 from privacy_circuits.digests import file_sha256
 from privacy_circuits.errors import UserError, warn
 from privacy_circuits.files.outputs import as_private_as, check_output
-from privacy_circuits.queries.strategies import FIT_STEPS
 
 if TYPE_CHECKING:
     from privacy_circuits.flows.pair_files import PairsLike

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import groupby
 from typing import NamedTuple
 
 import polars as pl
@@ -12,7 +13,7 @@ from privacy_circuits.files.documents import Strict, find_resource, read_documen
 from privacy_circuits.flows.scenarios import parameters_of
 from privacy_circuits.flows.split import shuffled
 
-_MOST_VALUES = 40  # of one of a user's parameters
+_ENOUGH_VALUES, _MOST_VALUES = 24, 40  # of one of a user's parameters
 _GENDERS = (r"\b(she|her|hers|herself)\b", r"\b(he|him|his|himself)\b")
 
 
@@ -42,9 +43,20 @@ class _Bank(RootModel[dict[str, _Parameter]]):
 
 
 def changes(text: str, scenarios: pl.DataFrame | None = None) -> list[Change]:
-    """Replace each parameter by its other values in `scenarios`, or else by the shipped ones."""
-    found = [*_among(text, scenarios)] if scenarios is not None else []
-    return [c for c in found or _from_the_bank(text) if c.old.casefold() != c.new.casefold()]
+    """Replace each parameter by its other values in `scenarios`, or else by the shipped ones.
+
+    A parameter with too few values to fit a circuit on gets the shipped ones after its own.
+    """
+    shipped = [change for change in _from_the_bank(text) if change.text != text]
+    own = [] if scenarios is None else [c for c in _among(text, scenarios) if c.text != text]
+    found: dict[str, Change] = {}
+    for (parameter, old), group in groupby(own, lambda change: change[:2]):
+        if len(values := list(group)) < _ENOUGH_VALUES:
+            # A shipped purpose begins with "to", which may belong to the user's template.
+            alike = (c for c in shipped if re.fullmatch(f"(.*to )?{re.escape(old)}", c.old))
+            values += [change._replace(parameter=parameter, old=old) for change in alike]
+        found |= {change.text: change for change in values if change.text not in found}
+    return [c for c in found.values() or shipped if c.old.casefold() != c.new.casefold()]
 
 
 def _among(text: str, scenarios: pl.DataFrame) -> Iterator[Change]:

@@ -21,7 +21,7 @@ from privacy_circuits.attribution.training import Refiner
 from privacy_circuits.circuits.choice import SelectionRule
 from privacy_circuits.circuits.faithfulness import ndf
 from privacy_circuits.circuits.selection import mask_of, select
-from privacy_circuits.circuits.variants import Variant
+from privacy_circuits.circuits.variants import FIT_STEPS, Variant
 from privacy_circuits.queries import strategies
 from privacy_circuits.queries.corruptions import METRIC, SCORED_BY, Corruptions, sort_corruptions
 from privacy_circuits.queries.found import FIT, SCHEMAS, TEST, VALIDATE, Found
@@ -38,7 +38,7 @@ class Explainer:
     network: Network
     sizes: Sequence[int]
     seed: int = 0
-    fit_steps: int = strategies.FIT_STEPS
+    fit_steps: int = FIT_STEPS
     candidates: int = 0  # the N of best-of-N; with 0, the paper's strategies are not run
     steps: int = 20  # of their `eap-ig`
     task_scores: np.ndarray | None = None

@@ -12,7 +12,7 @@ FITTED, BEST, WORST, ANOTHER = "fitted", "best-of-n", "worst", "another-query"
 _BASELINES = ("single", "averaged", "task", "noise", "random")
 STRATEGIES = (FITTED, BEST, "interpolated", "tiered", ANOTHER, *_BASELINES, WORST)
 HOLDS = 0.8  # the NDF from which a circuit is called an explanation
-SIZES, FIT_STEPS = ("0.5%", "1%", "2%"), 60  # the defaults of the fit
+SIZES = ("0.5%", "1%", "2%")  # that a fit chooses from, by default
 _NOISE = 0.5  # the standard deviation of the factor on each score
 
 

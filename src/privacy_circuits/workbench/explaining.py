@@ -12,6 +12,7 @@ from privacy_circuits.attribution.precision import precise_enough
 from privacy_circuits.circuit import Circuit
 from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.selection import Size, edge_counts, unit_count
+from privacy_circuits.circuits.variants import FIT_STEPS
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.pair_files import PairsLike, read_pairs
 from privacy_circuits.queries import account
@@ -20,7 +21,7 @@ from privacy_circuits.queries.explainer import Explainer
 from privacy_circuits.queries.features import Features
 from privacy_circuits.queries.found import Found
 from privacy_circuits.queries.saes import load_saes
-from privacy_circuits.queries.strategies import BEST, FIT_STEPS, FITTED
+from privacy_circuits.queries.strategies import BEST, FITTED
 
 
 @dataclass(frozen=True)
