@@ -29,7 +29,7 @@ STEADY = {
     "candidates",
     "score",
 }
-MACHINE = digest(torch.cpu.get_capabilities().get("cpu_name"), os.cpu_count())
+MACHINE = digest(sorted(map(str, torch.cpu.get_capabilities().items())), os.cpu_count())
 
 
 def summary(table):
