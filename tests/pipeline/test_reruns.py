@@ -62,7 +62,7 @@ CHANGES = {
     "model": (add_model, RATING | {"model", "margins", "patch_lora"}, "model=tiny"),
     "wording": (
         editing("resources/wordings/smoke.yaml", "Rate the", "Judge the"),
-        RATING,
+        RATING - {"ablate"},
         "^score .*task=cont",  # contrasts do not depend on the model's judgments
     ),
     "norm": (
