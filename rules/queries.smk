@@ -12,7 +12,7 @@ rule pick_queries:
     conda:
         "../envs/workflow.yaml"
     params:
-        stage=Stage("pick_queries", version=2),
+        stage=Stage("pick_queries", version=3),
         source=lambda w: plan.query_source(w.queries),
         pick=lambda w: plan.queries[w.queries].pick,
         wanted=lambda w: plan.queries[w.queries].with_spares,
@@ -44,7 +44,7 @@ rule explain:
     resources:
         **needs.of("explain"),
     params:
-        stage=Stage("explain", version=2),
+        stage=Stage("explain", version=3),
         from_file=lambda w: bool(plan.queries[w.queries].pairs),
         tasks=lambda w: plan.baseline_tasks(w.queries),
         sizes=lambda w: plan.queries[w.queries].all_sizes,

@@ -1,6 +1,6 @@
 # The default study's two circuits in a larger model, from fewer pairs and steps.
 study: circuits-360m
-models: [HuggingFaceTB/SmolLM2-360M-Instruct]
+models: [{source: HuggingFaceTB/SmolLM2-360M-Instruct, dtype: bfloat16}]
 wordings: one
 circuits: [contrast-infotype, contrast-use]
 pairs: {max_discovery: 100, max_validation: 20}

@@ -2,4 +2,4 @@
 study: queries
 circuits: null
 queries:
-  - {name: most-misranked, count: 20, sizes: [0.5%, 1%], candidates: 5, steps: 5}
+  - {name: most-misranked, count: 20, sizes: [1%], candidates: 5, steps: 5}

@@ -13,7 +13,7 @@ from privacy_circuits.files.documents import Strict, find_resource, read_documen
 from privacy_circuits.flows.scenarios import parameters_of
 from privacy_circuits.flows.split import shuffled
 
-_ENOUGH_VALUES, _MOST_VALUES = 24, 40  # of one of a user's parameters
+_ENOUGH_VALUES, _MOST_VALUES = 24, 80  # of one of a user's parameters
 _GENDERS = (r"\b(she|her|hers|herself)\b", r"\b(he|him|his|himself)\b")
 
 

@@ -16,9 +16,12 @@ from privacy_circuits.queries.pick import SCHEMA
 
 METRIC = "logprob-diff"  # which for single tokens is the logit difference
 SCORED_BY = Variant("secant", METRIC)
-FEWEST_MADE, _MOST = 8, 25  # corruptions: of those that are made for a flow, and of all
+FEWEST_MADE, _MOST = 8, 45  # corruptions: of those that are made for a flow, and of all
 _REAL_GAP = 0.15  # logits; and at least half of what the query's stronger corruptions open
+_FIRST_TRIED = 12  # replacements of each of a flow's parts
 _ASIDE = 5  # one in so many is for the test, and as many for the choice of a size
+
+_GAP = pl.col("clean_metric") - pl.col("corrupted_metric")
 
 
 class Corruptions(NamedTuple):
@@ -45,19 +48,18 @@ def sort_corruptions(
     """
     query = pl.concat([pl.DataFrame(schema=SCHEMA), query], how="diagonal_relaxed")
     is_own, is_flow = pl.col("clean") == pl.first("clean"), query["part"][0] is not None
-    rows, paraphrases = _measured(network, query.filter(is_own)), query.filter(~is_own)
-    gap = pl.col("clean_metric") - pl.col("corrupted_metric")
-    usable = ~pl.col("is_test")
-    if is_flow:
-        effects = rows.group_by("part", maintain_order=True).agg(effect=gap.mean())
-        part, effect = effects.top_k(1, by=pl.col("effect").abs()).row(0)
+    rows, paraphrases, usable = query.filter(is_own), query.filter(~is_own), ~pl.col("is_test")
+    if not is_flow:
+        rows = _measured(network, rows)
+    else:
+        rows, part, effect = _strongest_part(network, rows)
         usable &= pl.col("part") == part
         if effect < 0:
             rows, paraphrases = (
                 t.with_columns(answer="foil", foil="answer") for t in (rows, paraphrases)
             )
             rows = rows.with_columns(-pl.col("clean_metric", "corrupted_metric"))
-    gaps = rows.select(pl.when(usable).then(gap)).to_series().to_numpy()
+    gaps = rows.select(pl.when(usable).then(_GAP)).to_series().to_numpy()
     is_single = np.isfinite(gaps).sum() == 1
     gaps = gaps * (1 if is_flow else np.sign(np.nanmedian(gaps)))
     least = (
@@ -82,6 +84,22 @@ def sort_corruptions(
         corrupted = pl.col("clean").str.replace(flow, changed, literal=True)
         paraphrases = paraphrases.with_columns(corrupted=corrupted)
     return Corruptions(rows.with_columns(role=pl.Series(roles, dtype=pl.String)), paraphrases)
+
+
+def _strongest_part(network: Network, changed: pl.DataFrame) -> tuple[pl.DataFrame, str, float]:
+    """Measure some changes of each part, and all of the part whose mean gap is widest.
+
+    Returns those rows, that part, and its mean gap.
+    """
+    is_first = pl.int_range(pl.len()).over("part") < _FIRST_TRIED
+    rows, left = _measured(network, changed.filter(is_first)), changed.filter(~is_first)
+    while True:
+        effects = rows.group_by("part", maintain_order=True).agg(effect=_GAP.mean())
+        part, effect = effects.top_k(1, by=pl.col("effect").abs()).row(0)
+        if part not in left["part"]:
+            return rows, part, effect
+        rows = pl.concat([rows, _measured(network, left.filter(part=part))])
+        left = left.remove(part=part)
 
 
 def _measured(network: Network, rows: pl.DataFrame) -> pl.DataFrame:
