@@ -115,6 +115,11 @@ def test_the_paper_study_runs_from_download_to_report(tmp_path):
         "circuits": [task for task in PAPER["circuits"] if task in REHEARSED],
         "pairs": PAPER["pairs"] | {"max_discovery": 2},
         "overlap": {"thresholds": [99]},
+        "ablations": [
+            PAPER["ablations"][0]
+            | {"intersection": ["use", "statement-use"], "size": "2%", "tasks": ["question-use"]}
+            | {"random_draws": 1}
+        ],
         "compute": {"batch_tokens": 128},  # in so narrow a model, attention is all the work
         "evaluation": PAPER["evaluation"] | sizes | {"exact_edges": 2},
     }
@@ -137,6 +142,7 @@ def test_the_paper_study_runs_from_download_to_report(tmp_path):
             stamp = read_provenance(folder / f"circuits/{task}/scores.parquet")
             assert stamp["precision"]["spearman"] > 0 and f"Precision of {task}" in page
         control = read_table(folder / "circuits/control-question/pairs.parquet")["clean"]
+        assert read_table(folder / "ablations/shared/runs.parquet")["ablated"].is_finite().any()
         assert len(control) and control.str.ends_with("inappropriate:").all()
 
 

@@ -88,7 +88,12 @@ def _pair(row: Row, keep: Sequence[str]) -> dict[str, object]:
 
 
 def _token_ids(cell: str, origin: str, label: str) -> list[int]:
-    text = " ".join(map(str, getattr(cell, "items", None) or [cell]))
-    if not re.fullmatch(r"[\[\s]*\d{1,9}([,\s]+\d{1,9})*[\]\s]*", text):
-        raise UserError(f"{origin}: the {label} is not a token id or a list of them. Correct it.")
-    return [*map(int, re.findall(r"\d+", text))]
+    items = getattr(cell, "items", None)
+    text = f"[{', '.join(map(str, items))}]" if items else cell.strip()
+    # Without its brackets, "5,335" could be one id or two. pandas may write "5335.0".
+    if not re.fullmatch(r"\d{1,9}(\.0)?|\[\s*\d{1,9}([,\s]+\d{1,9})*\s*\]", text):
+        raise UserError(
+            f"{origin}: the {label} is not a token id. Write one as plain digits, or several in "
+            "square brackets."
+        )
+    return [*map(int, re.findall(r"\d+", text.removesuffix(".0")))]
