@@ -113,7 +113,9 @@ def test_results_are_as_private_as_the_policy_and_an_old_verdict_is_set_aside(co
 def started(line):
     """An audit, once its first model job has begun."""
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    ignored = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # or it would inherit the tests' nohup
     process = subprocess.Popen([*MAIN, *line.split()], **pipes, text=True, start_new_session=True)
+    signal.signal(signal.SIGHUP, ignored)
     next(line for line in process.stdout if line.startswith("Preparing"))
     return process
 
