@@ -5,4 +5,4 @@ models: [openai-community/gpt2]
 scenarios: null
 circuits: null
 queries:
-  - {name: ioi, pairs: ioi, count: 30, borrowed: 29, sizes: [100, 200, 500], steps: 5}
+  - {name: ioi, pairs: ioi, count: 30, borrowed: 29, sizes: [200], steps: 5}

@@ -12,7 +12,7 @@ _ROUTES = {  # by the span that a head reads and the one that it writes at
     ("(changed)", "(changed)"): "Within “{}”, its words are put together by",
     ("(changed)", "(after)"): "“{}” is copied to the tokens after it by",
     ("(after)", "(last)"): "From there it is fetched to the last token by",
-    ("(changed)", "(last)"): "It is read straight from the last token by",
+    ("(changed)", "(last)"): "The last token reads it directly through",
 }
 
 
