@@ -3,7 +3,7 @@ study: circuits-360m
 models: [{source: HuggingFaceTB/SmolLM2-360M-Instruct, dtype: bfloat16}]
 wordings: one
 circuits: [contrast-infotype, contrast-use]
-pairs: {max_discovery: 100, max_validation: 20}
+pairs: {max_discovery: 64, max_validation: 16}
 attribution: {methods: [secant-stream]}
 choice: {refinement_steps: 150, node_sizes: [], span_sizes: []}
 evaluation: {sizes: [2%], control_sizes: [], exact_edges: 0}
