@@ -9,7 +9,7 @@ import torch
 
 import privacy_circuits as pc
 from privacy_circuits.attribution.discovery import apply_chat_template
-from privacy_circuits.flows.changes import changes
+from privacy_circuits.flows.changes import changes, topped_up
 from privacy_circuits.flows.templates import Templates
 from privacy_circuits.flows.wordings import Wordings
 from privacy_circuits.queries import account
@@ -170,7 +170,7 @@ def test_a_small_policys_values_are_topped_up_with_shipped_ones():
     readers = ["a doctor", "a bank"]
     rows = [{"infotype": "a scan", "recipient": reader, "use": "help"} for reader in readers]
     flows = pc.read_scenarios(rows, template="A clinic sends {infotype} to {recipient} to {use}.")
-    found = changes(flows["text"][0], flows)
+    found = topped_up(text := flows["text"][0], changes(text, flows))
     assert {(change.parameter, change.old) for change in found} == {("recipient", "a doctor")}
     assert found[0].new == "a bank" and len({change.text for change in found}) == len(found) > 24
     assert "A clinic sends a scan to a stalker to help." in [change.text for change in found]

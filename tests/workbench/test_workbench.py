@@ -224,7 +224,9 @@ def test_the_commands(command, tiny_folder, tmp_path):
 )
 def test_a_file_of_token_ids_equals_its_text_after_a_bos_token(network, tmp_path, header, capsys):
     answer, foil = (tiny.tokenizer().encode(label)[1] for label in (" Peter", " John"))
-    (path := tmp_path / "ids.csv").write_text(f"{header}\n7,The Anna,The John,{answer}.0,[{foil}]\n")
+    (path := tmp_path / "ids.csv").write_text(
+        f"{header}\n7,The Anna,The John,{answer}.0,[{foil}]\n"
+    )
     text = [PAIRS[0] | {"clean": "<|begin|>The Anna", "corrupted": "<|begin|>The John"}]
     for pairs in path, pc.read_pairs(path):
         assert pc.attribute(network, pairs).equals(pc.attribute(network, text))

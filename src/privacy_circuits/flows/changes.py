@@ -43,12 +43,14 @@ class _Bank(RootModel[dict[str, _Parameter]]):
 
 
 def changes(text: str, scenarios: pl.DataFrame | None = None) -> list[Change]:
-    """Replace each parameter by its other values in `scenarios`, or else by the shipped ones.
+    """Replace each parameter by its other values in `scenarios`, or else by the shipped ones."""
+    found = [*_among(text, scenarios)] if scenarios is not None else []
+    return [c for c in found or _from_the_bank(text) if c.old.casefold() != c.new.casefold()]
 
-    A parameter with too few values to fit a circuit on gets the shipped ones after its own.
-    """
-    shipped = [change for change in _from_the_bank(text) if change.text != text]
-    own = [] if scenarios is None else [c for c in _among(text, scenarios) if c.text != text]
+
+def topped_up(text: str, own: list[Change]) -> list[Change]:
+    """Give the shipped values to each parameter that has too few of its own to fit a circuit on."""
+    shipped = changes(text)
     found: dict[str, Change] = {}
     for (parameter, old), group in groupby(own, lambda change: change[:2]):
         if len(values := list(group)) < _ENOUGH_VALUES:
@@ -56,7 +58,7 @@ def changes(text: str, scenarios: pl.DataFrame | None = None) -> list[Change]:
             alike = (c for c in shipped if re.fullmatch(f"(.*to )?{re.escape(old)}", c.old))
             values += [change._replace(parameter=parameter, old=old) for change in alike]
         found |= {change.text: change for change in values if change.text not in found}
-    return [c for c in found.values() or shipped if c.old.casefold() != c.new.casefold()]
+    return [change for change in found.values() if change.text != text]
 
 
 def _among(text: str, scenarios: pl.DataFrame) -> Iterator[Change]:

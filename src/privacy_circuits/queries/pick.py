@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from privacy_circuits.flows.changes import Change, changes
+from privacy_circuits.flows.changes import Change, changes, topped_up
 from privacy_circuits.flows.new_words import differing
 from privacy_circuits.flows.pair_files import OTHER, PAIR_COLUMNS
 from privacy_circuits.flows.templates import Template
@@ -40,7 +40,7 @@ def from_flows(
     ordered = ordered.sort(furthest, descending=True, maintain_order=True)
     rows = []
     for number, text in ordered.head(len(chosen) or count)["scenario", "text"].rows():
-        replaced = [change for change in changes(text, flows) if change.old]
+        replaced = topped_up(text, [change for change in changes(text, flows) if change.old])
         own = flow_query(text, replaced, question, labels, _paraphrases(text, wordings))
         place = {"query": number, "origin": f"Scenario {number}"}
         own = own[: len(replaced) + max(0, candidates - 1)] or [{"title": text}]

@@ -16,7 +16,7 @@ from privacy_circuits.editing.edited_model import unedited
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.elicitation.local import LocalAssistant
 from privacy_circuits.errors import UserError
-from privacy_circuits.flows.changes import Change, changes
+from privacy_circuits.flows.changes import Change, changes, topped_up
 from privacy_circuits.flows.new_words import differing
 from privacy_circuits.flows.scenarios import ScenariosLike, read_scenarios
 from privacy_circuits.flows.templates import Templates
@@ -116,7 +116,7 @@ def why(
     if versus:
         corruptions = [Change("flow", *differing(flow, versus)[:2], versus)]
     elif len(parts):
-        corruptions = [change for change in changed if change.parameter == parts["part"][0]]
+        corruptions = topped_up(flow, [c for c in changed if c.parameter == parts["part"][0]])
     else:
         obstacle = "no part of the flow was recognised. Give --scenarios, or a flow as --versus"
         return Reasons(flow, rating, parts, tried, obstacle=obstacle)
