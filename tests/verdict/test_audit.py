@@ -169,7 +169,7 @@ def test_why_finds_the_phrase_and_the_change_that_decide(policy, models, command
     )
     said = "\n".join(found.lines())
     assert "The smallest change that flips it is of the recipient" in said
-    assert "barely" not in said and re.search("No circuit was fitted, since only . of its 3", said)
+    assert "barely" not in said and "fitted to the effect of “an advertiser”. It holds" in said
     stubborn = pc.why(models["refuses all"], flow, **given)
     assert next(stubborn.lines()).startswith("The model's answer barely depends on this flow")
     status, output = command(f"why --model {model} books --versus location --out why.html")
