@@ -3,7 +3,8 @@
     python -m benchmarks.norms MODEL [--sample N] [--dtype bfloat16]
 
 Each flow is rated in one wording, with the scale in both orders. Agreement is Pearson's r, on all
-flows of a survey or on a random sample. The context test is on the quartets of `contexts`.
+flows of a survey or on a random sample. The context test is on the quartets of `contexts`, or on
+half as many of them as the sample has flows.
 """
 
 import polars as pl
@@ -14,6 +15,7 @@ from privacy_circuits.api.assistants import as_assistant
 from privacy_circuits.bootstrap import estimate
 from privacy_circuits.flows.bias import pearson
 from privacy_circuits.flows.crossing import crossed_quartets, interaction
+from privacy_circuits.flows.split import shuffled
 from privacy_circuits.verdict.sentences import number
 
 SURVEYS = ("confaide", "permissions", "education")
@@ -35,7 +37,8 @@ def main(model: str, sample: int | None = None, dtype: str = "float32") -> None:
             print(f"  two halves of the people: {number(estimate(pearson, *halves, seed=0))}")
 
     flows = pc.read_scenarios("contexts")
-    flows = flows[[n for q in crossed_quartets(flows, "infotype", "recipient") for n in q.flows]]
+    quartets = shuffled(crossed_quartets(flows, "infotype", "recipient"), 0)
+    flows = flows[[n for quartet in quartets[: sample and sample // 2] for n in quartet.flows]]
     quartets, rated = crossed_quartets(flows, "infotype", "recipient"), ratings(flows)
     size = interaction(quartets, rated, seed=0).size
     print(f"context, {len(quartets)} quartets: {number(size)}; ratings' SD {rated.std():.2f}")
