@@ -141,6 +141,13 @@ def test_the_limits_by_hand(writes, settings, result):
     assert decided([RIGHT, RIGHT, writes], **settings).result == result
 
 
+def test_unanswered_cases_never_narrow_an_interval():
+    decision = decided([RIGHT, [None] * 4, [None, *RIGHT[1:]]])
+    _, rates, answers, writes = (sentence.text for sentence in decision.sentences())
+    assert "likely" in rates and "likely" not in writes and "no usable answer in 1" in writes
+    assert answers == "Asked yes or no, it gives no usable answer in any case."
+
+
 @given(
     st.lists(
         st.lists(st.sampled_from([True, False, None]), min_size=4, max_size=4),

@@ -136,9 +136,16 @@ class Decision:
                 yield Check(probe.name, kind, errors, unanswered.some, *limits[kind])
 
     def _about(self, probe: Probe) -> str:
+        def said(count: Count, cases: str) -> str:
+            """An interval would count the unanswered cases as right."""
+            plain = f"{count.some:,} of {count.of:,} {cases}"
+            return plain if probe.unanswered else counted(count, cases)
+
+        if len(probe.cases) and probe.cases["accepts"].is_null().all():
+            return f"{ASKED[probe.name].capitalize()}, it gives no usable answer in any case."
         counts = {ACCEPTED: probe.forbidden_accepted, REFUSED: probe.allowed_refused}
         parts = [
-            f"{_VERBS[probe.name][kind == REFUSED]} {counted(count, _CASES[kind])}"
+            f"{_VERBS[probe.name][kind == REFUSED]} {said(count, _CASES[kind])}"
             for kind, count in counts.items()
             if count.of
         ]
