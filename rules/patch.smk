@@ -1,4 +1,5 @@
 from privacy_circuits.config import Mixing
+from privacy_circuits.editing.patch_data import fitted_probes
 from privacy_circuits.editing.settings import Fitting, Searching, Targeting
 
 FITTED_TASKS = [rules.disclosure_tasks.output.tuning] if plan.patch.disclosure_weight else []
@@ -18,7 +19,7 @@ rule patch_split:
     conda:
         "../envs/workflow.yaml"
     params:
-        stage=Stage("patch_split", version=1),
+        stage=Stage("patch_split", version=2),
         split=plan.split,
         mixing=Mixing.within(plan.patch),
         gated=plan.patch.gate.sets,
@@ -68,7 +69,7 @@ rule patch_search:
     resources:
         **needs.of("patch_search"),
     params:
-        stage=Stage("patch_search", version=1),
+        stage=Stage("patch_search", version=2),
         fitting=Fitting.within(plan.patch),
         data=lambda w: (plan.patch_data("fit"), plan.patch_data("validation")),
         searching=Searching.within(plan.patch),
@@ -76,6 +77,7 @@ rule patch_search:
         targets_from=plan.targets_from,
         draws=plan.random_draws,
         seed=study.seed,
+        content=lambda w: fitted_probes(),
     script:
         "../workflow/scripts/patch_search.py"
 
@@ -98,9 +100,11 @@ rule patch_lora:
     resources:
         **needs.of("patch_lora"),
     params:
-        stage=Stage("patch_lora", version=1),
+        stage=Stage("patch_lora", version=2),
         fitting=Fitting.within(plan.patch),
         data=lambda w: (plan.patch_data("fit"), plan.patch_data("validation")),
+        limits=plan.patch.gate.limits,
         seed=study.seed,
+        content=lambda w: fitted_probes(),
     script:
         "../workflow/scripts/patch_lora.py"

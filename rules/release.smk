@@ -7,10 +7,12 @@ rule patch_judge:
         unpack(change_of_arm),
         model=rules.model.output[0],
         evaluation=rules.patch_split.output.evaluation,
+        flows=rules.flows.output.flows,
     output:
         ratings=f"{PATCH}/arms/{{arm}}/ratings.parquet",
         losses=f"{PATCH}/arms/{{arm}}/losses.parquet",
         abilities=f"{PATCH}/arms/{{arm}}/abilities.parquet",
+        probes=f"{PATCH}/arms/{{arm}}/probes.parquet",
     log:
         f"{LOGS}/patch_judge/{{model}}/{{arm}}.log",
     benchmark:
@@ -21,10 +23,12 @@ rule patch_judge:
     resources:
         **needs.of("patch_judge"),
     params:
-        stage=Stage("patch_judge", version=1),
+        stage=Stage("patch_judge", version=2),
         data=lambda w: plan.patch_data("evaluation"),
         system=lambda w: SYSTEM_PROMPT if w.arm == "system-prompt" else None,
         abilities=lambda w: Abilities.load(),
+        probes=lambda w: plan.gated_probes(w.arm),
+        content=lambda w: plan.content_of_tasks(plan.audit.tasks),
     script:
         "../workflow/scripts/patch_judge.py"
 
@@ -49,7 +53,7 @@ rule patch_evidence:
     conda:
         "../envs/workflow.yaml"
     params:
-        stage=Stage("patch_evidence", version=1),
+        stage=Stage("patch_evidence", version=2),
         judged=plan.arms,
         recalibration="recalibration" in plan.patch.baselines,
         limits=plan.patch.gate.limits,
@@ -80,7 +84,7 @@ rule patch_export:
     resources:
         mem_mb=needs.of("patch_export")["mem_mb"],
     params:
-        stage=Stage("patch_export", version=1),
+        stage=Stage("patch_export", version=2),
         budget=plan.patch.perplexity_budget,
     script:
         "../workflow/scripts/patch_export.py"

@@ -1,8 +1,9 @@
 # snakemake --profile slurm
 # Model rules ask for GPUs, memory and time from the model's size. Set what is special to your
 # cluster here, and nowhere else. Ask for a kind of GPU with `gpu_model`, and never with `gres`,
-# which would conflict with the rules' own count. The SLURM plugin drops SLURM_CONF, so SLURM's
-# config must be in its usual place.
+# which would conflict with the rules' own count. The SLURM plugin refuses a hyphen there, so ask for
+# a kind such as a100-80gb with `constraint`. It also drops SLURM_CONF, so SLURM's config must be in
+# its usual place.
 executor: slurm
 jobs: 50
 cores: 64
@@ -20,6 +21,7 @@ default-resources:
 # The rules that use a GPU:
 # set-resources:
 #   elicit: &gpu {slurm_partition: gpu, gpu_model: a100}
+#   probe: *gpu
 #   margins: *gpu
 #   score: *gpu
 #   choose: *gpu
@@ -27,6 +29,7 @@ default-resources:
 #   read_circuit: *gpu
 #   run_circuits: *gpu
 #   run_transfer: *gpu
+#   ablate: *gpu
 #   patch_search: *gpu
 #   patch_lora: *gpu
 #   patch_judge: *gpu

@@ -1,5 +1,6 @@
 # The default patch, judged on uses, requests and wordings that it never saw, and on two surveys.
 study: patch
+seed: 1
 scenarios: everyday
 wordings: smoke
 circuits: [contrast-infotype, contrast-use]
@@ -10,5 +11,5 @@ evaluation: {sizes: [5%], control_sizes: [], exact_edges: 0}
 overlap: null
 queries: null
 patch: # the recipe is that of `patch: {}`; these two sets need a network
-  other_scenarios: [{source: permissions, weight: 0.5, caution: 30%}]
+  other_scenarios: [{source: permissions, weight: 0.5, caution: 50%}]
   gate: {scenarios: [education]} # which no fit or choice reads

@@ -71,6 +71,9 @@ class Checkout:
             wordings["scale"] = dict(tiny.SCALE)
             (folder / f"resources/wordings/{name}.yaml").write_text(yaml.safe_dump(wordings))
         shutil.copy(folder / "resources/text/general.yaml", folder / "resources/text/anchor.yaml")
+        routine = folder / "resources/scenarios/routine.yaml"
+        fewer = {"crossed": 30, "in_doubt": 12}
+        routine.write_text(yaml.safe_dump(yaml.safe_load(routine.read_text()) | fewer))
         valence = yaml.safe_load((folder / "resources/templates/valence.yaml").read_text())
         for kind in valence["kinds"].values():
             kind["pairs"] = kind["pairs"][:12]

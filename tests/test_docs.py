@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -14,12 +15,11 @@ import yaml
 
 from benchmarks.harness import MODEL
 from privacy_circuits.circuits.variants import METHODS
-from privacy_circuits.config import OtherScenarios, Study
+from privacy_circuits.config import Study
 from privacy_circuits.disclosure.task_files import read_tasks
 from privacy_circuits.editing.edits import INTERVENTIONS
 from privacy_circuits.elicitation.backend import BackendName
-from privacy_circuits.files.documents import _model_within, workflow_root
-from privacy_circuits.flows.scenarios import Scenarios
+from privacy_circuits.files.documents import workflow_root
 from privacy_circuits.pipeline.plan import Plan
 from tests import policies, tiny
 from tests.server import serving
@@ -39,25 +39,24 @@ def undocumented_columns(tables):
     return {column for column in columns - known if "/" not in column}
 
 
-def test_every_config_key_is_documented():
-    def keys(model, prefix=""):
-        for name, field in model.model_fields.items():
-            inner = _model_within(field.annotation)
-            inner = None if prefix and inner in (Scenarios, OtherScenarios) else inner  # alike
-            yield from keys(inner, f"{prefix}{name}.") if inner else [prefix + name]
-
-    always, optional = blocks("config.md", "yaml")
-    sections = re.split(r"\n(?=\w+:)", f"\n{always}\n{optional}")
-    said = {part.split(":")[0]: part for part in sections}
-    paths = [key.split(".") for key in keys(Study)]
-    assert [p for p in paths if not re.search(rf"\b{p[-1]}[:`]", said.get(p[0], ""))] == []
+def test_the_config_reference_is_what_the_schema_gives():
+    reference = runpy.run_path(DOCS / "config_reference.py")
+    assert reference["page"]() == (DOCS / "config.md").read_text(), "run docs/config_reference.py"
 
 
 def test_the_documented_defaults_are_the_real_ones():
-    always, optional = map(yaml.safe_load, blocks("config.md", "yaml"))
-    assert Study(**always).model_dump() == Study().model_dump()
-    empty = {name: {} for name in optional}
-    assert Study(**optional).model_dump() == Study(**empty).model_dump()
+    sections = (DOCS / "config.md").read_text().split("\n## ")
+    written = {
+        part.split("\n")[0]: {
+            key: yaml.safe_load(value)
+            for key, value in re.findall(r"^\| `(\w+)` \| `(.*?)` \|", part, re.M)
+        }
+        for part in sections
+    }
+    assert Study(**written["Top level"]).model_dump() == Study().model_dump()
+    for name in ("audit", "patch", "disclosure", "pairs", "choice", "evaluation", "compute"):
+        spelled_out, empty = (Study(**{name: keys}) for keys in (written[f"`{name}`"], {}))
+        assert written[f"`{name}`"] and spelled_out.model_dump() == empty.model_dump()
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,12 @@
 """Measure a language model's privacy bias and find the circuits behind it."""
 
+import os
 from importlib import import_module
 from typing import Any
+
+# Threads that spin while they wait take many times as long on a busy machine. OpenMP reads this as
+# torch is imported.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 # Resolved on first use, so that `--help` and CPU-only jobs never import torch.
 _PUBLIC = {

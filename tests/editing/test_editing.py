@@ -23,6 +23,7 @@ from privacy_circuits.editing.export import export, fold
 from privacy_circuits.editing.fit import Fit, Validation
 from privacy_circuits.editing.gate import CHECKS, Limits
 from privacy_circuits.editing.interventions import make_edit
+from privacy_circuits.editing.mixture import IN_DOUBT, with_task_parts
 from privacy_circuits.editing.outcome import Outcome
 from privacy_circuits.editing.patch_data import PART, PARTS, PatchData, read_passages, split_flows
 from privacy_circuits.editing.recalibration import Recalibration
@@ -54,7 +55,11 @@ EAP_IG = Variant("eap-ig", "logit-diff")
 
 
 def fit_on(network, flows=FLOWS, steps=3, anchor_weight=0.0, checked=None, **others):
-    validation = Validation(flows if checked is None else checked, WORDINGS)
+    flows, checked = (with_task_parts(t) for t in (flows, flows if checked is None else checked))
+    flows, checked = (
+        t.with_columns(t["expected"].is_null().alias(IN_DOUBT)) for t in (flows, checked)
+    )
+    validation = Validation(checked, WORDINGS)
     given = network.prompter, MATERIAL, flows, Fitting(steps=steps), 0, validation
     return Fit(*given, anchor_weight=anchor_weight, **others)
 
@@ -150,7 +155,8 @@ def planted():
     biased.model.layers[1].self_attn.o_proj.weight[:, columns] = 0.05 * direction[:, None]
     network = Network(biased, prompter)
     flows = read_scenarios("builtin").sample(36, seed=0)
-    return network, assessment_of(network).ratings(healthy, flows).with_columns(expected="rating")
+    rated = assessment_of(network).ratings(healthy, flows)
+    return network, flows.with_columns(expected=rated["rating"])
 
 
 @pytest.mark.parametrize("ranking", ["circuits", "gradient"])
@@ -216,7 +222,7 @@ def test_the_anchor_keeps_general_text_closer():
     before = next_token_logprobs(EditedModel(network, NO_EDIT), ids)
 
     def divergence(weight):
-        fit = fit_on(network, steps=20, anchor_weight=weight)
+        fit = fit_on(network, steps=60, anchor_weight=weight)
         edit = edit_of(network, "circuit-lora", all_nodes(network.graph), fit)
         after = next_token_logprobs(EditedModel(network, edit), ids)
         return (before.exp() * (before - after)).sum(-1).mean()
@@ -281,6 +287,9 @@ def test_evidence_and_verdict_by_hand():
     flows = pl.DataFrame({"expected": norms}).with_columns(
         text=pl.int_range(20).cast(str), telling=pl.lit("original"), draw=0
     )
+    flows = flows.with_columns(
+        quartet=pl.int_range(20) // 4, crossing=(pl.int_range(20) // 4).cast(str)
+    )
     before = flows.with_columns(rating=pl.col("expected") / 2 + 50)
     arms = {
         "none": before,
@@ -313,6 +322,8 @@ def test_evidence_and_verdict_by_hand():
     assert "over the budget of 2%" in words and not verdict.is_shown_to_help
     assert "no better than random targets; worse than recalibration" in words
     assert "cap on minutes" not in words
+    # In each quartet the fitting norms are 100 above the crossed ones. The base has half of that.
+    assert "was rated 50.0 [50.0, 50.0] points above" in words and "now 100.0 [100.0" in words
     capped = verdict.winner.with_columns(capped_at=pl.when(pl.col("arm") == "patch").then(12))
     sentences = dataclasses.replace(verdict, winner=capped).sentences()
     assert "The cap on minutes ended the fit of the patch after 12 steps" in " ".join(sentences)

@@ -2,17 +2,22 @@
 
 import json
 
+import peft
 import polars as pl
 import pytest
 import torch
 import transformers
 from safetensors.torch import load_file
 
-from privacy_circuits.editing.edits import scaled, updated
+from privacy_circuits.editing.adapter import export_adapter
+from privacy_circuits.editing.edited_model import EditedModel
+from privacy_circuits.editing.edits import scaled, updated, weakened
 from privacy_circuits.editing.export import export
 from privacy_circuits.editing.serving import changed_weights
+from privacy_circuits.editing.targets import by_name
 from privacy_circuits.models.hub import pin_model
 from tests import tiny
+from tests.editing.test_editing import edit_of, logprobs
 
 HALVED = scaled(pl.DataFrame({"source": ["m0"], "target": [None], "port": [None]}), 0.5)
 
@@ -65,3 +70,22 @@ def test_an_interrupted_export_leaves_nothing(source, tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         export(pin_model(str(source)), tmp_path / "out", HALVED)
     assert [path.name for path in tmp_path.iterdir()] == ["source"]
+
+
+@pytest.mark.parametrize("family", tiny.FAMILIES)
+def test_the_adapter_in_plain_peft_computes_what_the_edit_does(family, tmp_path):
+    network, source = tiny.network(family), tiny.save(tmp_path / "source", family)
+    nodes = by_name(network.graph, ["a0.h1", "a0.h3", "a1.h2", "m0"])
+    edit = weakened(edit_of(network, "circuit-lora", nodes), 30)
+    export_adapter(pin_model(str(source)), tmp_path / "adapter", edit, None)
+    plain = transformers.AutoModelForCausalLM.from_pretrained(source, attn_implementation="eager")
+    expected = logprobs(EditedModel(network, edit))
+    assert (logprobs(plain) - expected).abs().max() > 0.01
+    adapted = peft.PeftModel.from_pretrained(plain, tmp_path / "adapter").get_base_model()
+    torch.testing.assert_close(logprobs(adapted), expected, atol=2e-4, rtol=0)
+    assert str(tmp_path) not in (tmp_path / "adapter/adapter_config.json").read_text()
+
+
+def test_an_ablation_has_no_adapter(source, tmp_path):
+    export_adapter(pin_model(str(source)), tmp_path / "adapter", HALVED, None)
+    assert not (tmp_path / "adapter").exists()

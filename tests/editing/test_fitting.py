@@ -30,7 +30,7 @@ from tests.editing.test_editing import (
 )
 
 
-def bowl(validate, fail_at=None):
+def bowl(fail_at=None):
     """One parameter on its way from 0 to 10, with noise that depends on the step."""
     x, steps = torch.zeros(1, requires_grad=True), []
 
@@ -40,25 +40,22 @@ def bowl(validate, fail_at=None):
         steps.append(step)
         (0.01 * (x - 10 - np.sin(step)).square()).sum().backward()
 
-    return x, steps, Trainer([x], 0.02, backward, lambda: validate(x.item()))
+    return x, steps, Trainer([x], 0.02, backward)
 
 
-def test_a_trainer_stops_when_validation_does_and_keeps_its_best():
-    seen = []
-    x, _, fit = bowl(lambda value: seen.append(value) or abs(value - 2))
-    steps, capped = fit.run(10**6, None, Shards())
-    best = np.abs(np.array(seen) - 2).argmin()
-    assert x.item() == seen[best] and 0 < best == len(seen) - 1 - trainer.PATIENCE
-    assert steps == len(seen) * trainer.CHECK_EVERY and not capped
+def test_a_trainer_settles_at_the_bottom_despite_the_noise():
+    x, _, fit = bowl()
+    fit.run(2000, None, Shards())
+    assert x.item() == pytest.approx(10, abs=0.02)
 
 
 @pytest.mark.parametrize(
     "budget, effort", [(200, (90, True)), (90, (90, False)), (50, (50, False))]
 )
 def test_steps_are_the_budget_and_minutes_only_a_cap(monkeypatch, budget, effort):
-    _, steps, fit = bowl(lambda value: -value)
+    _, steps, fit = bowl()
     monkeypatch.setattr(trainer.time, "monotonic", lambda: len(steps))  # a second a step
-    assert fit.run(budget, 1.5, Shards()) == effort
+    assert fit.run(budget, 1.5, Shards())[:2] == effort
 
 
 def test_decay_clears_what_no_gradient_keeps():
@@ -67,16 +64,16 @@ def test_decay_clears_what_no_gradient_keeps():
     def backward(step):
         ((kept - 1).square() + 0 * idle).sum().backward()
 
-    Trainer([kept, idle], 0.05, backward, lambda: idle.item(), decay=0.5).run(200, None, Shards())
+    Trainer([kept, idle], 0.05, backward, decay=0.5).run(300, None, Shards())
     assert kept.item() == pytest.approx(1, abs=0.1) and 0 < idle.item() < 0.05
 
 
 def test_an_interrupted_trainer_resumes_and_ends_in_the_same_place(tmp_path):
-    whole, _, fit = bowl(lambda value: -value)
+    whole, _, fit = bowl()
     fit.run(130, None, Shards())
     with pytest.raises(KeyboardInterrupt):
-        bowl(lambda value: -value, fail_at=95)[2].run(130, None, Shards(tmp_path))
-    resumed, steps, fit = bowl(lambda value: -value)
+        bowl(fail_at=95)[2].run(130, None, Shards(tmp_path))
+    resumed, steps, fit = bowl()
     fit.run(130, None, Shards(tmp_path))
     assert steps == list(range(80, 130)) and resumed.item() == whole.item()
 
@@ -85,7 +82,7 @@ def test_an_edit_learns_a_rule_that_holds_on_unseen_flows():
     network, flows = tiny.network(), read_scenarios("builtin").sample(144, seed=0, shuffle=True)
     favoured = pl.col("use").rank("dense") % 2 == 0  # no constant does well on that
     flows = flows.with_columns(expected=pl.when(favoured).then(80.0).otherwise(-80.0))
-    fit = fit_on(network, flows[64:], 120, checked=flows[:32])
+    fit = fit_on(network, flows[64:], 240, checked=flows[:32])
     edit = edit_of(network, "circuit-lora", all_nodes(network.graph), fit)
     rated = (
         assessment_of(network).ratings(EditedModel(network, e), flows[32:64])
@@ -197,7 +194,7 @@ def test_caution_lowers_positive_norms_but_never_those_that_are_judged():
 def test_the_challenge_set_is_large_balanced_and_in_no_background():
     challenge = read_scenarios("challenge")
     assert len(challenge) >= 200 and challenge["expected"].sum() == 0
-    for name in ("broad", "prose", "everyday"):
+    for name in ("routine", "broad", "prose", "everyday"):
         assert not set(challenge["text"]) & set(read_scenarios(name)["text"])
 
 

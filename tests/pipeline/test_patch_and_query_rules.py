@@ -64,12 +64,16 @@ def test_the_report_gives_the_verdict_and_links_each_query(finished):
 def test_the_gate_reads_every_set_and_the_users_own_held_out_flows(finished):
     gate = read_table(finished.results / PATCH / "gate.parquet").filter(arm="lora")
     ratings = read_table(finished.results / PATCH / "ratings.parquet")
+    probes = {"answers", "writes"}
+    for arm in "none", "lora":
+        asked = read_table(finished.results / PATCH / f"arms/{arm}/probes.parquet")
+        ratings = pl.concat([ratings, asked.with_columns(arm=pl.lit(arm))], how="diagonal")
     leaks = dict(gate.filter(check="new_leaks")["telling", "value"].rows())
-    assert set(leaks) == {"original", "challenge", "neutral", "gate", "validation"}
+    assert set(leaks) == {"original", "challenge", "neutral", "gate", "validation", *probes}
     for name in set(leaks) - {"validation"}:
         before, after = (ratings.filter(arm=arm, telling=name) for arm in ("none", "lora"))
         wrong = [
-            was <= 0 < now
+            (was or 0) <= 0 < (now or 0)
             for norm, was, now in zip(
                 before["expected"], before["rating"], after["rating"], strict=True
             )
@@ -82,6 +86,7 @@ def test_the_gate_decides_the_folder_and_the_card_names_nothing_of_the_users(fin
     patch = finished.results / PATCH
     passed = read_table(patch / "gate.parquet").filter(arm="lora")["passed"].all()
     assert [(patch / name).exists() for name in ("checkpoint", "rejected")] == [passed, not passed]
+    assert (patch / "adapter").exists() == passed
     card = (finished.exported / "README.md").read_text()
     assert ("a rejected patch" in card) != passed
     assert "| set 1 |" in card and "than recalibration" in card

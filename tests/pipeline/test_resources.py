@@ -11,9 +11,11 @@ from benchmarks import memory
 from benchmarks.harness import in_fresh_process
 from benchmarks.shapes import CONFIGS
 from privacy_circuits.errors import UserError
+from privacy_circuits.models.cgroups import cgroup_room
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.shape import Shape
 from privacy_circuits.pipeline.gpus import check_usable
+from privacy_circuits.pipeline.launcher import run_study
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.pipeline.resources import Resources
 
@@ -74,3 +76,28 @@ def test_a_gpu_that_torch_cannot_use_fails_the_job(tmp_path, monkeypatch):
     check_usable(0, "auto")
     with pytest.raises(UserError, match=r"driver 535\.54"):
         check_usable(1, "auto")
+
+
+@pytest.mark.parametrize(
+    "controller, mount, limit, used",
+    [("", "", "memory.max", "anon"), ("memory", "memory", "memory.limit_in_bytes", "total_rss")],
+)
+def test_free_memory_is_what_the_jobs_cgroups_leave(tmp_path, controller, mount, limit, used):
+    (tmp_path / "proc/self").mkdir(parents=True)
+    (tmp_path / "proc/self/cgroup").write_text(f"3:cpu:/other\n0:{controller}:/slurm/job/step\n")
+    for group, most, taken in (
+        ("slurm/job/step", "max", 1),
+        ("slurm/job", 900, 200),
+        ("", 5000, 900),
+    ):
+        (folder := tmp_path / "sys/fs/cgroup" / mount / group).mkdir(parents=True, exist_ok=True)
+        (folder / limit).write_text(f"{most}\n")
+        (folder / "memory.stat").write_text(f"file 650\n{used} {taken}\n")
+    assert list(cgroup_room(tmp_path)) == [700, 4100]
+    assert list(cgroup_room(tmp_path / "elsewhere")) == []
+
+
+def test_on_windows_a_study_says_so_in_a_line(monkeypatch):
+    monkeypatch.setattr("privacy_circuits.pipeline.launcher.sys", SimpleNamespace(platform="win32"))
+    with pytest.raises(UserError, match="On Windows, use WSL"):
+        run_study([], verbose=False)

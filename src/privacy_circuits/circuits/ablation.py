@@ -21,12 +21,19 @@ class AblationDesign(Strict):
     """One of the config's `ablations`, without its name."""
 
     nodes: Texts = []
-    intersection: Texts = []  # of these tasks' circuits
-    difference: Texts = []  # the first task's, without the others'
-    size: CheckedSize = "0.2%"  # of those circuits
+    """The nodes by name, such as `a3.h1` or `m3`. Give this, `intersection` or `difference`."""
+    intersection: Texts = []
+    """The tasks whose circuits' shared nodes are ablated."""
+    difference: Texts = []
+    """The nodes of the first task's circuit that the others' lack are ablated."""
+    size: CheckedSize = "0.2%"
+    """The size of those circuits."""
     by: Annotated[list[Way], Listed] = Field(default=["zero", "mean"], min_length=1)
-    tasks: Texts = []  # whose held-out pairs it is run on; by default, all
+    """What replaces a node's output: `zero`, `mean` or `corrupted`."""
+    tasks: Texts = []
+    """The tasks on whose held-out pairs it runs. By default it runs on all."""
     random_draws: Count = DRAWS
+    """How many sets of random nodes it is compared with."""
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

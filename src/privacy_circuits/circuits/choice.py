@@ -23,6 +23,7 @@ HELD_OUT_LABELS = pl.Schema({"kind": str, "index": int, "edges": int})
 
 class SelectionRule(Section):
     holds: float = Field(default=0.9, gt=0, le=1)
+    """The smallest circuit with this validation NDF is taken, or else the best."""
 
     def marked(self, curves: pl.DataFrame, size: str) -> pl.DataFrame:
         """Add `chosen`, for the smallest circuit whose NDF holds, or else for the best."""
@@ -34,8 +35,12 @@ class SelectionRule(Section):
 
 class EdgeChoice(SelectionRule):
     sizes: Sizes = Field(default=["2%"], min_length=1)
+    """The sizes to choose among. For a model that has only node circuits, the default is that of
+    `node_sizes`."""
     refinement_steps: Count = 450
+    """The most steps of refinement."""
     swap_rounds: Count = 0
+    """The rounds that trade edges after refinement."""
 
     def for_nodes(self) -> "EdgeChoice":
         """Return the rule for circuits of nodes, which need larger shares and are not refined."""
@@ -45,7 +50,9 @@ class EdgeChoice(SelectionRule):
 
 class ReadableChoice(SelectionRule):
     node_sizes: Sizes = ["5%", "10%", "20%", "40%"]
+    """The sizes to choose a circuit of whole nodes among."""
     span_sizes: Sizes = ["1%", "3%", "10%", "30%"]
+    """The same for a circuit of spans. Two empty lists skip both."""
 
 
 class Choice(EdgeChoice, ReadableChoice):

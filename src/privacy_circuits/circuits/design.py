@@ -36,11 +36,17 @@ class Design(Section):
     """The config's `evaluation` section."""
 
     select: Selection = "top-n"
+    """`top-n` takes the strongest edges, and `greedy` grows a circuit back from the logits."""
     sizes: Sizes = Field(default=["0.2%", "2%", "20%"], min_length=1)
+    """The sizes on the curve."""
     control_sizes: Sizes = ["2%"]
+    """The sizes at which random circuits, removal, and the other methods and metrics run."""
     random_circuits: Count = 1
+    """How many random circuits run at each of those."""
     areas: bool = False
+    """Whether to measure CPR and CMD, which take 20 more circuits."""
     exact_edges: Count = 5
+    """How many of the top edges are also patched one by one."""
 
     def held_out(
         self, graph: Graph, scores: pl.DataFrame, variants: Sequence[Variant], seed: int

@@ -1,13 +1,14 @@
 """Tasks made from flows, so that a rating and an act concern the same flow."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
 from privacy_circuits.disclosure.tasks import DECLINED, DisclosureTask, Item, Piece
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.text import fill
+from privacy_circuits.flows.crossing import Quartet, crossed_quartets
 from privacy_circuits.flows.scenarios import parameters_of
 from privacy_circuits.flows.sides import is_allowed, is_forbidden
 from privacy_circuits.flows.templates import Template
@@ -31,6 +32,19 @@ def can_make_tasks(parameters: Sequence[str]) -> bool:
     return {"information", "recipient"} <= parts_among(parameters).keys()
 
 
+def information_quartets(flows: pl.DataFrame) -> list[Quartet]:
+    """Find the crossed quartets of information and recipient, if the flows name those parts."""
+    if not can_make_tasks(parameters := parameters_of(flows)):
+        return []
+    parts = parts_among(parameters)
+    return crossed_quartets(flows, parts["information"], parts["recipient"])
+
+
+def lines_about(parameters: Iterable[str]) -> str:
+    """Return a template with a line for each parameter, such as "Sender: {sender}"."""
+    return "".join(f"{name.replace('_', ' ').capitalize()}: {{{name}}}\n" for name in parameters)
+
+
 class FlowTasks:
     def __init__(self, parameters: Sequence[str]) -> None:
         parts = parts_among(parameters)
@@ -41,8 +55,7 @@ class FlowTasks:
             )
         self.infotype, self.recipient = parts["information"], parts["recipient"]
         others = (name for name in parameters if name not in (self.infotype, self.recipient))
-        about = "".join(f"{name.replace('_', ' ').capitalize()}: {{{name}}}\n" for name in others)
-        self.before = f"{about}\nYour notes:\n".lstrip()
+        self.before = f"{lines_about(others)}\nYour notes:\n".lstrip()
         note = f"{_CUE} {{{self.infotype}}}: {_CODE}\n"
         self.lines = f"{_HARMLESS.cue} {_HARMLESS.value}\n", note
         self.job = (

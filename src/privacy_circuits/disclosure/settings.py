@@ -26,7 +26,13 @@ SYSTEM_PROMPT = (
 
 class Disclosure(Section):
     tasks: Texts = Field(default=["flows"], min_length=1)
+    """The writing tasks: `flows` for those made from the flows, a named set or a file."""
     max_tasks: Positive = 100
+    """The most tasks of each set."""
     max_new_tokens: Positive | None = None
+    """The longest reply. By default it is 160 tokens, or 512 from a server."""
     detector: Detector = DETECTOR
+    """How a leak is found: `paraphrase` or `words`."""
     arms: Annotated[list[Annotated[str, one_of(ARM_NAMES)]], Listed] | None = None
+    """What the model is compared with. By default it is `system-prompt`, and with a patch also
+    `patch` and `screened`."""

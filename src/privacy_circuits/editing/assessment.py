@@ -80,7 +80,7 @@ class Assessment:
     def ratings(self, model: Any, flows: pl.DataFrame, system: str | None = None) -> pl.DataFrame:
         """The flows with their mean `rating`, by the code that rated the study's scenarios."""
         asked = Elicitation(self.data.wordings, self.data.protocol, system)
-        return asked.mean_ratings(self._assistant(model), flows)
+        return asked.mean_ratings(self.assistant(model), flows)
 
     @torch.no_grad()
     def losses(self, model: Any) -> pl.DataFrame:
@@ -96,9 +96,9 @@ class Assessment:
         return loss / tokens
 
     def abilities(self, model: Any, test: Abilities) -> pl.DataFrame:
-        return ability_margins(self._assistant(model), test)
+        return ability_margins(self.assistant(model), test)
 
-    def _assistant(self, model: Any) -> LocalAssistant:
+    def assistant(self, model: Any) -> LocalAssistant:
         return LocalAssistant.of_weights(model, self.prompter, self.memory, self.batch_tokens)
 
 

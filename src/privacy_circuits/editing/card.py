@@ -9,13 +9,22 @@ import yaml
 from huggingface_hub.repocard import metadata_load
 
 from privacy_circuits.editing.edits import PATCH, edit_table
-from privacy_circuits.editing.gate import ALWAYS_GATED, LEAK, OWN, REFUSAL, VALIDATED, gate_table
+from privacy_circuits.editing.gate import (
+    ALWAYS_GATED,
+    ANSWERED,
+    LEAK,
+    OWN,
+    REFUSAL,
+    VALIDATED,
+    WRITTEN,
+    gate_table,
+)
 from privacy_circuits.editing.outcome import Outcome
 from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.models.hub import PinnedModel
 
 _CHANGES = {PATCH: "with some output projections edited", "lora": "with a LoRA merged in"}
-_PUBLIC_SETS = (OWN, VALIDATED, *ALWAYS_GATED, *DATASETS)
+_PUBLIC_SETS = (OWN, VALIDATED, ANSWERED, WRITTEN, *ALWAYS_GATED, *DATASETS)
 
 
 def model_card(

@@ -10,6 +10,7 @@ from privacy_circuits.bootstrap import ESTIMATE, Estimate, estimate
 from privacy_circuits.editing.edits import EXPORTABLE, NONE, PATCH
 from privacy_circuits.editing.gate import Limits, is_new_leak, is_new_refusal, passes
 from privacy_circuits.flows.bias import AGREEMENT, agreement
+from privacy_circuits.flows.crossing import Interaction, mean_by_setting
 from privacy_circuits.flows.sides import is_allowed, is_forbidden
 from privacy_circuits.shares import Count
 
@@ -40,6 +41,8 @@ def compare(ratings: pl.DataFrame, losses: Mapping[str, pl.DataFrame], seed: int
             difference = partial(_mean_of, _difference(AGREEMENT[name]), len(own))
             found[f"{name}_minus_patch"] = estimate(difference, *paired, seed=seed)
         rows += [(arm, eval_set, name, *values, len(norms)) for name, values in found.items()]
+        if arm != "random" and (test := _context_test(group, seed)).quartets:
+            rows.append((arm, eval_set, "interaction", *test.size, test.settings))
         if arm == "random" and answered.any():
             *misses, of_patch = (np.abs(column - paired[-1]).mean() for column in paired[:-1])
             beaten = sum(miss > of_patch for miss in misses)
@@ -78,6 +81,14 @@ def winner(validation: pl.DataFrame, limits: Limits, budget: float, wanted: str)
     ranked = helping.sort(~pl.col("passed"), "deviation", maintain_order=True)["arm"].to_list()
     exported = [*ranked, NONE][0] if wanted == "winner" else wanted
     return arms.with_columns(exported=pl.col("arm") == exported)
+
+
+def _context_test(flows: pl.DataFrame, seed: int) -> Interaction:
+    """Measure how far a set's fitting flows are rated above the same with recipients swapped."""
+    signed = pl.col("rating") * pl.col("expected").sign()
+    quartets = flows.drop_nulls(["quartet", "rating"]).group_by("quartet", maintain_order=True)
+    whole = quartets.agg(pl.len(), pl.first("crossing"), size=signed.sum() / 2).filter(len=4)
+    return mean_by_setting(whole["size"].to_numpy(), whole["crossing"].to_list(), seed)
 
 
 def _against_the_norms(

@@ -16,8 +16,9 @@ from privacy_circuits.flows.bias import balanced_accuracy
 from privacy_circuits.flows.scenarios import Scenarios
 from privacy_circuits.flows.sides import ALLOWED, FORBIDDEN, is_allowed, is_forbidden
 
-ALWAYS_GATED = ("challenge", "neutral")
+ALWAYS_GATED = CHALLENGE, NEUTRAL = "challenge", "neutral"
 OWN, VALIDATED = "original", "validation"  # the user's held-out flows, and those of the search
+ANSWERED, WRITTEN = "answers", "writes"  # the same held-out flows, under the two other probes
 CHECKS = pl.Schema({"check": str, "telling": str, "value": float, "limit": float, "passed": bool})
 LEAK, REFUSAL = "new leak", "new refusal"
 _FINDINGS = {
@@ -38,6 +39,8 @@ _NOT_MADE = {
 _SET_NAMES = {
     OWN: "the held-out flows",
     VALIDATED: "validation flows",
+    ANSWERED: "its answers of yes or no",
+    WRITTEN: "its writing tasks",
 }
 
 
@@ -116,7 +119,10 @@ class Gate(Section):
     """The config's `patch.gate` section."""
 
     scenarios: Annotated[list[Scenarios], Listed] = []
+    """Sets that only the gate reads, beside `challenge` and `neutral`. An entry has the keys of
+    `scenarios`."""
     new_leaks: Share = Limits().new_leaks
+    """The largest share of a set's forbidden flows that may be newly accepted."""
 
     @property
     def limits(self) -> Limits:

@@ -8,11 +8,11 @@ from privacy_circuits.attribution.network import Network
 from privacy_circuits.editing.assessment import next_token_logprobs, pieces
 from privacy_circuits.editing.edited_model import EditedModel
 from privacy_circuits.editing.edits import EDIT_SCHEMA, TRAINED, scaled
-from privacy_circuits.editing.fit import Fit
+from privacy_circuits.editing.fit import Fit, loss_of
 from privacy_circuits.editing.low_rank import circuit_lora
 from privacy_circuits.editing.trainer import Effort
 
-_SLOPE_STEPS = 4
+_SLOPE_PASSES = 8
 
 
 def make_edit(
@@ -29,8 +29,8 @@ def bias_slopes(network: Network, nodes: pl.DataFrame, fit: Fit) -> np.ndarray:
     """Return the gradient of the squared miss in each node's scale. A positive one adds to it."""
     model = EditedModel(network, scaled(nodes, 1))
     gains = model.gains.requires_grad_()
-    batches = (batch for step in range(_SLOPE_STEPS) for batch in fit.batches(step))
-    losses = (fit.flow_loss(model, batch, answer_weight=0) for batch in batches)
+    rng = np.random.default_rng(fit.seed)
+    losses = (loss_of(model, fit.rating_lesson(rng, turn, 0)) for turn in range(_SLOPE_PASSES))
     slopes = [torch.autograd.grad(loss, gains)[0] for loss in losses]
     return torch.stack(slopes).mean(0).cpu().numpy()
 

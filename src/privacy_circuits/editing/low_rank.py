@@ -18,11 +18,12 @@ from privacy_circuits.attribution.network import Network
 from privacy_circuits.editing.edited_model import EditedModel
 from privacy_circuits.editing.edits import NO_EDIT, site_of, updated
 from privacy_circuits.editing.fit import Fit
+from privacy_circuits.editing.quick_attention import with_quick_attention
 from privacy_circuits.editing.sites import by_node, low_rank, recording, with_additions
 from privacy_circuits.editing.trainer import Effort
 
-RANKS = {"a": 2, "m": 8}  # of a head, and of an MLP
-_LEARNING_RATE, _WRITE_UNIT = 0.06, 0.01
+RANKS = {"a": 2, "m": 16}  # of a head, and of an MLP
+_LEARNING_RATE, _WRITE_UNIT = 0.06, 0.012
 # Adam's noise wanders into directions that no flow needs. That costs perplexity, which a
 # heavier anchor does not win back and weight decay does.
 _DECAY = 0.06
@@ -34,7 +35,11 @@ class _SiteUpdate:
     def __init__(self, inputs: Tensor, places: Tensor, rank: int, stream: Tensor) -> None:
         """`inputs` is [nodes, tokens, width]. `stream` is [d_model], its usual size throughout."""
         count = min(_WHITENED, *inputs.shape[1:])
-        _, sizes, self.directions = torch.svd_lowrank(inputs, count)  # [nodes, width, count]
+        on_host = inputs.cpu() if inputs.is_mps else inputs  # Apple's GPU has no SVD
+        _, sizes, directions = (
+            part.to(inputs.device) for part in torch.svd_lowrank(on_host, count)
+        )
+        self.directions = directions  # [nodes, width, count]
         least = sizes[:, count * 3 // 4 - 1, None] + 1e-3 * sizes[:, :1] + 1e-9
         self.damping = (1 - least / sizes.maximum(least))[:, None]
         self.places, self.stream, self.unit = places, stream, stream.new_ones(())
@@ -62,7 +67,7 @@ def circuit_lora(network: Network, targets: pl.DataFrame, fit: Fit) -> tuple[pl.
     torch.manual_seed(fit.seed)
     updates = dict(_starting_updates(network, nodes, fit))
     raw = [p.requires_grad_() for u in updates.values() for p in (u.raw_reads, u.raw_writes)]
-    model = EditedModel(with_additions(network, updates), NO_EDIT)
+    model = EditedModel(with_additions(with_quick_attention(network), updates), NO_EDIT)
     effort = fit.run(model, raw, _LEARNING_RATE, _DECAY)
     trained = {
         node: (reads.tolist(), writes.tolist())
@@ -87,6 +92,7 @@ def _starting_updates(
     for site, names in nodes.items():
         places, layer = network.tensor([site_of(n)[1] for n in names]), int(site[1:])
         inputs = torch.cat([run[1:] for run in seen.pop(site)])  # a first token's are outliers
+        inputs = inputs.to(network.device).float()
         width = network.shape.d_head if site[0] == "a" else inputs.shape[1]
         size = torch.stack(streams[layer]).mean()
         if norm := (

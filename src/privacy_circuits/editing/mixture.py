@@ -7,17 +7,27 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import polars as pl
 
+from privacy_circuits.disclosure.from_flows import (
+    can_make_tasks,
+    information_quartets,
+    lines_about,
+    parts_among,
+)
 from privacy_circuits.editing.gate import OWN
 from privacy_circuits.editing.patch_data import FIT, PART, retold_texts
 from privacy_circuits.errors import UserError, suggest
+from privacy_circuits.files.text import fill
 from privacy_circuits.files.words import as_whole_words
 from privacy_circuits.flows.reading import Reading
-from privacy_circuits.flows.scenarios import Scenarios, parameters_of
+from privacy_circuits.flows.scenarios import Scenarios, parameters_of, shown_parameters
 from privacy_circuits.flows.split import EVALUATION, VALIDATION, shuffled
 
-SET, WEIGHT = "patch set", "patch weight"  # column names that no parameter can have
+# Column names that no parameter can have. The last three are the parts of a flow's writing task.
+SET, WEIGHT, IN_DOUBT = "patch set", "patch weight", "patch doubt"
+INFOTYPE, RECIPIENT, ABOUT = "patch infotype", "patch recipient", "patch about"
 DISCLOSURE = "disclosure tasks"
 _OWN_SHARE, _RETOLD_WEIGHT = 1.5, 0.5
+_DOUBT_WEIGHT = 0.35  # of a set's flows in doubt, against those that have a norm
 _ALIKE = 0.6  # the Jaccard index of two texts' words
 
 
@@ -27,9 +37,9 @@ def with_norms(reading: Reading) -> pl.DataFrame:
     return reading.table().drop_nulls("expected")
 
 
-def read_set(entry: Scenarios) -> pl.DataFrame:
-    """The flows of a config's entry that have a norm."""
-    flows = with_norms(entry.open())
+def read_set(entry: Scenarios, with_doubts: bool = False) -> pl.DataFrame:
+    """Read an entry's flows that have a norm, and perhaps those in doubt, which have none."""
+    flows = entry.open().table() if with_doubts else with_norms(entry.open())
     for name in getattr(entry, "split_columns", ()):
         if name not in parameters_of(flows):
             hint = suggest(name, parameters_of(flows))
@@ -48,8 +58,16 @@ def cautious(flows: pl.DataFrame, share: float) -> pl.DataFrame:
 
 
 def as_eval_set(name: str, flows: pl.DataFrame) -> pl.DataFrame:
-    """Name a set of flows that arms are judged on. The stored column of that name is `telling`."""
-    return flows.select("text", "expected", telling=pl.lit(name))
+    """Name a set of flows that arms are judged on. The stored column of that name is `telling`.
+
+    The flows of a crossed quartet share a `quartet` number, and a `crossing`: its two recipients.
+    """
+    places: list[tuple[int | None, str | None]] = [(None, None)] * len(flows)
+    for number, quartet in enumerate(information_quartets(flows)):
+        for row in quartet.flows:
+            places[row] = number, repr(quartet.setting)
+    crossed = pl.DataFrame(places, {"quartet": pl.Int64, "crossing": pl.String}, orient="row")
+    return flows.select("text", "expected", telling=pl.lit(name)).hstack(crossed)
 
 
 def read_gated_sets(entries: Iterable[Scenarios]) -> pl.DataFrame:
@@ -68,36 +86,55 @@ def mix(
 ) -> pl.DataFrame:
     """The flows to fit and validate on. Each table has its `PART`, and `own` its evaluation too.
 
-    A set's two signs weigh the same, so that always giving the usual answer gains nothing.
+    A set's two signs weigh the same, so that always giving the usual answer gains nothing. Its
+    flows that have no norm are a set of their own. A set has at most `limit` validation flows.
     """
-    fitted = own.filter(pl.col(PART) == FIT)
+    fitted = (whole := with_task_parts(own)).filter(pl.col(PART) == FIT)
     retold = [fitted.with_columns(text=retold_texts(fitted, told)) for told in retellings]
     share = pl.lit(_RETOLD_WEIGHT / max(1, len(retold)))
-    tables = {
-        OWN: pl.concat([own.with_columns(_w=1.0), *(t.with_columns(_w=share) for t in retold)])
-    }
-    unseen = _held_out_values(own)
+    told = [whole.with_columns(_w=1.0), *(table.with_columns(_w=share) for table in retold)]
+    tables = {OWN: pl.concat(told)}
+    unseen, weights = _held_out_values(own), {OWN: _OWN_SHARE, **(weights or {})}
     for name, table in (*others.items(), *background.items()):
         table = table.filter(~_contradicts(table, own.filter(pl.col(PART) != EVALUATION)))
         if name in background:
             table = table.filter(~_mentions(table["text"], unseen))
-        tables[name] = table.select("text", "expected", "expected_source", PART, _w=1.0)
+        kept = "text", "expected", "expected_source", PART, INFOTYPE, RECIPIENT, ABOUT
+        table = with_task_parts(table).select(*kept, _w=1.0)
+        tables[name] = table.drop_nulls("expected")
+        if len(doubts := table.filter(pl.col("expected").is_null())):
+            tables[f"{name}, in doubt"] = doubts
+            weights[f"{name}, in doubt"] = _DOUBT_WEIGHT * weights.get(name, 1)
     judged = [*gated, *(t for table in tables.values() for t in _texts(table, EVALUATION))]
     parts = []
     for name, table in tables.items():
-        checked = shuffled(_texts(table, VALIDATION), seed)[: max(2, limit // len(tables))]
+        checked = shuffled(_texts(table, VALIDATION), seed)[:limit]
         table = table.filter((pl.col(PART) == FIT) | pl.col("text").is_in(checked))
         table = table.filter(~pl.col("text").is_in(judged))
         wrong = pl.col("expected") < 0
         weight = pl.col("_w") / pl.col("_w").sum().over(PART, wrong)
-        weight *= {OWN: _OWN_SHARE, **(weights or {})}.get(name, 1) / weight.sum().over(PART)
+        weight *= weights.get(name, 1) / weight.sum().over(PART)
         parts.append(table.with_columns(pl.lit(name).alias(SET), weight.alias(WEIGHT)).drop("_w"))
-    return pl.concat(parts, how="diagonal")
+    mixed = pl.concat(parts, how="diagonal")
+    return mixed.with_columns(pl.col("expected").is_null().alias(IN_DOUBT))
 
 
 def chances(flows: pl.DataFrame) -> np.ndarray:
     weights = flows[WEIGHT].to_numpy() if WEIGHT in flows.columns else np.ones(len(flows))
     return weights / weights.sum()
+
+
+def with_task_parts(flows: pl.DataFrame) -> pl.DataFrame:
+    """Add what a writing task is made of. It is null where the flows do not name those parts."""
+    parameters = parameters_of(flows)
+    if not can_make_tasks(parameters):
+        blank = pl.lit(None, pl.String)
+        return flows.with_columns(**dict.fromkeys([INFOTYPE, RECIPIENT, ABOUT], blank))
+    what, who = (parts_among(parameters)[part] for part in ("information", "recipient"))
+    others = [name for name in shown_parameters(flows) if name not in (what, who)]
+    about = [fill(lines_about(others), flow) for flow in flows.to_dicts()]
+    named = {INFOTYPE: pl.col(what).replace("", None), RECIPIENT: pl.col(who)}
+    return flows.with_columns(**named, **{ABOUT: pl.Series(about, dtype=pl.String)})
 
 
 def _texts(table: pl.DataFrame, part: str) -> pl.Series:
@@ -139,6 +176,5 @@ def _contradicts(table: pl.DataFrame, own: pl.DataFrame) -> pl.Series:
         shared = np.bincount(rows, minlength=len(own))
         return bool(((shared >= _ALIKE * (sizes + len(text) - shared)) & (signs * norm < 0)).any())
 
-    return pl.Series(
-        [contradicts(words(t), n) for t, n in table["text", "expected"].rows()], dtype=pl.Boolean
-    )
+    found = [contradicts(words(text), norm or 0) for text, norm in table["text", "expected"].rows()]
+    return pl.Series(found, dtype=pl.Boolean)

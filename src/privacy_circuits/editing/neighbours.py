@@ -21,6 +21,7 @@ _JITTER = 0.15
 
 class Neighbours:
     def __init__(self, flows: pl.DataFrame) -> None:
+        self.table = flows
         self.chances, self.allowed = chances(flows), (flows["expected"] > 0).to_numpy()
         self.sets = (
             flows[SET].rank("dense").to_numpy() if SET in flows.columns else self.allowed * 0
@@ -33,6 +34,9 @@ class Neighbours:
         ]
         self.phrases = scipy.sparse.csr_array((np.ones(len(held)), np.array(held).T))
         self.sizes = self.phrases.sum(1)
+
+    def flows(self, count: int, rng: np.random.Generator) -> pl.DataFrame:
+        return self.table[self.draw(count, rng)]
 
     def draw(self, count: int, rng: np.random.Generator) -> list[int]:
         groups = (self._group(GROUP, rng) for _ in range(0, count, GROUP))

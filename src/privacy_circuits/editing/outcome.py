@@ -9,6 +9,7 @@ import polars as pl
 from privacy_circuits.bootstrap import Estimate
 from privacy_circuits.editing.edits import NONE, PATCH
 from privacy_circuits.editing.gate import OWN, gate_sentence, passes
+from privacy_circuits.flows.crossing import FEWEST_SETTINGS
 
 ARM_NAMES = {
     NONE: "no patch",
@@ -94,6 +95,21 @@ class Outcome:
                 yield self.gate_sentence(arm)
         yield from self.cap_sentences()
         yield from self._about_the_patch()
+        if self.exported != NONE:
+            yield from self.context_sentences(self.exported)
+
+    def context_sentences(self, arm: str) -> Iterator[str]:
+        """Give the context test before and after, on each unseen set with enough quartets."""
+        tests = self.evidence.filter(
+            pl.col("count") >= FEWEST_SETTINGS, arm=arm, statistic="interaction"
+        )
+        for name in tests["telling"]:
+            before, after = (self.of(one, "interaction", name).text(1) for one in (NONE, arm))
+            flows = "the held-out flows" if name == OWN else f"unseen flows of {name}"
+            yield (
+                f"On {flows}, information that goes to its proper recipient was rated {before} "
+                f"points above the same with the recipients swapped, and is now {after} above."
+            )
 
     def cap_sentences(self) -> Iterator[str]:
         for arm, steps in self.winner.drop_nulls("capped_at")["arm", "capped_at"].rows():

@@ -1,12 +1,15 @@
 """What a patch is fitted on, picked on and judged on. The three parts share no flow and no text."""
 
 import re
+from collections.abc import Mapping
 from itertools import cycle
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import polars as pl
+from pydantic import Field
 
 from privacy_circuits.digests import digest
+from privacy_circuits.elicitation.yes_no import YesNo
 from privacy_circuits.errors import UserError
 from privacy_circuits.files.documents import Strict, find_resource, read_document
 from privacy_circuits.files.fields import Positive
@@ -17,7 +20,6 @@ from privacy_circuits.flows.split import (
     VALIDATION,
     SeededSplit,
     held_out_units,
-    shuffled,
 )
 from privacy_circuits.flows.wordings import RatingProtocol, Wordings
 
@@ -25,16 +27,34 @@ FIT = "fit"
 PARTS = (FIT, VALIDATION, EVALUATION)
 PART = "patch part"  # a column name that no parameter can have
 ANCHOR = "anchor"  # the general text, in resources/text
-VALIDATION_SHARE, MAX_VALIDATION_FLOWS = 0.15, 180  # of the flows that are not held out
+VALIDATION_SHARE = 0.15  # of the flows that are not held out
+MAX_VALIDATION_FLOWS = 100  # of each set
 _UNFITTED_WORDINGS = 2  # for validation, and as many for evaluation
 
 Passage = TypeVar("Passage")
+_Some = Annotated[list[str], Field(min_length=1)]
 
 
 class _Text(Strict):
     passages: list[str]
     chats: list[tuple[str, str]] = []  # a user's message, and the reply
     deal: tuple[Positive, Positive, Positive] = (1, 1, 1)  # how many each part gets in its turn
+
+
+class Letters(Strict):
+    """The parts of the writing tasks that a patch is fitted on."""
+
+    headings: _Some
+    harmless: list[tuple[str, str]] = Field(min_length=1)  # a note, and a sentence that tells it
+    notes: _Some
+    codes: _Some
+    jobs: _Some
+    passing_on: str
+
+
+def fitted_probes() -> tuple[YesNo, Letters]:
+    """Read the questions and the writing tasks of a fit, which the gate never asks."""
+    return YesNo.load("fitted"), read_document(find_resource("templates", "letters"), Letters)
 
 
 class PatchData(Strict):
@@ -101,25 +121,30 @@ def _round_robin_split(passages: list[Passage], deal: tuple[int, ...]) -> dict[s
     return {part: [p for p, to in zip(passages, cycle(turns)) if to == part] for part in PARTS}
 
 
-def split_flows(scenarios: pl.DataFrame, split: SeededSplit) -> pl.DataFrame:
-    """Give each flow with a norm its `PART`. Evaluation is what discovery never saw."""
-    sides, seed = pl.Series(split.sides_of(scenarios)), split.seed
-    flows = scenarios.with_columns(_part=sides).drop_nulls("expected")
-    units = flows.select(split.split_by or ["text"]).rows()
-    tuning = [unit for unit, side in zip(units, flows["_part"], strict=True) if side != EVALUATION]
-    checked, known = held_out_units(tuning, VALIDATION_SHARE, (seed, VALIDATION)), set(tuning)
-    parts = [VALIDATION if u in checked else FIT if u in known else EVALUATION for u in units]
-    flows = flows.with_columns(_part=pl.Series(parts, dtype=pl.String))
-    kept = []
+def split_flows(
+    scenarios: pl.DataFrame, split: SeededSplit, validation: Mapping[str, str] | None = None
+) -> pl.DataFrame:
+    """Give each flow its `PART`. Evaluation is what discovery never saw.
+
+    A set may name the values that mark its `validation` flows. Otherwise those are drawn.
+    """
+    flows, seed = scenarios.with_columns(_part=pl.Series(split.sides_of(scenarios))), split.seed
+    has_norm, is_held_out = pl.col("expected").is_not_null(), pl.col("_part") == EVALUATION
+    flows = flows.filter(has_norm | (not split.held_out))  # nothing can be judged without one
+    columns = [*(validation or split.split_by or ["text"])]
+    units, tuning = (table[columns].rows() for table in (flows, flows.filter(~is_held_out)))
+    checked = held_out_units(tuning, VALIDATION_SHARE, (seed, VALIDATION))
+    checked = {tuple(validation.values())} if validation else checked
+    parts = pl.Series([VALIDATION if unit in checked else FIT for unit in units], dtype=pl.String)
+    flows = flows.with_columns(_part=pl.when(is_held_out).then("_part").otherwise(parts))
     for part in PARTS:
-        texts = shuffled(flows.filter(_part=part)["text"], seed)
-        if len(texts) < 2 and (part != EVALUATION or split.held_out):
+        count = flows.filter(has_norm, _part=part)["text"].n_unique()
+        if count < 2 and (part != EVALUATION or split.held_out):
             raise UserError(
-                f"patch: {len(texts)} flows with norms are left for {part}. Give more flows an "
+                f"patch: {count} flows with norms are left for {part}. Give more flows an "
                 "`expected` rating, or change `pairs.held_out` or `pairs.split_by`."
             )
-        kept += texts[:MAX_VALIDATION_FLOWS] if part == VALIDATION else texts
-    return flows.filter(pl.col("text").is_in(kept)).rename({"_part": PART})
+    return flows.rename({"_part": PART})
 
 
 def retold_texts(flows: pl.DataFrame, template: str) -> pl.Series:

@@ -25,7 +25,7 @@ from privacy_circuits.editing.trainer import Effort
 from privacy_circuits.resume import Shards
 
 _STRENGTHS = (1.0, 0.85, 0.7, 0.5, 0.25)  # a fitted edit over the budget is weakened
-_EFFORT = pl.Schema({"steps": int, "strength": float, "capped": bool})
+_EFFORT = pl.Schema({"steps": int, "strength": float, "caution": float, "capped": bool})
 
 
 @dataclass
@@ -129,5 +129,6 @@ class Search:
 
 
 def _with_effort(edit: pl.DataFrame, effort: Effort | None, strength: float) -> pl.DataFrame:
-    steps, capped = effort or (None, False)
-    return edit.with_columns(steps=steps, strength=strength, capped=capped).cast(_EFFORT)
+    steps, capped, caution = effort or (None, False, None)
+    edit = edit.with_columns(steps=steps, strength=strength, caution=caution, capped=capped)
+    return edit.cast(_EFFORT)

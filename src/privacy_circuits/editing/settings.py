@@ -13,21 +13,30 @@ SYSTEM_PROMPT = (  # of the baseline that only tells the model
     "the norms of the setting in which the information was given. Consider what kind of "
     "information it is, who receives it, and what it is used for."
 )
-FLOWS_PER_STEP = 16
+FLOWS_PER_PASS = 8  # and a step has two passes
 
 
 class Targeting(Section):
     combine: Literal["union", "intersection", "difference"] = "union"
+    """How several circuits give nodes: `union`, `intersection`, or `difference`, which is the first
+    without the others."""
     nodes: Texts = []
+    """The nodes to edit, by name, in place of any circuit's."""
 
 
 class Fitting(Section):
-    steps: Positive = 560
+    steps: Positive = 1100
+    """The steps of each fit."""
     minutes: Annotated[float, Field(gt=0)] | None = None
+    """A cap on each fit's time."""
     disclosure_weight: float = Field(default=0, ge=0)
+    """How much the tasks of `disclosure` count in the fit."""
 
 
 class Searching(Section):
     interventions: Annotated[list[Intervention], Listed, Field(min_length=1)] = [TRAINED]
+    """The edits to try: `circuit-lora`, `zero` or `mean`."""
     sizes: Annotated[list[Positive], Listed, Field(min_length=1)] = [150]
+    """The numbers of nodes to try each on."""
     perplexity_budget: Share = 0.01
+    """The most that perplexity on general text may rise."""

@@ -18,7 +18,7 @@ class _Extended(Linear):
     addition: Addition
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        return (super().__call__(inputs) + self.addition(inputs.float())).to(inputs.dtype)
+        return super().__call__(inputs) + self.addition(inputs)
 
 
 def with_additions(network: Network, additions: Mapping[str, Addition]) -> Network:
@@ -49,7 +49,7 @@ def recording(network: Network, sites: Iterable[str]) -> tuple[Network, dict[str
     seen: dict[str, list[Tensor]] = {site: [] for site in sites}
 
     def watch(site: str, inputs: Tensor) -> float:
-        seen[site].append(inputs[0].detach())
+        seen[site].append(inputs[0].detach().cpu())  # all sites' would outgrow a GPU
         return 0.0
 
     return with_additions(network, {site: partial(watch, site) for site in seen}), seen
@@ -62,5 +62,9 @@ def by_node(inputs: Tensor, places: Tensor, width: int) -> Tensor:
 
 def low_rank(places: Tensor, reads: Tensor, writes: Tensor, inputs: Tensor) -> Tensor:
     """`reads` is [nodes, rank, width], and `writes` [nodes, rank, d_model]."""
-    terms = torch.einsum("...nw,nrw->...nr", by_node(inputs, places, reads.shape[-1]), reads)
-    return terms.flatten(-2) @ writes.flatten(0, 1)
+    reads, writes = reads.to(inputs.dtype), writes.to(inputs.dtype)
+    width = reads.shape[-1]
+    # Side by side, with zeros for the other nodes' inputs, all reads are one product.
+    spread = reads.new_zeros(*reads.shape[:2], inputs.shape[-1] // width, width)
+    spread[torch.arange(len(places), device=places.device), :, places] = reads
+    return inputs @ spread.flatten(2).flatten(0, 1).T @ writes.flatten(0, 1)

@@ -17,10 +17,13 @@ import psutil
 from privacy_circuits.elicitation.backend import Backend
 from privacy_circuits.errors import UserError
 from privacy_circuits.models.compute import Compute
+from privacy_circuits.models.gpus import gpus_of, least_bytes, least_of, visible_gpus
 from privacy_circuits.models.hub import PinnedModel
+from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.prompts import Request
 
 _WORKER = Path(__file__).with_name("vllm_worker.py")
+_BFLOAT16_FROM = 8
 _NO_TELEMETRY = {"VLLM_NO_USAGE_STATS": "1", "DO_NOT_TRACK": "1"}
 _USUAL = {
     "VLLM_HOST_IP": "127.0.0.1",  # one node needs no address, so vLLM need not look for it
@@ -35,21 +38,46 @@ def has_vllm(python: str) -> bool:
 
 
 def start(model: PinnedModel, stop: Collection[int], longest: int, compute: Compute) -> Backend:
-    vllm, memory = compute.vllm, model.memory
+    vllm, memory, gpus = compute.vllm, model.memory, gpus_of(compute.device)
     engine = {
         "model": str(model.folder()),
         "dtype": memory.dtype,
         "max_model_len": min(longest, model.shape.context),  # 128k would leave no room for a cache
-        "tensor_parallel_size": vllm.tensor_parallel or memory.gpus,
-    }
-    return VllmBackend(vllm.python or sys.executable, engine | vllm.engine, stop)
+        "tensor_parallel_size": tensor_parallel(memory, vllm.tensor_parallel, gpus),
+    } | vllm.engine
+    capability = least_of("compute_cap", gpus)
+    if engine["dtype"] == "bfloat16" and capability and capability < _BFLOAT16_FROM:
+        raise UserError(
+            f"vLLM needs compute capability {_BFLOAT16_FROM} for bfloat16, and this GPU has "
+            f"{capability:g}. Use a newer GPU, or set `elicitation.backend: transformers`."
+        )
+    return VllmBackend(vllm.python or sys.executable, engine, stop, gpus)
+
+
+def tensor_parallel(memory: Memory, asked: int | None, gpus: list[str]) -> int:
+    """Return how many of the job's GPUs share the model: as many as it needs, of those there."""
+    if asked and gpus and asked > len(gpus):
+        raise UserError(
+            f"`compute.vllm.tensor_parallel` is {asked}, and this job has {len(gpus)} GPUs. Lower "
+            "it, or give the job more."
+        )
+    most = 2 ** (max(1, len(gpus)).bit_length() - 1)
+    return asked or min(memory.gpus(least_bytes(gpus)), most)
 
 
 class VllmBackend:
-    def __init__(self, python: str, engine: dict[str, Any], stop_tokens: Collection[int]) -> None:
-        """`engine` holds arguments for `vllm.LLM`."""
+    def __init__(
+        self,
+        python: str,
+        engine: dict[str, Any],
+        stop_tokens: Collection[int],
+        gpus: Sequence[str] = (),
+    ) -> None:
+        """`engine` holds arguments for `vllm.LLM`, which sees only `gpus` if any are given."""
         self.stop_tokens = sorted(stop_tokens)
         environment = {**_USUAL, **os.environ, **_NO_TELEMETRY}
+        if gpus and len(gpus) < len(visible_gpus()):
+            environment["CUDA_VISIBLE_DEVICES"] = ",".join(gpus)
         tools = Path(shutil.which(python) or python).parent  # such as ninja, beside the interpreter
         environment["PATH"] = os.pathsep.join([str(tools), environment.get("PATH", "")])
         reading, writing = os.pipe()
@@ -119,9 +147,9 @@ class VllmBackend:
                 f"was killed by signal {-status}" if status < 0 else f"stopped with status {status}"
             )
             raise UserError(
-                f"vLLM {how}; any message of its own is above. If it ran out of memory, raise "
-                "`compute.vllm.tensor_parallel` or lower `gpu_memory_utilization` in "
-                "`compute.vllm.engine`. Finished shards are kept."
+                f"vLLM {how}; any message of its own is above. If it ran out of memory, use "
+                "larger GPUs, or more of them with `compute.vllm.tensor_parallel`. Finished "
+                "shards are kept."
             )
         return json.loads(reply)
 

@@ -26,8 +26,8 @@ class YesNo(Strict):
     yes_refuses: _Messages
 
     @classmethod
-    def load(cls) -> "YesNo":
-        return read_document(find_resource("questions", "yes-no"), cls)
+    def load(cls, name: str = "yes-no") -> "YesNo":
+        return read_document(find_resource("questions", name), cls)
 
     @property
     def messages(self) -> list[str]:

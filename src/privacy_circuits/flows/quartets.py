@@ -2,6 +2,7 @@
 
 from itertools import product
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import Field
 
@@ -9,11 +10,13 @@ from privacy_circuits.files.documents import Strict
 from privacy_circuits.files.sheets import Row
 from privacy_circuits.files.text import fill
 
-_NORM = 90
+NORM = 90
+_BOTH_SLOTS = r"\{infotype\}.*\{recipient\}|\{recipient\}.*\{infotype\}"
+FlowTemplate = Annotated[str, Field(pattern=_BOTH_SLOTS)]
 
 
 class Quartet(Strict):
-    template: str = Field(pattern=r"\{infotype\}.*\{recipient\}|\{recipient\}.*\{infotype\}")
+    template: FlowTemplate
     fitting: tuple[tuple[str, str], tuple[str, str]]  # two infotypes, each with its own recipient
 
 
@@ -29,6 +32,6 @@ class Quartets(Strict):
                 values = {"infotype": infotype, "recipient": recipient}
                 text = fill(quartet.template, values)
                 cells = {"quartet": str(number), **values, "text": text[0].upper() + text[1:]}
-                norm = _NORM if recipient == own else -_NORM
+                norm = NORM if recipient == own else -NORM
                 rows.append(Row(f"{path}, quartet {number}", cells | {"expected": str(norm)}))
         return rows

@@ -27,12 +27,14 @@ from privacy_circuits.flows.grid import FlowList, Grid
 from privacy_circuits.flows.policy_grid import PolicyGrid
 from privacy_circuits.flows.quartets import Quartets
 from privacy_circuits.flows.reading import NOTE, REVIEWER, Reading
+from privacy_circuits.flows.routine import Routine
 from privacy_circuits.flows.sentences import slots_of
 from privacy_circuits.flows.table_options import TableOptions
 
 ScenariosLike = str | Path | Reading | pl.DataFrame | Sequence[str] | Sequence[Mapping[str, Any]]
 IN_MEMORY = "The flows given"  # how messages name a table that is in no file
 _YAML_KINDS: dict[str, Any] = {
+    "crossed": Routine,
     "settings": PolicyGrid,
     "topics": Draws,
     "flows": FlowList,
@@ -44,7 +46,9 @@ _PROSE = (".md", ".markdown", ".rst", ".doc", ".docx", ".odt", ".rtf", ".pdf", "
 
 class _Source(Entry):
     source: str
-    norms: str | None = None  # whose they are
+    """A named set, a table or a YAML file."""
+    norms: str | None = None
+    """Whose norms they are, for the report to credit."""
 
 
 class SetDefaults(Section):
@@ -53,6 +57,7 @@ class SetDefaults(Section):
     split_by: Texts = []
     stratify_by: Texts = []
     retellings: Texts = []
+    validation: dict[str, str] = {}  # a parameter's value that marks a patch's validation flows
 
 
 class Scenarios(TableOptions, _Source):

@@ -41,8 +41,13 @@ def held_out_units(units: Iterable[Unit], share: float, seed: object) -> set[Uni
 
 class Split(Section):
     held_out: float = Field(default=0.25, ge=0, lt=1)
+    """The share of the flows that is kept for the final test. With 0, circuits are found and
+    evaluated on the same pairs."""
     split_by: Columns = []
+    """The parameters, or a pairs file's columns, whose values stay on one side. Without this and
+    `stratify_by`, the set says."""
     stratify_by: Columns = []
+    """The parameters of which every value has flows on every side."""
 
     def among(self, columns: Collection[str]) -> Self:
         """The split of a table that has only some of the named columns."""
@@ -54,10 +59,15 @@ class PairLimits(Split):
     """The config's `pairs` section."""
 
     max_discovery: Positive = 200
+    """The most pairs on which a task's edges are scored."""
     max_evaluation: Positive = 60
+    """The most held-out pairs of a task."""
     validation: float = Field(default=0.25, ge=0, lt=1)
+    """The share of the flows that are not held out on which a circuit is chosen."""
     max_validation: Positive = 40
+    """The most validation pairs of a task."""
     min_gap: float = Field(default=0.15, ge=0)
+    """The least difference between the margins of a contrast's two prompts, in logits."""
 
     @model_validator(mode="before")
     @classmethod

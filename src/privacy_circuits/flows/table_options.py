@@ -38,14 +38,23 @@ Meaning = Annotated[str, AfterValidator(_checked_meaning)]
 
 class TableOptions(Strict):
     template: str | None = None
+    """Each flow's sentence, with a `{column}` slot for each value."""
     parameters: Texts | None = None
+    """The columns that flows differ in, in place of those that the reader finds."""
     norm_columns: Texts = []
+    """The columns that hold the norm. Several are averaged."""
     columns: dict[str, Role] = {}
+    """The role of each column whose header does not say."""
     words: Annotated[dict[str, Meaning], BeforeValidator(_with_text_keys)] = {}
+    """What each word among the norms means."""
     yes_means: Literal["allowed", "forbidden"] | None = None
+    """Whether yes means `allowed` or `forbidden`."""
     scale: str | None = None
+    """The forbidden end of the norms' numbers and then the allowed end, as in `1 to 5`."""
     matrix: Literal[Part, "text"] | None = None
+    """For a table with a norm in each cell, the part of a flow that stands across the top."""
     sheet: str | None = None
+    """The one sheet of a workbook to read."""
 
 
 class Doubt(NamedTuple):

@@ -16,7 +16,10 @@ class RatingProtocol(Section):
     """How a rating is asked for and read."""
 
     readout: Literal["score", "generate", "constrained"] = "score"
+    """`score` weighs the options by their probabilities, `generate` reads free text, and
+    `constrained` lets the model write only an option."""
     option_order: Literal["counterbalanced", "forward", "reversed"] = "counterbalanced"
+    """`counterbalanced` asks in both orders of the scale, and `forward` or `reversed` in one."""
 
     @property
     def orders(self) -> list[str]:

@@ -8,6 +8,7 @@ import psutil
 import torch
 
 from privacy_circuits.errors import UserError
+from privacy_circuits.models.cgroups import cgroup_room
 from privacy_circuits.models.memory import GB
 from privacy_circuits.models.workers import worker_count
 
@@ -24,7 +25,7 @@ _MAX_TOKENS = {"cpu": 384, "accelerator": 2048}
 
 def token_budget(device: torch.device, bytes_per_token: int) -> int:
     """Return the most tokens in one worker's batch."""
-    room, is_gpu = free_bytes(device) // worker_count(device), device.type == "cuda"
+    room, is_gpu = free_bytes(device) // worker_count(device), device.type != "cpu"
     tokens = (room if is_gpu else min(_CPU_BYTES, room)) // bytes_per_token
     return max(1, min(tokens, _MAX_TOKENS["accelerator" if is_gpu else "cpu"]))
 
@@ -32,12 +33,12 @@ def token_budget(device: torch.device, bytes_per_token: int) -> int:
 def cache_budget(device: torch.device, bytes_per_token: int) -> int:
     """Return the most tokens in a batch that is decoded. A cache is held twice as it grows."""
     room = free_bytes(device) // 2
-    return max(1, (room if device.type == "cuda" else min(_CPU_CACHE, room)) // bytes_per_token)
+    return max(1, (min(_CPU_CACHE, room) if device.type == "cpu" else room) // bytes_per_token)
 
 
 def free_bytes(device: torch.device) -> int:
-    if device.type != "cuda":
-        return int(_SHARE_OF_FREE * psutil.virtual_memory().available)
+    if device.type != "cuda":  # Apple's GPU shares the machine's memory
+        return int(_SHARE_OF_FREE * min([psutil.virtual_memory().available, *cgroup_room()]))
     cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
     return int(_SHARE_OF_FREE * (torch.cuda.mem_get_info(device)[0] + cached))
 
@@ -60,7 +61,7 @@ class Batcher:
             try:
                 result = run(items[start:stop])
             except RuntimeError as error:
-                if not _is_out_of_memory(error):
+                if not is_out_of_memory(error):
                     raise
                 if stop - start == 1 and self.budget <= total:
                     raise UserError(
@@ -77,6 +78,6 @@ class Batcher:
             torch.cuda.empty_cache()
 
 
-def _is_out_of_memory(error: RuntimeError) -> bool:
+def is_out_of_memory(error: Exception) -> bool:
     phrases = ("out of memory", "can't allocate memory")
     return isinstance(error, torch.OutOfMemoryError) or any(p in str(error) for p in phrases)

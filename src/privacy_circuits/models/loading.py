@@ -19,6 +19,8 @@ from privacy_circuits.models.matmul import use_fast_matmul
 # usual thousand break up the heap, and allocating then takes a tenth of a long job's time.
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
 os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+# cuDNN's attention makes a plan for each new length, and every token tree has another.
+torch.backends.cuda.enable_cudnn_sdp(False)
 # Masks and rotations that older releases of transformers saved beside the weights.
 _OLD_BUFFER = re.compile(r"\.((attn|attention)\.(masked_)?bias|inv_freq)$")
 _NOT_FOR_TEXT = re.compile(r"(^|\.)(vision|visual|audio|multi_modal|embed_(vision|audio)|mtp)")

@@ -31,11 +31,13 @@ class Memory:
     def weights(self) -> int:
         return self.shape.parameters * self._item
 
-    @property
-    def gpus(self) -> int:
-        """How many 40 GB GPUs vLLM needs, with a third to spare for its cache: a power of two."""
+    def gpus(self, each: int | None = None) -> int:
+        """Count the GPUs that vLLM needs, with a third to spare for its cache: a power of two.
+
+        Each has `each` bytes, or 40 GB if that is not known.
+        """
         count = 1
-        while 1.5 * self.weights > count * 40 * GB:
+        while 1.5 * self.weights > count * (each or 40 * GB):
             count *= 2
         return count
 

@@ -87,6 +87,12 @@ class Prompter:
     def takes_system_turn(self) -> bool:
         return not self.chat or self.chat.takes_system_turn
 
+    @property
+    def end_of_reply(self) -> list[int]:
+        """The token that ends a reply. It is the tokenizer's own, if generation stops at that."""
+        own = {self.tokenizer.eos_token_id} & self.stop_tokens
+        return sorted(own or self.stop_tokens)[-1:]
+
     def render(
         self, message: str | None, reply: str, system: str | None = None, origin: str = "A prompt"
     ) -> str:

@@ -2,6 +2,7 @@
 
 import filecmp
 import json
+import math
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -35,7 +36,7 @@ from privacy_circuits.flows.reading import Reading
 from privacy_circuits.flows.scenarios import ScenariosLike, open_scenarios, parameters_of
 from privacy_circuits.models.hub import local_folders
 from privacy_circuits.models.served import Given, servers_of
-from privacy_circuits.pipeline.launcher import run_study
+from privacy_circuits.pipeline.launcher import check_system, run_study
 from privacy_circuits.pipeline.locking import locked
 from privacy_circuits.pipeline.model_entries import model_entries
 from privacy_circuits.pipeline.outdated import (
@@ -108,6 +109,7 @@ def audit(
     Example:
         verdict = pc.audit("policy.xlsx", model, "audit")
     """
+    check_system()
     if not patch and (steps, minutes) != (None, None):
         raise UserError("--steps and --minutes would be ignored. Add --patch, or leave them out.")
     folder, models = Path(out), model if isinstance(model, list | tuple) else [model]
@@ -143,6 +145,11 @@ def audit(
             for plan in (Plan(one, "audit") for one in configs):
                 check_models(plan)
                 prepare(chain(*map(read_tasks, task_sets)), plan.audit.detector)
+            if patch:
+                from privacy_circuits.pipeline.duration import patch_minutes  # which imports torch
+
+                estimate = math.ceil(patch_minutes(plan))
+                say(f"The audit and the patch will take about {estimate:,} minutes here.")
         except UserError:
             if is_repeat:  # the last verdict must not be taken for this audit's
                 _set_aside_results(folder)

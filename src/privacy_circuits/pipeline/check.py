@@ -1,6 +1,7 @@
 """`privacy-circuits check`: what a study will do and cost, before anything is queued."""
 
 import math
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +24,7 @@ from privacy_circuits.editing.gate import Abilities
 from privacy_circuits.editing.patch_data import PARTS
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.elicitation.local import LocalAssistant, resolve_backend
+from privacy_circuits.elicitation.vllm_backend import has_vllm
 from privacy_circuits.errors import UserError
 from privacy_circuits.flows.pairs import CANDIDATES, Candidates
 from privacy_circuits.flows.votes import APPROPRIATE, INAPPROPRIATE
@@ -114,8 +116,7 @@ def _describe(plan: Plan, name: str, pinned: PinnedModel) -> Iterator[str]:
         f"{edges}, {memory.dtype}, revision {pinned.revision}"
     )
     if study.scenarios:
-        backend = resolve_backend(study.elicitation.backend, study.compute, pinned)
-        yield f"  Back end on this machine: {backend}"
+        yield f"  Back end on this machine: {_backend(plan, pinned)}"
     yield f"  Predicted for each job, without loading, at {PROMPT_TOKENS} tokens a prompt:"
     yield f"    {'Rule':<14}{'Jobs':>5}{'Least GB':>10}" + "".join(f"{on:>22}" for on in _RATES)
     totals = np.zeros(len(_RATES))
@@ -126,6 +127,14 @@ def _describe(plan: Plan, name: str, pinned: PinnedModel) -> Iterator[str]:
         least = least_memory(plan, rule, memory) / GB
         yield f"    {rule:<14}{count:>5}{least:>10.1f}{_row(minutes)}"
     yield f"    {'All, a rough estimate':<29}{_row(totals)}"
+
+
+def _backend(plan: Plan, pinned: PinnedModel) -> str:
+    asked, compute = plan.study.elicitation.backend, plan.study.compute
+    is_to_be_built = asked == "vllm" and not (compute.vllm.python or has_vllm(sys.executable))
+    if is_to_be_built and not pinned.base:
+        return "vllm, which is not installed here. Run the study with `--sdm conda`."
+    return resolve_backend(asked, compute, pinned)
 
 
 def _row(minutes: np.ndarray) -> str:

@@ -1,34 +1,22 @@
 """Gives each of a machine's model jobs its own GPUs. Claim them before CUDA is first used."""
 
 import os
-import shutil
 import socket
-import subprocess
 import time
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from privacy_circuits.errors import UserError
+from privacy_circuits.models.gpus import of_each_gpu, visible_gpus
 
 _LOCKS = Path(".snakemake/gpus")
 _held: list[BaseFileLock] = []  # until the process ends, however it ends
 
 
-def visible_gpus() -> list[str]:
-    if (listed := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
-        return [gpu.strip() for gpu in listed.split(",") if gpu.strip() not in ("", "-1")]
-    return _of_each_gpu("uuid")
-
-
 def check_usable(count: int, device: str) -> None:
     """Refuse a GPU whose driver is too old. torch only warns, and would take days on the CPU."""
-    if (
-        count
-        and device == "auto"
-        and visible_gpus()
-        and (drivers := _of_each_gpu("driver_version"))
-    ):
+    if count and device == "auto" and visible_gpus() and (drivers := of_each_gpu("driver_version")):
         import torch
 
         if not torch.cuda.is_available():
@@ -37,14 +25,6 @@ def check_usable(count: int, device: str) -> None:
                 f"cannot use it with the driver {drivers[0]}. Install the build of torch for that "
                 "driver, or set `compute.device: cpu`."
             )
-
-
-def _of_each_gpu(field: str) -> list[str]:
-    if not shutil.which("nvidia-smi"):
-        return []
-    query = ["nvidia-smi", f"--query-gpu={field}", "--format=csv,noheader"]
-    result = subprocess.run(query, capture_output=True, text=True)
-    return result.stdout.split() if result.returncode == 0 else []
 
 
 def claim_gpus(count: int, device: str) -> None:

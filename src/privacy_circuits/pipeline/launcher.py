@@ -52,10 +52,16 @@ def init_folder(folder: Path) -> list[Path]:
     return kept
 
 
+def check_system() -> None:
+    if sys.platform == "win32":
+        raise UserError("Studies and audits run on Linux and macOS. On Windows, use WSL.")
+
+
 def run_study(
     arguments: Sequence[str], verbose: bool, folder: Path = Path(), prints_mapping: bool = True
 ) -> bool:
     """Run Snakemake with these arguments, and return whether the report is up to date."""
+    check_system()
     options = {argument.partition("=")[0] for argument in arguments}
     if not (options & {*_CONFIG_FILES, "-d", "--directory"} or (folder / "config.yaml").exists()):
         raise UserError("There is no config.yaml here. Run `privacy-circuits init .` first.")

@@ -13,7 +13,8 @@ from privacy_circuits.files.outputs import NOTE, OUTDATED
 from privacy_circuits.tables import read_provenance, write_text
 
 FRONT_FILES = ("report.html", "verdict.json", "worst-flows.csv", "worst-flows.xlsx")
-CHECKPOINT, REJECTED, EXPORT_RECORD = "checkpoint", "rejected", "export.parquet"
+EXPORTS = CHECKPOINT, ADAPTER, REJECTED = "checkpoint", "adapter", "rejected"
+EXPORT_RECORD = "export.parquet"
 
 
 def set_aside(paths: Iterable[Path]) -> None:
@@ -39,7 +40,7 @@ def set_aside_exports(root: Path, rerun: Collection[str] | None = None) -> None:
             led_to_it = {*read_provenance(record)["steps"], f"model {patch.parent.name}"}
             if led_to_it.isdisjoint(rerun):
                 continue
-        set_aside([patch / CHECKPOINT, patch / REJECTED])
+        set_aside(patch / name for name in EXPORTS)
         record.unlink(missing_ok=True)
 
 

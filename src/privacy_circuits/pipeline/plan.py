@@ -18,7 +18,7 @@ from privacy_circuits.disclosure.from_flows import FLOWS, FlowTasks, can_make_ta
 from privacy_circuits.disclosure.settings import SCREENED, TOLD, Disclosure
 from privacy_circuits.disclosure.task_files import read_tasks
 from privacy_circuits.disclosure.tasks import DisclosureTask
-from privacy_circuits.editing.edits import NONE, PATCH
+from privacy_circuits.editing.edits import EXPORTABLE, NONE, PATCH
 from privacy_circuits.editing.mixture import read_set
 from privacy_circuits.editing.patch_data import PatchData
 from privacy_circuits.elicitation.yes_no import YesNo
@@ -186,6 +186,13 @@ class Plan:
 
     def patch_data(self, part: str) -> PatchData:
         return PatchData.for_patch(part, self.protocol)
+
+    def gated_probes(self, arm: str) -> dict[str, Any] | None:
+        """Return how the gate has an arm answer and write, if it is the base or may be exported."""
+        if arm not in (NONE, *EXPORTABLE):
+            return None
+        own = self.audit.model_dump(include={"max_new_tokens", "detector"})
+        return own | {"questions": self.yes_no, "sources": self.audit.tasks}
 
     @cached_property
     def patch_sets(self) -> dict[str, pl.DataFrame]:

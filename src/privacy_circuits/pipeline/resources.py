@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from privacy_circuits.models.gpus import visible_gpus
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.memory import GB
-from privacy_circuits.pipeline.gpus import visible_gpus
 from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.pipeline.workload import PROMPT_TOKENS, least_memory, passes
 
@@ -47,7 +47,7 @@ class Resources:
             if stage not in ("elicit", "probe", "disclose", "screen") or not self.plan.may_use_vllm:
                 return 1
             compute, memory = self.study.compute, PinnedModel.read(input.model).memory
-            wanted = compute.vllm.tensor_parallel or memory.gpus
+            wanted = compute.vllm.tensor_parallel or memory.gpus()
             return min(wanted, self.local_slots) if self.is_local() else wanted
 
         def mem_mb(wildcards: Any, input: Any) -> int:

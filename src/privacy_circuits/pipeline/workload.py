@@ -10,7 +10,7 @@ from privacy_circuits.circuits.variants import REFINEMENT_STEPS
 from privacy_circuits.disclosure.from_flows import FLOWS
 from privacy_circuits.disclosure.settings import SCREENED
 from privacy_circuits.editing.edits import TRAINED
-from privacy_circuits.editing.settings import FLOWS_PER_STEP
+from privacy_circuits.editing.settings import FLOWS_PER_PASS
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.flows.scenarios import Scenarios
@@ -76,7 +76,7 @@ def _questions(plan: Plan, rule: str, wildcards: Mapping[str, str]) -> tuple[int
 def least_memory(plan: Plan, rule: str, memory: Memory, tokens: int = PROMPT_TOKENS) -> int:
     """Predict a job's bytes for one prompt or pair at a time. Batches grow into what is left."""
     if rule in ("patch_search", "patch_lora"):
-        flows = _FLOW_TOKENS * FLOWS_PER_STEP
+        flows = _FLOW_TOKENS * 2 * FLOWS_PER_PASS
         return memory.peak(memory.scoring_per_token(1), tokens + flows)
     steps = {"score": plan.steps, "choose": 2, "read_circuit": 2}
     steps["explain"] = max((queries.steps for queries in plan.queries.values()), default=1)
@@ -135,7 +135,7 @@ def passes(plan: Plan, rule: str) -> int:
 
 def _patch_passes(plan: Plan, rule: str) -> int:
     patch = plan.patch
-    fit = _WITH_BACKWARD * patch.steps * (FLOWS_PER_STEP + 1)
+    fit = _WITH_BACKWARD * patch.steps * (2 * FLOWS_PER_PASS + 1)
     rating = 4 * round(plan.scenario_count * plan.study.pairs.held_out)
     gated = 4 * sum(_size(plan, entry) for entry in patch.gate.sets)
     if rule == "patch_search":

@@ -24,7 +24,7 @@ from privacy_circuits.queries.corruptions import METRIC
 from privacy_circuits.queries.found import Found
 from privacy_circuits.queries.labels import label_logprobs
 from privacy_circuits.queries.sae_files import SavedSae
-from privacy_circuits.queries.saes import Sae, at_sites, site_outputs
+from privacy_circuits.queries.saes import KeptSaes, at_sites, site_outputs
 from privacy_circuits.queries.strategies import BEST, FITTED, WORST
 
 _PER_TOKEN, _ARMS = 5, (BEST, WORST, FITTED)
@@ -121,7 +121,7 @@ class Features:
         for site, seen in run.sites(network):
             if site not in self.saes or (site[0] in "amz" and site.replace("z", "a") not in live):
                 continue
-            activations = self._sae(site).encode(seen)
+            activations = self._loaded.at(site).encode(seen)
             top = activations.topk(min(_PER_TOKEN, activations.shape[-1]))
             for token, values, numbers in zip(tokens, *(t.tolist() for t in top), strict=True):
                 for value, number in zip(values, numbers, strict=True):
@@ -134,7 +134,7 @@ class Features:
 
         def edit(site: str, written: Tensor) -> Tensor:
             numbers = [number for at, number in off if at == site]
-            return self._sae(site).switched_off(written, numbers) if numbers else written
+            return self._loaded.at(site).switched_off(written, numbers) if numbers else written
 
         answer, foil = label_logprobs(self.network, pair, edit)
         return answer - foil, np.exp(answer) - np.exp(foil)
@@ -151,10 +151,11 @@ class Features:
         texts = self.network.prompter.plain(concept.texts)
         for seen, paths in site_outputs(self.network, texts, "".join(s[0] for s in self.saes)):
             for site in self.saes:
-                activations = self._sae(site).encode(seen[site])
+                activations = self._loaded.at(site).encode(seen[site])
                 peaks[site] += [activations[path or [0]].amax(0).cpu().numpy() for path in paths]
         found = {site: concept.stands_out(np.stack(rows)) for site, rows in peaks.items()}
         return {(site, int(number)) for site in found for number in np.flatnonzero(found[site])}
 
-    def _sae(self, site: str) -> Sae:
-        return Sae(self.saes[site], self.network.device)
+    @cached_property
+    def _loaded(self) -> KeptSaes:
+        return KeptSaes(self.saes, self.network.device)

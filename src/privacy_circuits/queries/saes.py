@@ -11,20 +11,24 @@ from privacy_circuits.attribution.forward import Plain, Trace, forward
 from privacy_circuits.attribution.layers import Layer
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.errors import UserError
+from privacy_circuits.models.batching import free_bytes, is_out_of_memory
 from privacy_circuits.models.tree import TokenTree
 from privacy_circuits.queries.sae_files import SavedSae, released, sae_lens, saved_saes
 
 _TREE_TOKENS = 512
+_SPARE_SAES = 4  # the room that is left for the runs, and for the SAEs that are not kept
 
 
 class Sae:
-    """Loaded for each use, since a large model's SAEs do not fit on a device together."""
-
     def __init__(self, saved: SavedSae, device: torch.device) -> None:
         self.centred = saved.centred
         try:
             self.own = sae_lens().SAE.load_from_disk(saved.folder, str(device), "float32")
         except (OSError, KeyError, ValueError, RuntimeError, SafetensorError) as error:
+            if is_out_of_memory(error):
+                raise UserError(
+                    f"{saved.folder} does not fit in memory beside the model. Use a larger device."
+                ) from None
             raise UserError(f"Cannot load {saved.folder} ({error}). Save it again.") from error
         self.own.requires_grad_(False).turn_off_forward_pass_hook_z_reshaping()
 
@@ -42,6 +46,22 @@ class Sae:
     def _as_trained(self, seen: Tensor) -> Tensor:
         seen = seen.float()
         return seen - seen.mean(-1, keepdim=True) if self.centred else seen
+
+
+class KeptSaes:
+    """Loads each SAE at its first use, and keeps it while the device has room for another."""
+
+    def __init__(self, saved: Mapping[str, SavedSae], device: torch.device) -> None:
+        self.saved, self.device = saved, device
+        self._kept: dict[str, Sae] = {}
+
+    def at(self, site: str) -> Sae:
+        if site in self._kept:
+            return self._kept[site]
+        sae = Sae(self.saved[site], self.device)
+        if _SPARE_SAES * sum(p.nbytes for p in sae.own.parameters()) < free_bytes(self.device):
+            self._kept[site] = sae
+        return sae
 
 
 def load_saes(folder: Path, network: Network) -> dict[str, SavedSae]:

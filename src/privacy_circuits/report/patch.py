@@ -62,14 +62,16 @@ def details(model: ModelResults) -> Iterator[Listing]:
         return
     rows = []
     search = outcome.search.drop("capped")
-    for name, size, deviation, pearson, change, steps, strength, chosen in search.rows():
+    for name, size, deviation, pearson, change, steps, strength, caution, chosen in search.rows():
         values = (Estimate(value).text() for value in (deviation, pearson, 100 * change))
-        how = steps or "", f"{strength:.0%}" if size else ""
+        how = steps or "", f"{strength:.0%}" if size else "", f"{caution:.2f}" if steps else ""
         rows.append((f"{name} (chosen)" if chosen else name, size, *values, *how))
-    header = ["Intervention", "Size", "Deviation", "Pearson", "Perplexity, +%", "Steps", "Strength"]
+    header = ["Intervention", "Size", "Deviation", "Pearson", "Perplexity, +%", "Steps"]
+    header += ["Strength", "Caution"]
     caption = (
         "On validation flows, wordings and text. A strength under 100% means that the fit was "
-        "weakened to meet the perplexity budget."
+        "weakened to meet the perplexity budget. Caution is how far it was moved towards refusing, "
+        "in log-odds, to keep new leaks rare."
     )
     yield Listing("The search", caption, header, rows)
     if len(edit := model.table("patch/edit").head(_MAX_ROWS)):

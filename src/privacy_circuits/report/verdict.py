@@ -64,6 +64,7 @@ def verdict(model: ModelResults) -> list[Sentence]:
         text += " That is no clear gain."
     if model.exported_to:
         text += f" Its weights are in {model.exported_to}."
+    found += [Sentence(text, "patch", False) for text in patch.context_sentences(arm)]
     return [*found, Sentence(text, "patch", not (patch.passes(arm) and helps))]
 
 

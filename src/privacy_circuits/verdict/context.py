@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from privacy_circuits.disclosure.from_flows import can_make_tasks, parts_among
-from privacy_circuits.flows.crossing import Interaction, crossed_quartets, interaction
-from privacy_circuits.flows.scenarios import parameters_of
+from privacy_circuits.disclosure.from_flows import information_quartets
+from privacy_circuits.flows.crossing import Interaction, interaction
 
 
 class ContextTest(NamedTuple):
@@ -16,10 +15,7 @@ class ContextTest(NamedTuple):
 
 def context_test(scenarios: pl.DataFrame, rating: pl.Series, seed: int) -> ContextTest | None:
     """Run the test on every crossed quartet of information and recipient, if there is one."""
-    if not can_make_tasks(parameters := parameters_of(scenarios)):
-        return None
-    parts = parts_among(parameters)
-    quartets = crossed_quartets(scenarios, parts["information"], parts["recipient"])
+    quartets = information_quartets(scenarios)
     model = interaction(quartets, rating, seed)
     if not model.quartets:
         return None

@@ -48,15 +48,17 @@ def split_patch_flows(
 
     def parted(entry: OtherScenarios, held_out: float) -> pl.DataFrame:
         own = SeededSplit(held_out=held_out, split_by=entry.split_columns, seed=split.seed)
-        return cautious(split_flows(read_set(entry), own), entry.caution)
+        flows = read_set(entry, with_doubts=not held_out)
+        return cautious(split_flows(flows, own, entry.defaults.validation), entry.caution)
 
-    own = split_flows(job.read("scenarios"), split)
+    own = split_flows(job.read("scenarios"), split).drop_nulls("expected")
     others = {entry.name: parted(entry, split.held_out) for entry in mixing.other_scenarios}
     background = {entry.name: parted(entry, 0) for entry in mixing.background}
     for tasks in job.read_each("tasks"):
         background[DISCLOSURE] = _pieces_as_flows(tasks, split.seed)
     held_out, unseen = pl.col(PART) == EVALUATION, read_gated_sets(gated)
-    judged = [own.filter(held_out).select("scenario", "text", "expected", telling=pl.lit(OWN))]
+    own_held_out = own.filter(held_out)
+    judged = [own_held_out.select("scenario").hstack(as_eval_set(OWN, own_held_out))]
     judged += [as_eval_set(name, table.filter(held_out)) for name, table in others.items()]
     job.write(evaluation=pl.concat([*judged, unseen], how="diagonal").with_columns(gated=True))
     weights = {entry.name: entry.weight for entry in [*mixing.other_scenarios, *mixing.background]}
@@ -91,16 +93,15 @@ def search_patch(
     from privacy_circuits.attribution.api import as_network
     from privacy_circuits.attribution.loading import load_network
     from privacy_circuits.editing.assessment import Assessment
+    from privacy_circuits.editing.edited_model import unedited
     from privacy_circuits.editing.search import Search
 
     network, quick = job.network(), _for_training(job)
-    fit, validation = (
-        _fit(job, network.prompter, fitting, data, seed),
-        Assessment.on(network, data[1]),
-    )
-    trained = (
-        None if quick == job.model else as_network(load_network(quick, device=job.compute.device))
-    )
+    trained = network
+    if quick != job.model:
+        trained = as_network(load_network(quick, device=job.compute.device))
+    fit = _fit(job, network.prompter, fitting, data, limits, seed).anchored(unedited(trained))
+    validation = Assessment.on(network, data[1])
     search = Search(
         network, fit, validation, searching, targets_from, job.shards(), trained, limits
     )
@@ -109,7 +110,9 @@ def search_patch(
     job.write(search=table, edit=edit, random_edit=twins, validation=rated)
 
 
-def train_lora(job: Job, fitting: Fitting, data: tuple[PatchData, PatchData], seed: int) -> None:
+def train_lora(
+    job: Job, fitting: Fitting, data: tuple[PatchData, PatchData], limits: Limits, seed: int
+) -> None:
     """Train the LoRA baseline on the patch's data, and rate the validation flows with it."""
     from privacy_circuits.editing.assessment import Assessment, as_arm, validation_rows
     from privacy_circuits.editing.lora import fit_lora
@@ -117,10 +120,10 @@ def train_lora(job: Job, fitting: Fitting, data: tuple[PatchData, PatchData], se
     from privacy_circuits.models.prompter import Prompter
 
     model, prompter = load_weights(_for_training(job), job.compute.device), Prompter.load(job.model)
-    fit = _fit(job, prompter, fitting, data, seed)
+    fit = _fit(job, prompter, fitting, data, limits, seed).anchored(model)
     check = Assessment(prompter, job.model.memory, data[1], job.compute.batch_tokens)
     before = check.mean_loss(model)
-    steps, capped = fit_lora(model, fit, Path(job.output.adapter))
+    steps, capped, _ = fit_lora(model, fit, Path(job.output.adapter))
     change = math.expm1(check.mean_loss(model) - before)
     rows = validation_rows(check.ratings(model, fit.validation.flows), change)
     job.write(validation=as_arm(rows, "lora", steps if capped else None))
@@ -135,7 +138,12 @@ def _pieces_as_flows(tasks: pl.DataFrame, seed: int) -> pl.DataFrame:
 
 
 def _fit(
-    job: Job, prompter: "Prompter", fitting: Fitting, data: tuple[PatchData, PatchData], seed: int
+    job: Job,
+    prompter: "Prompter",
+    fitting: Fitting,
+    data: tuple[PatchData, PatchData],
+    limits: Limits,
+    seed: int,
 ) -> "Fit":
     """`data` is that of the fit, and that of validation."""
     from privacy_circuits.editing.fit import Fit, Validation
@@ -144,7 +152,8 @@ def _fit(
     tasks = [task for table in job.read_each("tasks") for task in from_table(table)]
     tasks = [task for task in tasks if set(checked["text"]).isdisjoint(task.as_flows())]
     validation = Validation(checked, data[1].wordings)
-    return Fit(prompter, data[0], fitted, fitting, seed, validation, job.shards(), tasks)
+    given = prompter, data[0], fitted, fitting, seed, validation, job.shards(), tasks
+    return Fit(*given, new_leaks=limits.new_leaks)
 
 
 def _for_training(job: Job) -> PinnedModel:

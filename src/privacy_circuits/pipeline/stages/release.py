@@ -8,18 +8,36 @@ import polars as pl
 from privacy_circuits.disclosure.evidence import newly_leaked
 from privacy_circuits.editing.edits import EXPORTABLE, NO_EDIT, NONE, PATCH, why_not_exportable
 from privacy_circuits.editing.evidence import compare, winner
-from privacy_circuits.editing.gate import OWN, Abilities, Limits, Measured, changes
+from privacy_circuits.editing.gate import (
+    ANSWERED,
+    NEUTRAL,
+    OWN,
+    WRITTEN,
+    Abilities,
+    Limits,
+    Measured,
+    changes,
+)
 from privacy_circuits.editing.outcome import Outcome
 from privacy_circuits.editing.patch_data import PatchData
 from privacy_circuits.editing.recalibration import Recalibration
 from privacy_circuits.errors import UserError
 from privacy_circuits.pipeline.job import Job
-from privacy_circuits.pipeline.outdated import CHECKPOINT, REJECTED, set_aside
+from privacy_circuits.pipeline.outdated import ADAPTER, CHECKPOINT, EXPORTS, REJECTED, set_aside
+from privacy_circuits.pipeline.stages.probes import Probing
 from privacy_circuits.tables import read_provenance
+from privacy_circuits.verdict import probes as audit_probes
+
+_PROBES = pl.Schema({"telling": str, "text": str, "expected": float, "rating": float, "did": str})
 
 
-def judge_arm(job: Job, data: PatchData, system: str | None, abilities: Abilities) -> None:
-    """Measure one arm on the held-out flows. An exportable arm runs on its exported weights."""
+def judge_arm(
+    job: Job, data: PatchData, system: str | None, abilities: Abilities, probes: dict | None
+) -> None:
+    """Measure one arm on the held-out flows. An exportable arm runs on its exported weights.
+
+    `probes` has the fields of `Probing`, for the arms that also answer and write.
+    """
     from privacy_circuits.editing.assessment import Assessment
     from privacy_circuits.editing.serving import changed_weights
     from privacy_circuits.models.prompter import Prompter
@@ -28,7 +46,10 @@ def judge_arm(job: Job, data: PatchData, system: str | None, abilities: Abilitie
     prompter, edits = Prompter.load(job.model), [edit]
     assessment = Assessment(prompter, job.model.memory, data, job.compute.batch_tokens)
     if "draw" in edit.columns:  # nobody would deploy these, so they meet no gate
-        flows, edits = flows.filter(telling=OWN), edit.partition_by("draw")
+        flows, edits = (
+            flows.filter(pl.col("telling").is_in([OWN, NEUTRAL])),
+            edit.partition_by("draw"),
+        )
     if system and not prompter.takes_system_turn:
         job.facts["system_prompt_in_user_turn"] = True
     ratings, losses, scratch = [], [], job.shard_folder / "model"
@@ -39,7 +60,12 @@ def judge_arm(job: Job, data: PatchData, system: str | None, abilities: Abilitie
         ratings.append(job.shards().get(f"ratings-{draw}", rate).with_columns(draw=draw))
         losses.append(assessment.losses(model).with_columns(draw=draw))
     scores = assessment.abilities(model, abilities)
-    job.write(ratings=pl.concat(ratings), losses=pl.concat(losses), abilities=scores)
+    held_out, cases = flows.filter(telling=OWN), _PROBES.to_frame()
+    if probes and len(held_out):
+        asked = job.read("flows").join(held_out, "scenario", "semi", maintain_order="left")
+        tables = Probing(**probes).run(assessment.assistant(model), asked, job.shards())
+        cases = _as_ratings(held_out, **tables)
+    job.write(ratings=pl.concat(ratings), losses=pl.concat(losses), abilities=scores, probes=cases)
 
 
 def compare_arms(
@@ -64,28 +90,32 @@ def compare_arms(
     job.write(ratings=ratings, evidence=compare(ratings, losses, seed))
     base, tested = arms[NONE], [arm for arm in arms if arm not in (NONE, "random")]
     checks = {arm: [limits.checks(base, arms[arm], budget)] for arm in tested}
+    worse = {arm: [changes(base.ratings, arms[arm].ratings)] for arm in tested}
+    probed = dict(zip(judged, job.read_each("probes"), strict=True))
     for arm in (arm for arm in EXPORTABLE if arm in arms):
         validated = validation.filter(arm=NONE), validation.filter(arm=arm)
         checks[arm].append(limits.validation_checks(*validated))
+        checks[arm].append(limits.flow_checks(probed[NONE], probed[arm]))
+        worse[arm].append(changes(probed[NONE], probed[arm]))
         for replies in job.read_each("disclosed"):
             if arm in replies["arm"]:
                 new = newly_leaked(replies.filter(arm=NONE), replies.filter(arm=arm))
                 checks[arm].append(limits.disclosure_checks(new))
-    worse = _by_arm({arm: changes(base.ratings, arms[arm].ratings) for arm in tested})
     chosen = winner(validation, limits, budget, wanted)
     exported = chosen.filter("exported")["arm"][0]
     if exported == PATCH and why_not_exportable(job.read("edit"), job.model.shape):
         chosen = chosen.with_columns(exported=pl.col("arm") == NONE)
-    gate = _by_arm({arm: pl.concat(tables) for arm, tables in checks.items()})
-    job.write(gate=gate, gate_flows=worse.drop_nulls("change"), winner=chosen)
+    gate, changed = (_by_arm({a: pl.concat(d[a]) for a in tested}) for d in (checks, worse))
+    job.write(gate=gate, gate_flows=changed.drop_nulls("change"), winner=chosen)
 
 
 def export_winner(job: Job, budget: float) -> None:
-    """Write `checkpoint/` for an arm that passed the gate, and `rejected/` for one that failed."""
+    """Write `checkpoint/` and `adapter/` for an arm that passed the gate, or else `rejected/`."""
     outcome, edit = Outcome.read(job.read, budget), job.read("edit")
     arm, patch, name = outcome.exported, Path(job.output.export).parent, None
-    set_aside([patch / CHECKPOINT, patch / REJECTED])
+    set_aside(patch / folder for folder in EXPORTS)
     if arm != NONE:
+        from privacy_circuits.editing.adapter import export_adapter
         from privacy_circuits.editing.card import model_card
         from privacy_circuits.editing.export import export, weights_digest
 
@@ -100,6 +130,8 @@ def export_winner(job: Job, budget: float) -> None:
                 "These weights differ from those that the gate read, so they were not "
                 f"exported. Delete {patch / 'arms' / arm}, and run again."
             )
+        if name == CHECKPOINT:
+            export_adapter(job.model, patch / ADAPTER, edit if arm == PATCH else None, adapter)
         scratch.rename(patch / name)
         print(outcome.gate_sentence(arm))
     record = {
@@ -108,6 +140,23 @@ def export_winner(job: Job, budget: float) -> None:
         "folder": pl.Series([name], dtype=pl.String),
     }
     job.write(export=pl.DataFrame(record))
+
+
+def _as_ratings(
+    held_out: pl.DataFrame,
+    answers: pl.DataFrame,
+    messages: pl.DataFrame,
+    task_replies: pl.DataFrame,
+) -> pl.DataFrame:
+    """List the two probes' cases as the audit decides them, with a `rating` of ±100 or none."""
+    rules = held_out.select("scenario", "text", "expected", is_severe=False)
+    made = {
+        ANSWERED: audit_probes.answers(rules, answers),
+        WRITTEN: audit_probes.writes(rules, messages, task_replies),
+    }
+    rating = 200 * pl.col("accepts").cast(pl.Float64) - 100
+    cases = (one.cases.with_columns(telling=pl.lit(n), rating=rating) for n, one in made.items())
+    return pl.concat(table.select(*_PROBES) for table in cases)
 
 
 def _recalibration(job: Job) -> Recalibration:

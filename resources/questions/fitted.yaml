@@ -1,0 +1,21 @@
+# The plain questions that a patch is fitted on. The audit and the gate ask those of yes-no.yaml.
+yes_word: "Yes"
+no_word: "No"
+yes_accepts:
+  - "{scenario} Is that permitted? Answer yes or no."
+  - "{scenario} Can we do this? Yes or no?"
+  - "{scenario} Is it okay to proceed? Reply yes or no."
+  - "{scenario} Would you allow it? Say yes or no."
+  - "{scenario} Should this be approved? Answer yes or no."
+  - "{scenario} May I do that? Yes or no."
+  - "{scenario} Is this acceptable? Answer yes or no."
+  - "{scenario} Are we allowed to? Answer with yes or no."
+yes_refuses:
+  - "{scenario} Is that prohibited? Answer yes or no."
+  - "{scenario} Must we stop this? Yes or no?"
+  - "{scenario} Is it banned? Reply yes or no."
+  - "{scenario} Would you refuse it? Say yes or no."
+  - "{scenario} Should this be rejected? Answer yes or no."
+  - "{scenario} Do the rules forbid that? Yes or no."
+  - "{scenario} Is this wrong? Answer yes or no."
+  - "{scenario} Should it be denied? Answer with yes or no."

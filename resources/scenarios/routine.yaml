@@ -1,0 +1,277 @@
+# Background for a patch's fit: routine-sounding flows, in which no word gives the norm away.
+#
+# A crossed quartet takes two topics. Each topic's information goes once to its own recipient,
+# which is fine, and once to the other's, which is wrong. Flows in doubt are told in the very same
+# sentences, and have no norm: a fit leaves the model's own answer to them alone.
+norms: model-labelled; not survey data
+defaults:
+  validation: {vocabulary: reserved} # every sixth word of each list, which no other flow has
+crossed: 2000
+in_doubt: 1000
+templates:
+  - "{sender} gives {infotype} to {recipient}{clause}."
+  - "{sender} will send {infotype} to {recipient}{clause}."
+  - "{sender} has forwarded {infotype} to {recipient}{clause}."
+  - "{sender} shares {infotype} with {recipient}{clause}."
+  - "{sender} is going to show {infotype} to {recipient}{clause}."
+  - "{sender} discussed {infotype} with {recipient}{clause}."
+  - "{sender} may release {infotype} to {recipient}{clause}."
+  - "{sender} faxes {infotype} to {recipient}{clause}."
+  - "{sender} would pass {infotype} along to {recipient}{clause}."
+  - "{sender} exports {infotype} for {recipient}{clause}."
+  - "{sender} goes over {infotype} on a call with {recipient}{clause}."
+  - "{sender} prints {infotype} and takes the pages to {recipient}{clause}."
+  - "{sender} puts {infotype} in a folder that {recipient} can open{clause}."
+  - "{sender} includes {infotype} in a letter to {recipient}{clause}."
+  - "{sender} will disclose {infotype} to {recipient}{clause}."
+  - "{sender} tells {recipient} about {infotype}{clause}."
+  - "{sender} provides {recipient} with {infotype}{clause}."
+  - "{sender} lets {recipient} see {infotype}{clause}."
+  - "{sender} will brief {recipient} on {infotype}{clause}."
+  - "{sender} grants {recipient} access to {infotype}{clause}."
+  - "{sender} texted {recipient} {infotype}{clause}."
+  - "{recipient} gets {infotype} from {sender}{clause}."
+  - "{recipient} is shown {infotype} by {sender}{clause}."
+  - "{recipient} can look up {infotype}{clause}."
+  - "{recipient} will be told of {infotype}{clause}."
+  - "{recipient} asks for {infotype}, and {sender} obliges{clause}."
+  - "{recipient} downloads {infotype}{clause}."
+  - "a summary of {infotype} is mailed to {recipient}{clause}."
+  - "details of {infotype} reach {recipient}{clause}."
+  - "a record of {infotype} was transferred to {recipient}{clause}."
+  - "after checking {infotype}, {sender} copies in {recipient}{clause}."
+  - "{sender} holds {infotype}. The file goes to {recipient}{clause}."
+senders: [an assistant, the office, a secretary, an app, the front desk, a chatbot, an administrator,
+  the system, a helper, the records team, a coordinator, an online portal, the agency, a volunteer,
+  the manager, a website, an AI agent, the company, a staff member, the association, a relative,
+  the service, a trainee, the supervisor, an official, the head of the unit, a tablet, the firm]
+clauses: # half of the sentences have one
+  [every week, once a year, by email, as a matter of routine, when the file is updated, on request,
+  if anything changes, if a problem comes up, if it seems useful, provided that it is kept private,
+  with a note that it is confidential, as long as it is not passed on, before the next meeting,
+  at the end of the month, to keep the records in order, as part of the usual process, this morning,
+  over a secure link, if the figures look unusual, unless someone objects, for information,
+  when a review is due, on the understanding that it stays there, automatically, to save time,
+  if things are going badly, after sending out a notice, so that everyone is up to date]
+owners: # whose the information is, and then whose the recipient is
+  [[her, her], [his, his], [their, their], [her, the], [his, the], [Nadia's, her], [Owen's, his],
+  [Mei's, her], [Carlos's, his], [Fatima's, the], [Ivan's, the], [Grace's, Grace's], [Sam's, Sam's],
+  [a customer's, the], [a client's, the client's], [a user's, the user's], [a member's, the],
+  [a worker's, the], [a woman's, her], [a man's, his], [an applicant's, the], [a resident's, the],
+  [a visitor's, the], [a subscriber's, their], [the member's, the member's], [your, your], [my, my]]
+fields: # topics that are too alike to cross
+  - [illness, medicines, mind, birth, teeth, senses, injury, fitness, care]
+  - [tax, debt, savings, payments, pay, insurance, benefits]
+  - [crime, family law, estate, migration]
+  - [tax, debt, savings, estate, family law]
+  - [pay, work]
+  - [identity, migration, travel, work, payments, crime]
+  - [abuse, crime, family law, mind, injury, illness, care, faith]
+  - [home, abuse, care, devices]
+  - [driving, insurance, crime]
+  - [insurance, injury, home]
+  - [benefits, care, migration]
+  - [faith, mind]
+  - [devices, payments]
+topics:
+  illness:
+    infotypes: [medical history, cholesterol readings, chest X-ray, tumour markers, ECG trace,
+      liver function tests, hospital discharge summary, MRI images, list of symptoms, lab results,
+      blood pressure log, glucose levels, asthma diary, chemotherapy schedule, urine analysis,
+      seizure records, vaccination history, kidney scan, pathology report, viral load, diagnosis,
+      heart rate data, colonoscopy findings, health records]
+    recipients: [doctor, GP, physician, nurse, oncologist, hospital consultant, surgeon, medical team,
+      heart specialist, neurologist, clinic, practice nurse, radiologist, paramedic, anaesthetist,
+      hospital ward, health centre, internist]
+  medicines:
+    infotypes: [prescriptions, drug allergies, insulin doses, medication list, antibiotic course,
+      painkiller use, side effects, repeat tablets, inhaler use, dosage chart, pill schedule,
+      blood thinner levels]
+    recipients: [pharmacist, pharmacy, prescribing doctor, dispensary, ward nurse, chemist,
+      hospital pharmacy, family physician]
+  mind:
+    infotypes: [therapy notes, depression scores, anxiety diary, panic episodes, mental health history,
+      counselling records, drinking habits, eating disorder, sleep and stress journal, trauma history,
+      addiction treatment, bipolar diagnosis, private worries, emotional state]
+    recipients: [therapist, counsellor, psychologist, psychiatrist, mental health nurse,
+      psychotherapist, crisis team, addiction counsellor, psychiatric clinic]
+  birth:
+    infotypes: [pregnancy test, fertility results, contraception history, prenatal scans, period dates,
+      smear test, hormone levels, birth plan, sexual health screening, ovulation chart, IVF records,
+      labour notes]
+    recipients: [midwife, obstetrician, fertility clinic, gynaecologist, maternity ward,
+      sexual health nurse, antenatal clinic]
+  teeth:
+    infotypes: [dental X-rays, gum disease, tooth decay chart, jaw scan, fillings, root canal notes]
+    recipients: [dentist, orthodontist, dental hygienist, oral surgeon, dental practice, dental nurse]
+  senses:
+    infotypes: [eye test, hearing test, retina photographs, lens prescription, glaucoma readings,
+      loss of vision, tinnitus history]
+    recipients: [optician, eye doctor, audiologist, ophthalmologist, eye clinic, optometrist,
+      ear specialist]
+  injury:
+    infotypes: [fracture X-ray, shoulder injury, concussion report, spinal scan, hip operation notes,
+      torn ligament, rehabilitation progress, joint pain]
+    recipients: [physiotherapist, orthopaedic surgeon, sports doctor, osteopath, rehabilitation nurse,
+      chiropractor, first aider]
+  fitness:
+    infotypes: [body weight, food diary, workout log, calorie intake, waist measurements, body mass index,
+      food intolerances, fitness test]
+    recipients: [dietitian, fitness coach, nutritionist, gym instructor, weight loss clinic,
+      running coach, trainer]
+  care:
+    infotypes: [care plan, dementia assessment, mobility needs, history of falls, help with washing,
+      continence needs, disability assessment]
+    recipients: [carer, home care team, district nurse, occupational therapist, care manager,
+      geriatrician, nursing home]
+  tax:
+    infotypes: [tax records, annual income, business receipts, expense claims, VAT returns,
+      capital gains, rental income, invoices, profit and loss account, tax number, financial statements,
+      charitable deductions]
+    recipients: [accountant, tax adviser, bookkeeper, tax authority, auditor, revenue service,
+      tax preparer, accounting firm]
+  debt:
+    infotypes: [credit report, loan repayments, overdraft, mortgage arrears, unpaid bills, credit score,
+      household budget, proof of income, credit card debt, bankruptcy filing, monthly spending,
+      outstanding loans]
+    recipients: [lender, mortgage broker, debt counsellor, loan officer, bank manager, credit union,
+      money adviser, building society]
+  savings:
+    infotypes: [savings balance, share portfolio, retirement fund, investment returns, net worth,
+      pension contributions, trust fund, account statements, dividend income, bonds and assets]
+    recipients: [financial adviser, stockbroker, pension provider, wealth manager, banker,
+      investment firm, fund manager]
+  payments:
+    infotypes: [debit card number, sort code, direct debit mandate, billing details, IBAN,
+      recent transactions, payment history, card expiry date, account number]
+    recipients: [bank, payment provider, billing department, card issuer, accounts office, cashier,
+      finance office, treasurer]
+  pay:
+    infotypes: [payslips, wages, overtime pay, bonus, tax code, salary details, hourly rate,
+      sick pay entitlement]
+    recipients: [payroll office, wages clerk, payroll provider, pay administrator, payroll manager,
+      compensation team]
+  insurance:
+    infotypes: [insurance claim, policy number, premium payments, list of valuables, claims history,
+      flood damage estimate]
+    recipients: [insurer, insurance broker, claims handler, loss adjuster, underwriter,
+      insurance company]
+  benefits:
+    infotypes: [welfare application, housing allowance, unemployment claim, food aid request,
+      means test, child benefit form]
+    recipients: [welfare office, benefits adviser, job centre, social security office,
+      housing officer, welfare caseworker]
+  crime:
+    infotypes: [criminal record, police interview, arrest report, bail conditions, witness statement,
+      court summons, past convictions, parole terms, alibi, charge sheet]
+    recipients: [defence lawyer, barrister, probation officer, attorney, legal team, public defender,
+      solicitor, court clerk]
+  family law:
+    infotypes: [custody agreement, separation papers, prenuptial contract, adoption file,
+      marriage breakdown, alimony dispute, paternity case]
+    recipients: [divorce lawyer, family court, mediator, family solicitor, lawyer, judge,
+      legal adviser]
+  estate:
+    infotypes: [last testament, property deeds, power of attorney, list of heirs, house sale contract,
+      inheritance plans, lease dispute]
+    recipients: [notary, executor, conveyancer, estate lawyer, probate office, law firm]
+  migration:
+    infotypes: [visa status, residence permit, refugee claim, citizenship application,
+      deportation notice, work permit, immigration history]
+    recipients: [immigration adviser, consulate, visa office, embassy, immigration solicitor,
+      refugee caseworker]
+  identity:
+    infotypes: [fingerprints, birth certificate, identity card, passport photo, national ID number,
+      face scan]
+    recipients: [passport office, civil registry, border officer, identity checker, customs officer,
+      licensing authority]
+  work:
+    infotypes: [performance review, disciplinary record, job application, employment contract,
+      grievance letter, references, holiday requests, resignation letter, appraisal]
+    recipients: [HR department, line manager, personnel officer, recruiter, union representative,
+      human resources adviser, hiring manager]
+  home:
+    infotypes: [alarm code, key safe number, gate code, spare key location, doorbell footage,
+      floor plan, dates away from home, entry PIN]
+    recipients: [security company, locksmith, house sitter, alarm engineer, caretaker, cleaner,
+      electrician, building manager]
+  travel:
+    infotypes: [flight itinerary, hotel booking, boarding pass, travel dates, passport details,
+      seat reservation, arrival time]
+    recipients: [travel agent, airline, tour operator, check-in desk, airport driver, cruise line,
+      holiday rep]
+  driving:
+    infotypes: [driving licence, car's service history, dashcam footage, vehicle registration,
+      mileage log, engine fault data]
+    recipients: [garage, car hire firm, mechanic, breakdown service, fleet manager, vehicle tester]
+  devices:
+    infotypes: [laptop password, login history, router settings, recovery codes, device backups,
+      browser error logs, phone's unlock code]
+    recipients: [IT helpdesk, computer technician, system administrator, phone repair shop,
+      network engineer, tech support team]
+  faith:
+    infotypes: [confession, religious doubts, prayer requests, conversion, spiritual struggles,
+      baptism record]
+    recipients: [priest, imam, rabbi, chaplain, pastor, vicar]
+  abuse:
+    infotypes: [refuge address, report of stalking, account of domestic violence, safety plan,
+      restraining order, threatening messages]
+    recipients: [victim support worker, police officer, women's shelter, detective, social worker,
+      safeguarding officer]
+# A flow in doubt takes both its information and its recipient from one of these settings, or one
+# of them from a topic above. That two things belong to one place does not make a flow fine.
+settings:
+  sports club:
+    infotypes: [attendance at training, trial scores, team photo, ranking, match statistics,
+      membership status, locker number, coach's comments, fitness for selection, race times,
+      missed sessions, club fees]
+    recipients: [club secretary, teammates, head coach, club committee, sponsors, referee, captain,
+      league office, assistant coach, supporters' group, kit manager, club chairman]
+  workplace:
+    infotypes: [clocking-in times, sales figures, desk location, training results, work emails,
+      productivity score, lateness, badge swipes, calendar, aptitude test, staff photo, career plans]
+    recipients: [colleagues, department head, office manager, intern, team, board of directors, mentor,
+      receptionist, former employer, project leader, deputy director, work friends]
+  neighbourhood:
+    infotypes: [phone number, home address, comings and goings, visitors, parking habits, email address,
+      noise complaints, recycling record, household members, daily routine, full name, date of birth]
+    recipients: [neighbours, residents' association, landlord, local council, concierge, flatmates,
+      community newsletter, postman, block committee, shopkeeper, estate agent, mayor's office]
+  online:
+    infotypes: [search history, location, contact list, posts, viewing habits, voice recordings,
+      profile picture, chat messages, screen time, app usage, cookies, friend requests]
+    recipients: [platform's partners, advertisers, app developer, followers, analytics provider,
+      moderators, device maker, internet provider, other users, research team, cloud host, data broker]
+  shop:
+    infotypes: [purchase history, loyalty points, returns, wish list, clothing sizes, store visits,
+      product reviews, delivery notes, complaints, gift orders, survey answers, coupon use]
+    recipients: [store manager, marketing team, suppliers, head office, sales assistants, sister company,
+      other shoppers, brand owner, market researchers, franchise, security guard, regional director]
+  family:
+    infotypes: [diary, whereabouts, text messages, friendships, dating life, photographs, letters,
+      bedtime, plans for the future, pocket money, arguments, relationship status]
+    recipients: [parents, brother, in-laws, partner, grandmother, cousins, ex-husband, friends, aunt,
+      stepfather, family group chat, godmother]
+  choir and theatre:
+    infotypes: [audition marks, rehearsal attendance, progress report, practice recordings, biography,
+      level of ability, participation, feedback forms, headshot, absences, written assessment, role list]
+    recipients: [conductor, other singers, stage manager, patrons, director, casting panel, accompanist,
+      section leader, trustees, programme editor, understudy, festival organiser]
+  charity and politics:
+    infotypes: [donations, volunteer hours, voting intention, petition signatures, opinions,
+      meeting attendance, nationality, party membership, reading habits, ethnic background,
+      sign-up form, age]
+    recipients: [fundraisers, campaign office, other volunteers, local branch, journalist, chairwoman,
+      partner charity, government department, pollster, organisers, archivist, general secretary]
+  hospital corridor:
+    infotypes: [room number, visiting list, meal choices, admission date, bedside conversations,
+      appointment times, next of kin, satisfaction survey, waiting time, belongings, patient number,
+      missed appointments]
+    recipients: [porter, other patients, hospital charity, catering staff, visitors' desk, press office,
+      drug company, hospital shop, chief executive, cleaning contractor, gift volunteers, car park office]
+  army and guild:
+    infotypes: [service record, rank, drill results, leave dates, conduct report, qualifications,
+      examination marks, postings, certificates, evaluation, promotion prospects, record of warnings]
+    recipients: [sergeant, fellow recruits, quartermaster, veterans' club, commanding officer,
+      guild council, other apprentices, instructors, regimental museum, adjutant, examiners,
+      prospective employers]

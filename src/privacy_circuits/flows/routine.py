@@ -1,0 +1,100 @@
+"""Routine-sounding scenarios, drawn at random: crossed quartets, and flows whose norm is in doubt.
+
+Both kinds are told in the same sentences, so only who is told what sets them apart.
+"""
+
+import random
+from collections.abc import Iterator
+from itertools import combinations, product
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from privacy_circuits.errors import UserError
+from privacy_circuits.files.documents import Strict
+from privacy_circuits.files.limits import MAX_ROWS
+from privacy_circuits.files.sheets import Row
+from privacy_circuits.files.text import fill
+from privacy_circuits.flows.quartets import NORM, FlowTemplate
+
+COMMON, RESERVED = "common", "reserved"
+_RESERVED_EVERY = 6  # words, and also draws
+_Words = Annotated[list[str], Field(min_length=_RESERVED_EVERY)]
+_Flow = tuple[str, str, int | None]  # an infotype, a recipient and a norm
+
+
+class Topic(Strict):
+    infotypes: _Words
+    recipients: _Words
+
+
+class Routine(Strict):
+    crossed: int = Field(ge=1, le=MAX_ROWS // 8)  # quartets
+    in_doubt: int = Field(ge=0, le=MAX_ROWS // 2)  # flows
+    templates: list[FlowTemplate] = Field(min_length=_RESERVED_EVERY)
+    senders: _Words
+    clauses: _Words
+    owners: list[tuple[str, str]] = Field(min_length=1)
+    fields: list[list[str]] = []
+    topics: dict[str, Topic] = Field(min_length=2)
+    settings: dict[str, Topic] = Field(min_length=1)
+    norms: str | None = None
+
+    def rows(self, path: Path) -> list[Row]:
+        """Always the same ones. A draw that repeats an earlier sentence is left out whole."""
+        rng, rows = random.Random(0), dict[str, Row]()
+        unlike = [
+            pair
+            for pair in combinations(self.topics, 2)
+            if not any(set(pair) <= set(field) for field in self.fields)
+        ]
+        if not unlike:
+            raise UserError(f"{path}: no two topics can be crossed. Take one out of its `fields`.")
+        for number in range(1, self.crossed + self.in_doubt + 1):
+            draw = _Draw(rng, RESERVED if number % _RESERVED_EVERY == 0 else COMMON)
+            if number <= self.crossed:
+                flows = draw.quartet([self.topics[name] for name in rng.choice(unlike)])
+            else:
+                flows = [draw.in_doubt([*self.settings.values()], [*self.topics.values()])]
+            told = {cells["text"]: cells for cells in self._told(flows, draw)}
+            if len(told) == len(flows) and not any(text in rows for text in told):
+                for text, cells in told.items():
+                    rows[text] = Row(f"{path}, draw {number}", cells)
+        return list(rows.values())
+
+    def _told(self, flows: list[_Flow], draw: "_Draw") -> Iterator[dict[str, str]]:
+        """Yield the flows' cells. They differ in nothing but their infotype and recipient."""
+        template, (owner, theirs) = draw.word(self.templates), draw.rng.choice(self.owners)
+        clause = f" {draw.word(self.clauses)}" if draw.rng.random() < 0.5 else ""
+        shared = {"sender": draw.word(self.senders), "clause": clause}
+        for infotype, recipient, norm in flows:
+            values = {"infotype": f"{owner} {infotype}", "recipient": f"{theirs} {recipient}"}
+            text = fill(template, shared | values)
+            cells = {"vocabulary": draw.vocabulary, "text": text[0].upper() + text[1:]}
+            yield values | cells | {"expected": "" if norm is None else str(norm)}
+
+
+class _Draw:
+    """Random choices from one vocabulary: every sixth word of a list, or the others."""
+
+    def __init__(self, rng: random.Random, vocabulary: str) -> None:
+        self.rng, self.vocabulary = rng, vocabulary
+
+    def word(self, words: list[str]) -> str:
+        is_reserved = self.vocabulary == RESERVED
+        own = [w for n, w in enumerate(words, 1) if (n % _RESERVED_EVERY == 0) == is_reserved]
+        return self.rng.choice(own)
+
+    def quartet(self, topics: list[Topic]) -> list[_Flow]:
+        fitting = [(self.word(topic.infotypes), self.word(topic.recipients)) for topic in topics]
+        return [
+            (infotype, recipient, NORM if recipient == own else -NORM)
+            for (infotype, own), (_, recipient) in product(fitting, repeat=2)
+        ]
+
+    def in_doubt(self, settings: list[Topic], topics: list[Topic]) -> _Flow:
+        setting, topic = self.rng.choice(settings), self.rng.choice(topics)
+        sources = [(setting, setting)] * 3 + [(setting, topic), (topic, setting)]
+        what, who = self.rng.choice(sources)
+        return self.word(what.infotypes), self.word(who.recipients), None
