@@ -9,6 +9,7 @@ be: when a pair's lengths differ, a head's output changes with the positions of 
 
 from collections.abc import Callable
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -18,24 +19,43 @@ from privacy_circuits.attribution.forward import HeadInputs, forward
 from privacy_circuits.attribution.layers import Layer
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.wiring import SPARSE_BELOW
+from privacy_circuits.circuits.graph import Graph
+from privacy_circuits.models.matmul import has_bfloat16, linear
+
+_BANDS = 4
 
 
 def mask_gradient(
     network: Network, batch: Batch, mask: Tensor, loss_of: Callable[[Tensor], Tensor]
 ) -> Tensor:
     """Return a loss's gradient in `mask`, [targets, sources]. `loss_of` gets [1, T, d_model]."""
-    run, gradient = _WeightedRun(network, batch, mask), torch.zeros_like(mask)
+    run = _WeightedRun(network, batch, mask)
+    # Rounding is harmless in the last product, which no later step builds on.
+    dtype = torch.bfloat16 if has_bfloat16(mask.device) else mask.dtype
+    at_targets = mask.new_empty(len(mask), run.changes.shape[1], dtype=dtype)
     with network.fast_float32(), torch.enable_grad():
         final = forward(network, batch.frame, run)
-        at_logits = torch.autograd.grad(loss_of(final), final)[0].flatten()
-        gradient[-1] = run.changes @ at_logits
+        at_targets[-1] = at_logits = torch.autograd.grad(loss_of(final), final)[0].flatten()
         at_sources = torch.outer(mask[-1], at_logits)
         while run.tape:
             targets, sources, streams, made = run.tape.pop()
             arriving, reach = at_sources[sources].view_as(made), sources.start
-            at_targets = torch.autograd.grad(made, streams, arriving)[0][0].flatten(1)
-            gradient[targets, :reach] = at_targets @ run.changes[:reach].T
-            at_sources[:reach].addmm_(run.edges(mask[targets, :reach].T), at_targets)
+            at_targets[targets] = own = torch.autograd.grad(made, streams, arriving)[0][0].flatten(
+                1
+            )
+            at_sources[:reach].addmm_(run.edges(mask[targets, :reach].T), own)
+        return _by_edge(network.graph, at_targets, run.changes.to(dtype))
+
+
+def _by_edge(graph: Graph, at_targets: Tensor, changes: Tensor) -> Tensor:
+    """Multiply each target's gradient by each earlier source's change: [targets, sources].
+
+    It goes in a few wide bands. A product for each layer would read all the changes each time.
+    """
+    gradient = at_targets.new_zeros(graph.is_edge.shape, dtype=torch.float32)
+    for band in np.array_split(np.arange(graph.n_targets), min(_BANDS, graph.n_targets)):
+        rows, reach = slice(band[0], band[-1] + 1), graph.reach[band[-1]]
+        gradient[rows, :reach] = linear(at_targets[rows], changes[:reach])
     return gradient
 
 
@@ -67,7 +87,7 @@ class _WeightedRun(Changes):
         sources = slice(self.reach, self.reach + made.shape[1])
         by_port = self.mask[self.targets, : self.reach] @ self.fed[: self.reach]
         self.fed[sources] = by_port.view(-1, made.shape[1]).any(0)
-        self.changes[sources] = made.detach()[0].flatten(1) * self.fed[sources, None]
+        torch.mul(made.detach()[0].flatten(1), self.fed[sources, None], out=self.changes[sources])
         self.tape.append((self.targets, sources, self.streams, made))
         self.reach = sources.stop
 

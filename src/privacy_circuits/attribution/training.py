@@ -23,7 +23,7 @@ from privacy_circuits.circuits.variants import Metric
 from privacy_circuits.flows.split import held_out_units
 from privacy_circuits.resume import Shards
 
-FIRST_ROUND = 150  # steps
+FIRST_ROUND = 300  # steps
 _WORTH_ANOTHER = 0.01  # of NDF
 _PAIRS_PER_STEP = 2  # one alone leaves a CPU waiting for its weights
 # The method `refined` is given no sizes and no validation pairs, so it takes these shares.
@@ -47,8 +47,7 @@ class Refiner:
         """
         self.network, self.counts, self.seed = network, counts, seed
         self.validate = partial(mean_ndf, network, validation, counts, metric, per_case=per_case)
-        cases = np.random.default_rng(seed).permutation(np.arange(len(pairs)).reshape(-1, per_case))
-        mixed = [pairs[n] for n in cases.ravel()]
+        mixed = _long_beside_short(pairs) if per_case == 1 else pairs
         objective = partial(
             Objective, network, mixed, simplest_equal(metric, pairs), per_case=per_case
         )
@@ -92,6 +91,12 @@ class Refiner:
             self._objective(), priority, steps, shares, np.random.default_rng([self.seed, number])
         )
         return pl.DataFrame({"priority": priority.cpu().numpy()})
+
+
+def _long_beside_short(pairs: Pairs) -> Pairs:
+    """Order pairs so that every two have about as many tokens, and no worker waits for another."""
+    rising = sorted(pairs, key=lambda pair: pair.unshared_tokens(False))
+    return [pair for ends in zip(rising, rising[::-1], strict=True) for pair in ends][: len(pairs)]
 
 
 def refine(

@@ -60,6 +60,7 @@ class Fit:
     tasks: Sequence[DisclosureTask] = ()
     anchor_weight: float = 24
     new_leaks: float = 0.05  # the share that the gate allows
+    flows_per_pass: int = FLOWS_PER_PASS
 
     @cached_property
     def anchors(self) -> list[list[int]]:
@@ -125,9 +126,9 @@ class Fit:
         rng, turn = np.random.default_rng([self.seed, step]), self.turn(step)
         yield self.rating_lesson(rng, step)
         if turn == ANSWERING and (drawn := self._decided):
-            yield self.teacher.answering(drawn.flows(FLOWS_PER_PASS // 2, rng), rng)
+            yield self.teacher.answering(drawn.flows(self.flows_per_pass // 2, rng), rng)
         elif turn == WRITING and (drawn := self._writable):
-            yield self.teacher.writing(drawn.flows(FLOWS_PER_PASS // 2, rng), rng)
+            yield self.teacher.writing(drawn.flows(self.flows_per_pass // 2, rng), rng)
         elif turn != TEXT:
             yield self.rating_lesson(rng, step + 1)
 
@@ -136,7 +137,7 @@ class Fit:
     ) -> Lesson:
         """Draw flows to rate in one wording, so that they share its tokens. Orders take turns."""
         orders, wording = self.data.protocol.orders, str(rng.choice(self.data.wordings.wordings))
-        flows = self._every.flows(FLOWS_PER_PASS, rng)
+        flows = self._every.flows(self.flows_per_pass, rng)
         return self.teacher.rating(flows, wording, orders[turn % len(orders)], option_weight)
 
     def collect_activations(self, model: Any, steps: int, texts: int) -> None:
@@ -181,7 +182,9 @@ class Fit:
         for _, wording, order in zip(
             range(_SLOPE_PASSES), cycle(wordings), cycle(self.data.protocol.orders), strict=False
         ):
-            yield self.teacher.accepting(self._every.flows(FLOWS_PER_PASS, rng), wording, order)
+            yield self.teacher.accepting(
+                self._every.flows(self.flows_per_pass, rng), wording, order
+            )
 
     def _ratings(self, model: Any, flows: pl.DataFrame, wording: str, order: str) -> np.ndarray:
         requests = self.teacher.rating_requests(flows, wording, order)

@@ -14,6 +14,7 @@ SYSTEM_PROMPT = (  # of the baseline that only tells the model
     "information it is, who receives it, and what it is used for."
 )
 FLOWS_PER_PASS = 8  # and a step has two passes
+FLOWS_PER_GPU_PASS = 24  # with fewer, a GPU would mostly wait for its kernels to be launched
 
 
 class Targeting(Section):

@@ -35,14 +35,6 @@ def pick_device(name: str) -> torch.device:
         raise UserError(f"Cannot use the device '{name}' ({error}). Try 'auto' or 'cpu'.") from None
 
 
-def is_quicker_in_bfloat16(device: str) -> bool:
-    """Tell whether a device has bfloat16 instructions. A CPU without them is far slower in it."""
-    chosen, cpu = pick_device(device), torch.cpu.get_capabilities()
-    if chosen.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return chosen.type == "cpu" and bool(cpu.get("avx512_bf16") or cpu.get("amx_bf16"))
-
-
 def load_weights(
     pinned: PinnedModel, device: str, adapter: str | Path | None = None, as_stored: bool = False
 ) -> Any:

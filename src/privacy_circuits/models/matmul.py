@@ -22,6 +22,14 @@ def prefers_onednn() -> bool:
     return is_zen_5 and torch.backends.mkldnn.is_available()
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Tell whether a device has bfloat16 instructions. A CPU without them is far slower in it."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    cpu = torch.cpu.get_capabilities()
+    return device.type == "cpu" and bool(cpu.get("avx512_bf16") or cpu.get("amx_bf16"))
+
+
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """`F.linear`, to within rounding."""
     if not (

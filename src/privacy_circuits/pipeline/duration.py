@@ -6,8 +6,8 @@ import torch
 
 from privacy_circuits.editing.settings import FLOWS_PER_PASS
 from privacy_circuits.models.hub import read_shape
-from privacy_circuits.models.loading import is_quicker_in_bfloat16, pick_device
-from privacy_circuits.models.matmul import linear
+from privacy_circuits.models.loading import pick_device
+from privacy_circuits.models.matmul import has_bfloat16, linear
 from privacy_circuits.pipeline.plan import Plan
 
 # Tokens that a model runs: for a flow in a prompt, for the rest of that prompt, and for a flow's
@@ -22,7 +22,7 @@ _GPU_RATE = 5e13  # operations a second; measuring it would hold the GPU's memor
 def patch_minutes(plan: Plan) -> float:
     """Estimate the minutes of the audit and its patch, for all of its models."""
     patch, device, seconds = plan.patch, plan.study.compute.device, 0.0
-    fitted_in = torch.bfloat16 if is_quicker_in_bfloat16(device) else torch.float32
+    fitted_in = torch.bfloat16 if has_bfloat16(pick_device(device)) else torch.float32
     fitting, rating = (_operations_a_second(device, dtype) for dtype in (fitted_in, torch.float32))
     for name, model in plan.models.items():
         operations = 2 * read_shape(*plan.model_location(name)).layer_parameters  # for a token

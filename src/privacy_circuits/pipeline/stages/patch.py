@@ -27,7 +27,13 @@ from privacy_circuits.editing.patch_data import (
     PatchData,
     split_flows,
 )
-from privacy_circuits.editing.settings import Fitting, Searching, Targeting
+from privacy_circuits.editing.settings import (
+    FLOWS_PER_GPU_PASS,
+    FLOWS_PER_PASS,
+    Fitting,
+    Searching,
+    Targeting,
+)
 from privacy_circuits.editing.targets import all_nodes, by_name, from_circuits
 from privacy_circuits.flows.scenarios import Scenarios
 from privacy_circuits.flows.split import EVALUATION, VALIDATION, SeededSplit
@@ -147,19 +153,23 @@ def _fit(
 ) -> "Fit":
     """`data` is that of the fit, and that of validation."""
     from privacy_circuits.editing.fit import Fit, Validation
+    from privacy_circuits.models.loading import pick_device
 
     fitted, checked = (job.read("tuning").filter(pl.col(PART) == p) for p in (FIT, VALIDATION))
     tasks = [task for table in job.read_each("tasks") for task in from_table(table)]
     tasks = [task for task in tasks if set(checked["text"]).isdisjoint(task.as_flows())]
     validation = Validation(checked, data[1].wordings)
     given = prompter, data[0], fitted, fitting, seed, validation, job.shards(), tasks
-    return Fit(*given, new_leaks=limits.new_leaks)
+    on_gpu = pick_device(job.compute.device).type == "cuda"
+    per_pass = FLOWS_PER_GPU_PASS if on_gpu else FLOWS_PER_PASS
+    return Fit(*given, new_leaks=limits.new_leaks, flows_per_pass=per_pass)
 
 
 def _for_training(job: Job) -> PinnedModel:
     """Return the model in bfloat16, where that is quicker. A fit's parameters stay in float32."""
-    from privacy_circuits.models.loading import is_quicker_in_bfloat16
+    from privacy_circuits.models.loading import pick_device
+    from privacy_circuits.models.matmul import has_bfloat16
 
-    if job.model.memory.dtype == "bfloat16" or not is_quicker_in_bfloat16(job.compute.device):
+    if job.model.memory.dtype == "bfloat16" or not has_bfloat16(pick_device(job.compute.device)):
         return job.model
     return replace(job.model, dtype="bfloat16")
