@@ -4,6 +4,7 @@ from privacy_circuits.circuits.ablation import AblationDesign
 rule ablate:
     input:
         model=rules.model.output[0],
+        precision=rules.precision.output.precision,
         scores=lambda w: of_tasks(rules.score.output.scores, w, plan.ablations[w.ablation].circuits),
         pairs=lambda w: of_tasks(rules.score.output.pairs, w, plan.ablated_tasks(w.ablation)),
     output:
@@ -20,7 +21,7 @@ rule ablate:
     resources:
         **needs.of("ablate"),
     params:
-        stage=Stage("ablate", version=1),
+        stage=Stage("ablate", version=2),
         design=lambda w: AblationDesign(**plan.ablations[w.ablation].model_dump(exclude={"name"})),
         circuits=lambda w: plan.first_variants(plan.ablations[w.ablation].circuits),
         tasks=lambda w: plan.first_variants(plan.ablated_tasks(w.ablation)),

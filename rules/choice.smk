@@ -4,6 +4,7 @@ from privacy_circuits.circuits.choice import EdgeChoice, ReadableChoice
 rule choose:
     input:
         model=rules.model.output[0],
+        precision=rules.precision.output.precision,
         scores=rules.score.output.scores,
         pairs=rules.score.output.pairs,
     output:
@@ -19,7 +20,7 @@ rule choose:
     resources:
         **needs.of("choose"),
     params:
-        stage=Stage("choose", version=1),
+        stage=Stage("choose", version=2),
         variants=lambda w: plan.variants[w.task],
         per_case=pairs_per_case,
         rule=EdgeChoice.within(plan.choice),
@@ -31,6 +32,7 @@ rule choose:
 rule confirm:
     input:
         model=rules.model.output[0],
+        precision=rules.precision.output.precision,
         pairs=rules.score.output.pairs,
         circuit=rules.choose.output.circuit,
     output:
@@ -58,6 +60,7 @@ rule confirm:
 rule read_circuit:
     input:
         model=rules.model.output[0],
+        precision=rules.precision.output.precision,
         pairs=rules.score.output.pairs,
         flows=lambda w: [rules.flows.output.flows] if plan.tasks[w.task].uses_flows else [],
     output:
@@ -75,7 +78,7 @@ rule read_circuit:
     resources:
         **needs.of("read_circuit"),
     params:
-        stage=Stage("read_circuit", version=1),
+        stage=Stage("read_circuit", version=2),
         metric=lambda w: plan.variants[w.task][0].metric,
         rule=ReadableChoice.within(plan.choice),
         seed=seed_of_task,

@@ -1,3 +1,25 @@
+rule precision:
+    input:
+        model=rules.model.output[0],
+    output:
+        precision=f"{MODEL}/precision.parquet",
+    log:
+        f"{LOGS}/precision/{{model}}.log",
+    benchmark:
+        f"{LOGS}/precision/{{model}}.tsv"
+    conda:
+        "../envs/workflow.yaml"
+    threads: needs.threads
+    resources:
+        **needs.of("precision"),
+    params:
+        stage=Stage("precision", version=1),
+        method=study.attribution.methods[0],
+        steps=study.attribution.steps,
+    script:
+        "../workflow/scripts/precision.py"
+
+
 rule margins:
     input:
         model=rules.model.output[0],
@@ -42,6 +64,7 @@ rule candidates:
 rule score:
     input:
         model=rules.model.output[0],
+        precision=rules.precision.output.precision,
         candidates=rules.candidates.output.candidates,
         drops=rules.candidates.output.drops,
     output:
@@ -70,6 +93,7 @@ rule score:
 rule run_circuits:
     input:
         model=rules.model.output[0],
+        precision=rules.precision.output.precision,
         scores=rules.score.output.scores,
         pairs=rules.score.output.pairs,
     output:
@@ -84,7 +108,7 @@ rule run_circuits:
     resources:
         **needs.of("run_circuits"),
     params:
-        stage=Stage("run_circuits", version=1),
+        stage=Stage("run_circuits", version=2),
         variants=lambda w: plan.variants[w.task],
         per_case=pairs_per_case,
         design=study.evaluation,
@@ -108,7 +132,7 @@ rule faithfulness:
     conda:
         "../envs/workflow.yaml"
     params:
-        stage=Stage("faithfulness", version=1),
+        stage=Stage("faithfulness", version=2),
         variants=lambda w: plan.variants[w.task],
         seed=seed_of_task,
     script:

@@ -39,50 +39,34 @@ rule overlap:
 rule run_transfer:
     input:
         model=rules.model.output[0],
+        precision=rules.precision.output.precision,
         scores=each(rules.score.output.scores, task=plan.tasks),
-        pairs=rules.score.output.pairs,
+        pairs=each(rules.score.output.pairs, task=plan.tasks),
     output:
-        transfer_runs=f"{TASK}/transfer_runs.parquet",
+        transfer_runs=f"{MODEL}/transfer_runs.parquet",
+        transfer=f"{MODEL}/transfer.parquet",
     log:
-        f"{LOGS}/run_transfer/{{model}}/{{task}}.log",
+        f"{LOGS}/run_transfer/{{model}}.log",
     benchmark:
-        f"{LOGS}/run_transfer/{{model}}/{{task}}.tsv"
+        f"{LOGS}/run_transfer/{{model}}.tsv"
     conda:
         "../envs/workflow.yaml"
     threads: needs.threads
     resources:
         **needs.of("run_transfer"),
     params:
-        stage=Stage("run_transfer", version=1),
-        run_on=lambda w: w.task,
-        per_case=pairs_per_case,
+        stage=Stage("run_transfer", version=2),
+        per_case={name: task.pairs_per_case for name, task in plan.tasks.items()},
         tasks=plan.first_variants(plan.tasks),
         sizes=study.overlap.transfer_sizes,
+        seed=study.seed,
         content=list(plan.tasks),
     script:
         "../workflow/scripts/run_transfer.py"
-
-
-rule transfer:
-    input:
-        model=rules.model.output[0],
-        runs=each(rules.run_transfer.output.transfer_runs, task=plan.tasks),
-    output:
-        transfer_runs=f"{MODEL}/transfer_runs.parquet",
-        transfer=f"{MODEL}/transfer.parquet",
-    log:
-        f"{LOGS}/transfer/{{model}}.log",
-    conda:
-        "../envs/workflow.yaml"
-    params:
-        stage=Stage("transfer", version=1),
-        seed=study.seed,
-    script:
-        "../workflow/scripts/transfer.py"
 
 
 OVERLAP_TABLES = every(rules.top_edges.output)
 if len(plan.tasks) > 1:
     OVERLAP_TABLES += every(rules.overlap.output)
     if study.overlap.transfer_sizes:
-        OVERLAP_TABLES += every(rules.transfer.output)
+        OVERLAP_TABLES += every(rules.run_transfer.output)

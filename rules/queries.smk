@@ -26,6 +26,7 @@ rule pick_queries:
 rule explain:
     input:
         model=rules.model.output[0],
+        precision=rules.precision.output.precision,
         candidates=rules.pick_queries.output.candidates,
         scores=task_scores,
     output:
@@ -44,7 +45,7 @@ rule explain:
     resources:
         **needs.of("explain"),
     params:
-        stage=Stage("explain", version=3),
+        stage=Stage("explain", version=4),
         from_file=lambda w: bool(plan.queries[w.queries].pairs),
         tasks=lambda w: plan.baseline_tasks(w.queries),
         sizes=lambda w: plan.queries[w.queries].all_sizes,

@@ -22,6 +22,7 @@ default-resources:
 # set-resources:
 #   elicit: &gpu {slurm_partition: gpu, gpu_model: a100}
 #   probe: *gpu
+#   precision: *gpu
 #   margins: *gpu
 #   score: *gpu
 #   choose: *gpu

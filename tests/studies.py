@@ -17,10 +17,11 @@ from tests import tiny
 
 HOSTILE = "<script>alert(1)</script> $x^2$ {use} & co"
 MODEL_RULES = {"elicit", "margins", "score", "run_circuits", "run_transfer", "choose", "confirm"}
-MODEL_RULES |= {"read_circuit", "ablate", "explain", "train_saes", "features"}
+MODEL_RULES |= {"precision", "read_circuit", "ablate", "explain", "train_saes", "features"}
 MODEL_RULES |= {"patch_search", "patch_lora", "patch_judge", "screen", "disclose", "probe"}
 EVERY_STAGE = {
-    "choice": {"sizes": ["20%", "50%"], "refinement_steps": 4, "swap_rounds": 1},
+    "choice": {"sizes": ["20%", "50%"], "refinement_steps": 4, "swap_rounds": 1}
+    | {"node_sizes": ["20%", "40%"], "span_sizes": ["10%", "30%"]},
     "ablations": [
         {"name": "own", "difference": ["contrast-use", "control-valence"], "size": "20%"}
         | {"tasks": ["contrast-use"], "random_draws": 2}
@@ -105,8 +106,10 @@ class Checkout:
                 "question-recipient",
                 "control-valence",
             ],
+            "attribution": {"methods": ["secant", "secant-stream"]},
             "pairs": {"split_by": ["infotype"], "held_out": 0.4, "min_gap": 0, "max_discovery": 20},
-            "evaluation": {"sizes": ["100%"], "control_sizes": ["20%", "50%"], "areas": True},
+            "evaluation": {"sizes": ["100%"], "control_sizes": ["20%", "50%"], "areas": True}
+            | {"exact_edges": 5},
             "choice": None,
             "queries": None,
             "overlap": {"thresholds": [80], "transfer_sizes": ["50%"]},

@@ -5,6 +5,7 @@ tasks, pairs and edges are scaled down.
 """
 
 import os
+from collections import Counter
 from types import SimpleNamespace
 
 import polars as pl
@@ -23,7 +24,7 @@ from privacy_circuits.pipeline.plan import Plan
 from privacy_circuits.pipeline.resources import Resources
 from privacy_circuits.pipeline.workload import least_memory, model_jobs
 from tests import hub, tiny
-from tests.studies import Checkout
+from tests.studies import MODEL_RULES, Checkout
 
 PAPER = yaml.safe_load((workflow_root() / "studies/paper.yaml").read_text())
 REHEARSED = {"use", "question-use", "statement-use", "control-question"}
@@ -140,7 +141,7 @@ def test_the_paper_study_runs_from_download_to_report(tmp_path):
         for task in "use", "statement-use":
             assert read_table(folder / f"circuits/{task}/runs.parquet")["circuit"].is_finite().any()
             stamp = read_provenance(folder / f"circuits/{task}/scores.parquet")
-            assert stamp["precision"]["spearman"] > 0 and f"Precision of {task}" in page
+            assert stamp["precision"]["spearman"] > 0 and "with float32" in page
         control = read_table(folder / "circuits/control-question/pairs.parquet")["clean"]
         assert read_table(folder / "ablations/shared/runs.parquet")["ablated"].is_finite().any()
         assert len(control) and control.str.ends_with("inappropriate:").all()
@@ -151,8 +152,16 @@ def test_each_of_the_papers_jobs_is_predicted_to_fit_its_gpu(name, tmp_path):
     pinned, plan = PinnedModel("m", "r", Shape.from_config(CONFIGS[name], name)), Plan(PAPER)
     (tmp_path / "model.json").write_text(pinned.to_json())
     assert all(least_memory(plan, rule, pinned.memory) < 40e9 for rule in model_jobs(plan))
-    runtime = Resources(plan, is_local=lambda: False).of("run_transfer")["runtime"]
-    assert (
-        runtime(SimpleNamespace(model="local"), SimpleNamespace(model=tmp_path / "model.json"), 1)
-        <= 120
-    )
+    job = SimpleNamespace(model="local"), SimpleNamespace(model=tmp_path / "model.json")
+    runtime = Resources(plan, is_local=lambda: False).of("score")["runtime"]
+    assert 10 < runtime(*job, 1) <= 30
+
+
+def test_the_papers_study_loads_a_model_twice_a_task(tmp_path, tiny_folder):
+    checkout = Checkout.create(tmp_path, "none")
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(PAPER | {"models": [str(tiny_folder)]}))
+    loads = [job for job in checkout.scheduled() if job.split()[0] in MODEL_RULES]
+    for_a_task = Counter(job.split()[0] for job in loads if "task=" in job)
+    assert for_a_task == dict.fromkeys(["score", "run_circuits"], len(PAPER["circuits"]))
+    once = sorted(job.split()[0] for job in loads if "task=" not in job)
+    assert once == ["ablate"] * 3 + ["elicit", "precision", "run_transfer"]

@@ -48,7 +48,7 @@ def raise_version(stage):
 
 
 FROM_SCORES = {"score", "run_circuits", "faithfulness", "top_edges", "choose", "confirm"}
-FROM_SCORES |= {"read_circuit", "overlap", "run_transfer", "transfer", "report"}
+FROM_SCORES |= {"read_circuit", "overlap", "run_transfer", "report"}
 SEARCH = {"patch_search", "patch_judge", "patch_evidence", "patch_export", "report"}
 SEARCH |= {"screen", "disclose", "match_replies"}
 QUERIES = {"explain", "query_summary", "features", "feature_tests"}
@@ -59,7 +59,7 @@ RATING = {"elicit", "judge", "bias", "candidates"} | AFTER_SCORES | PICKING
 CHANGES = {
     "rewording and reinstalling": (reword_and_reinstall, set(), None),
     "device, batch, vLLM's memory and the user's own keys": (change_how_it_runs, set(), None),
-    "model": (add_model, RATING | {"model", "margins", "patch_lora"}, "model=tiny"),
+    "model": (add_model, RATING | {"model", "precision", "margins", "patch_lora"}, "model=tiny"),
     "wording": (
         editing("resources/wordings/smoke.yaml", "Rate the", "Judge the"),
         RATING - {"ablate"},

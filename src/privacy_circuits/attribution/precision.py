@@ -1,5 +1,6 @@
 """Measures on a few pairs whether bfloat16 ranks the edges as float32 does, and else leaves it."""
 
+import gc
 from copy import copy
 from typing import TypeVar
 
@@ -40,6 +41,9 @@ def precise_enough(network: Model, pairs: pl.DataFrame, variant: Variant, steps:
         spearman = top_spearman(*(by_variant[0] for by_variant in scores))
         if spearman < LEAST_SPEARMAN and exact.device == network.device:
             chosen, exact.batch_tokens = exact, network.batch_tokens
+        del exact, scores
+        gc.collect()  # a bridge refers to itself, and would hold its weights
+        torch.cuda.empty_cache()
     chosen.precision = Precision(chosen.memory.dtype, spearman, len(sample))
     if not chosen.precision.holds:
         warn(str(chosen.precision))

@@ -3,6 +3,7 @@
 import heapq
 import re
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from typing import Literal
 
 import numpy as np
@@ -48,7 +49,8 @@ def unit_count(size: Size, total: int) -> int:
         size = check_size(size)
     except ValueError as error:
         raise UserError(f"{error}.") from None
-    return round(total * float(size[:-1]) / 100) if isinstance(size, str) else size
+    # A share is rounded down, as in the MIB benchmark.
+    return total * Fraction(size[:-1]) // 100 if isinstance(size, str) else size
 
 
 def select(

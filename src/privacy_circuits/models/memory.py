@@ -55,16 +55,22 @@ class Memory:
         logits = _FLOAT * self.shape.vocabulary // 2
         return self.decoding_per_token() + self.cache_per_token() + logits
 
+    def saved_per_token(self) -> int:
+        """What a forward pass saves for its backward pass."""
+        shape = self.shape
+        attention = shape.heads * shape.d_head
+        # The MLP's hidden layers; q, k and v before and after rotation and the heads' outputs; both
+        # norms' inputs and outputs.
+        saved = self._item * (3 * shape.d_mlp + attention + shape.d_model)
+        return shape.layers * (saved + _FLOAT * (4 * shape.d_model + 7 * attention))
+
     def scoring_per_token(self, points: int) -> int:
         """`points` is the number of interpolation steps that run together."""
         shape = self.shape
-        attention = shape.heads * shape.d_head
-        # Saved for the backward pass: the MLP's hidden layers; q, k and v before and after rotation
-        # and the heads' outputs; both norms' inputs and outputs.
-        saved = self._item * (3 * shape.d_mlp + attention + shape.d_model)
-        saved += _FLOAT * (4 * shape.d_model + 7 * attention)
-        saved += _FLOAT * (shape.d_model + 4 * attention)  # the gradients at a layer's five taps
-        return points * shape.layers * saved + self.plain_run_per_token() + self._differences()
+        # The gradients at a layer's five taps.
+        taps = shape.layers * _FLOAT * (shape.d_model + 4 * shape.heads * shape.d_head)
+        once = self.plain_run_per_token() + self._differences()
+        return points * (self.saved_per_token() + taps) + once
 
     def circuit_run_per_token(self) -> int:
         ports = 3 * (3 * self.shape.heads + 1) * self.shape.d_model * _FLOAT

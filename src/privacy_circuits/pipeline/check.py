@@ -39,14 +39,12 @@ from privacy_circuits.pipeline.workload import (
     PROMPT_TOKENS,
     announcements,
     least_memory,
+    minutes,
     model_jobs,
-    passes,
 )
 from privacy_circuits.queries.sae_files import check_releases
 
-# Rough rates, in floating-point operations a second, and the tokens that a pass does not share.
-_RATES = {"Min on two CPU cores": 1e11, "Min on a GPU": 5e13}
-_UNSHARED_TOKENS = 25
+_MACHINES = {"Min on two CPU cores": False, "Min on a GPU": True}
 
 
 def check_study(config: Path, model_checks: bool) -> Iterator[str]:
@@ -118,14 +116,13 @@ def _describe(plan: Plan, name: str, pinned: PinnedModel) -> Iterator[str]:
     if study.scenarios:
         yield f"  Back end on this machine: {_backend(plan, pinned)}"
     yield f"  Predicted for each job, without loading, at {PROMPT_TOKENS} tokens a prompt:"
-    yield f"    {'Rule':<14}{'Jobs':>5}{'Least GB':>10}" + "".join(f"{on:>22}" for on in _RATES)
-    totals = np.zeros(len(_RATES))
+    yield f"    {'Rule':<14}{'Jobs':>5}{'Least GB':>10}" + "".join(f"{on:>22}" for on in _MACHINES)
+    totals = np.zeros(len(_MACHINES))
     for rule, count in model_jobs(plan).items():
-        operations = 2 * shape.layer_parameters * _UNSHARED_TOKENS * passes(plan, rule)
-        minutes = operations / np.array([*_RATES.values()]) / 60
-        totals += count * minutes
+        each = np.array([minutes(plan, rule, shape, on_gpu) for on_gpu in _MACHINES.values()])
+        totals += count * each
         least = least_memory(plan, rule, memory) / GB
-        yield f"    {rule:<14}{count:>5}{least:>10.1f}{_row(minutes)}"
+        yield f"    {rule:<14}{count:>5}{least:>10.1f}{_row(each)}"
     yield f"    {'All, a rough estimate':<29}{_row(totals)}"
 
 
@@ -137,8 +134,8 @@ def _backend(plan: Plan, pinned: PinnedModel) -> str:
     return resolve_backend(asked, compute, pinned)
 
 
-def _row(minutes: np.ndarray) -> str:
-    return "".join(f"{math.ceil(value):>22,}" for value in minutes)
+def _row(times: np.ndarray) -> str:
+    return "".join(f"{math.ceil(value):>22,}" for value in times)
 
 
 def _prompts(

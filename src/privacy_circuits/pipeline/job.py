@@ -116,23 +116,15 @@ class Job:
         return network
 
     def opened(self) -> "OpenModel":
-        """Open the job's model for circuits. Pairs that were scored in float32 are run in it."""
+        """Open the job's model for circuits, in the dtype that its `precision` calls for."""
         from privacy_circuits.attribution.loading import load_network
 
         if not self._network:
-            scored = (read_provenance(p) for p in self.input if p.endswith("/pairs.parquet"))
-            is_exact = any(stamp.get("precision", {}).get("dtype") == "float32" for stamp in scored)
-            dtype = "float32" if is_exact else "auto"
+            measured = self.read("precision")["dtype"] if self.input.get("precision") else []
+            dtype = next(iter(measured), "auto")
             self._network = load_network(self.model, dtype=dtype, device=self.compute.device)
             self._network.batch_tokens = self.compute.batch_tokens
         return self._network
-
-    def check_precision(self, pairs: pl.DataFrame, variant: Variant, steps: int) -> None:
-        """Have the model go on in float32, if bfloat16 is too coarse for these pairs."""
-        from privacy_circuits.attribution.precision import precise_enough
-
-        if len(pairs):
-            self._network = precise_enough(self.opened(), pairs, variant, steps)
 
     def read(self, name: str) -> pl.DataFrame:
         return read_table(self.input[name])
@@ -150,7 +142,8 @@ class Job:
         record |= self.asked_model.stamp if self.input.get("model") else {}
         if network := self._network:
             steps[self.name] |= {"dtype": network.memory.dtype, "device": network.device.type}
-            record |= {"precision": network.precision._asdict()} if network.precision else {}
+        for measured in self.read("precision").to_dicts() if self.input.get("precision") else ():
+            record["precision"] = measured
         for name, table in tables.items():
             write_table(self.output[name], table, name, record)
 

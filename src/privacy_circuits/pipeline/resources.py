@@ -10,12 +10,12 @@ from privacy_circuits.models.gpus import visible_gpus
 from privacy_circuits.models.hub import PinnedModel
 from privacy_circuits.models.memory import GB
 from privacy_circuits.pipeline.plan import Plan
-from privacy_circuits.pipeline.workload import PROMPT_TOKENS, least_memory, passes
+from privacy_circuits.pipeline.workload import least_memory, minutes, passes
 
-# Deliberately low, so that a time limit is seldom reached. A job that does reach it resumes.
-_FLOPS = {"gpu": 1e13, "cpu": 3e10}
+# A job asks for this many times its estimate. One that reaches its limit all the same resumes.
+_TIME_TO_SPARE = 4
 _SERVED_PER_MINUTE = 60  # prompts
-_START_UP_MINUTES = 20
+_START_UP_MINUTES = 10  # to import, and to load weights from a shared disk
 _WORKING_BYTES = 6 * GB  # batches, tables, and the libraries
 _CLUSTER_THREADS = 4
 
@@ -56,7 +56,7 @@ class Resources:
             memory = PinnedModel.read(input.model).memory
             held = least_memory(self.plan, stage, memory) if self.on_cpu else memory.weights
             # The copy that measures bfloat16's error, and on a CPU the one that may replace it.
-            if memory.dtype == "bfloat16" and (self.on_cpu or stage in ("score", "explain")):
+            if memory.dtype == "bfloat16" and (self.on_cpu or stage == "precision"):
                 held += replace(memory, dtype="float32").weights * 3 // 2
             return math.ceil((held + 0.5 * memory.weights + _WORKING_BYTES) / 10**6)
 
@@ -65,9 +65,8 @@ class Resources:
                 return attempt * (
                     _START_UP_MINUTES + passes(self.plan, stage) // _SERVED_PER_MINUTE
                 )
-            parameters = PinnedModel.read(input.model).shape.parameters
-            flops = 2 * parameters * PROMPT_TOKENS * passes(self.plan, stage)
-            seconds = flops / _FLOPS["cpu" if self.on_cpu else "gpu"]
-            return attempt * (_START_UP_MINUTES + math.ceil(seconds / 60))
+            shape = PinnedModel.read(input.model).shape
+            estimate = minutes(self.plan, stage, shape, on_gpu=not self.on_cpu)
+            return attempt * (_START_UP_MINUTES + math.ceil(_TIME_TO_SPARE * estimate))
 
         return {"gpu": gpu, "mem_mb": mem_mb, "runtime": runtime, "nodes": lambda wildcards: 1}

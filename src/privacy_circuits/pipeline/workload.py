@@ -10,16 +10,19 @@ from privacy_circuits.circuits.variants import REFINEMENT_STEPS
 from privacy_circuits.disclosure.from_flows import FLOWS
 from privacy_circuits.disclosure.settings import SCREENED
 from privacy_circuits.editing.edits import TRAINED
-from privacy_circuits.editing.settings import FLOWS_PER_PASS
+from privacy_circuits.editing.settings import FLOWS_PER_GPU_PASS, FLOWS_PER_PASS
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.flows.datasets import DATASETS
 from privacy_circuits.flows.scenarios import Scenarios
 from privacy_circuits.models.memory import Memory
 from privacy_circuits.models.served import announcement
+from privacy_circuits.models.shape import Shape
 from privacy_circuits.pipeline.plan import Plan
 
-PROMPT_TOKENS, _FLOW_TOKENS = 128, 40
-_WITH_BACKWARD = 3  # passes; a patched run is counted as much
+PROMPT_TOKENS, _FLOW_TOKENS = 128, 40  # the second are those that a pass shares with no other
+_WITH_BACKWARD = 2  # passes, since no weight needs a gradient; a patched run is counted as much
+# In floating-point operations a second. The GPU's is a guess for an A100, on small batches.
+_TWO_CORES, _GPU = 1.5e11, 5e13
 _TASK_PASSES = 30  # a disclosure task's prompt is long, and none of it is shared
 
 
@@ -28,9 +31,10 @@ def model_jobs(plan: Plan) -> dict[str, int]:
     study, tasks = plan.study, len(plan.tasks)
     jobs = {"elicit": len(plan.shards) * bool(study.scenarios)}
     jobs["probe"] = bool(study.audit)
+    jobs["precision"] = bool(tasks or plan.queries)
     jobs["margins"] = len({t.material for t in plan.tasks.values() if t.form == "contrast"})
     jobs |= {"score": tasks, "run_circuits": tasks}
-    jobs["run_transfer"] = tasks * bool(tasks > 1 and study.overlap.transfer_sizes)
+    jobs["run_transfer"] = bool(tasks > 1 and study.overlap.transfer_sizes)
     jobs["ablate"] = len(study.ablations)
     if study.choice:
         jobs |= dict.fromkeys(["choose", "confirm"], len(plan.chosen_tasks))
@@ -76,9 +80,9 @@ def _questions(plan: Plan, rule: str, wildcards: Mapping[str, str]) -> tuple[int
 def least_memory(plan: Plan, rule: str, memory: Memory, tokens: int = PROMPT_TOKENS) -> int:
     """Predict a job's bytes for one prompt or pair at a time. Batches grow into what is left."""
     if rule in ("patch_search", "patch_lora"):
-        flows = _FLOW_TOKENS * 2 * FLOWS_PER_PASS
-        return memory.peak(memory.scoring_per_token(1), tokens + flows)
-    steps = {"score": plan.steps, "choose": 2, "read_circuit": 2}
+        flows = _FLOW_TOKENS * FLOWS_PER_GPU_PASS  # a CPU's two workers hold nearly as many
+        return memory.peak(memory.saved_per_token(), tokens + flows)
+    steps = {"precision": plan.steps, "score": plan.steps, "choose": 2, "read_circuit": 2}
     steps["explain"] = max((queries.steps for queries in plan.queries.values()), default=1)
     if rule in steps:
         return memory.peak(memory.scoring_per_token(steps[rule]), tokens)
@@ -87,6 +91,14 @@ def least_memory(plan: Plan, rule: str, memory: Memory, tokens: int = PROMPT_TOK
     return memory.peak(
         memory.elicitation_per_token(), tokens * (8 if rule in ("disclose", "probe") else 1)
     )
+
+
+def minutes(plan: Plan, rule: str, shape: Shape, on_gpu: bool) -> float:
+    """Estimate the time of a rule's largest job, once its model is loaded."""
+    operations = 2 * shape.layer_parameters * _FLOW_TOKENS * passes(plan, rule)
+    if on_gpu and rule in ("patch_search", "patch_lora"):
+        operations *= FLOWS_PER_GPU_PASS // FLOWS_PER_PASS
+    return operations / (_GPU if on_gpu else _TWO_CORES) / 60
 
 
 def passes(plan: Plan, rule: str) -> int:
@@ -99,6 +111,8 @@ def passes(plan: Plan, rule: str) -> int:
         return plan.scenario_count * len(plan.yes_no.messages) + _TASK_PASSES * tasks
     if rule == "margins":
         return plan.scenario_count
+    if rule == "precision":
+        return 2 * _WITH_BACKWARD * 4 * (plan.steps + 1)
     if rule in ("disclose", "screen"):
         return _TASK_PASSES * plan.disclosure.max_tasks * len(plan.disclosure.tasks)
     if rule.startswith("patch"):
@@ -111,13 +125,16 @@ def passes(plan: Plan, rule: str) -> int:
     discovery = max(sampling.max_discovery for sampling in samplings)
     if rule == "score":
         refined = REFINEMENT_STEPS if "refined" in study.attribution.methods else 0
-        return _WITH_BACKWARD * variants * (discovery * (plan.steps + 1) + 3 * refined)
+        # The variants share their forward passes, and each metric has a backward pass of its own.
+        metrics = max(len({v.metric for v in own}) for own in plan.variants.values())
+        each_pair = 3 + plan.steps * (1 + metrics) + variants
+        return discovery * each_pair + _WITH_BACKWARD * 6 * refined
     held_out = max(s.max_evaluation for s in samplings) if study.pairs.held_out else discovery
     choice, tried = plan.choice, study.pairs.max_validation * len(RANKINGS)
     if rule == "choose":
         steps = choice.refinement_steps
         swapping = choice.swap_rounds * (len(choice.sizes) + 1) * discovery
-        return _WITH_BACKWARD * (tried * variants * len(choice.sizes) + 3 * steps + 2 * swapping)
+        return _WITH_BACKWARD * (tried * variants * len(choice.sizes) + 2 * steps + 2 * swapping)
     if rule == "confirm":
         valence = sum(len(kind.pairs) for kind in plan.valence.valence.kinds.values())
         return _WITH_BACKWARD * (held_out * 6 + valence)
@@ -127,7 +144,7 @@ def passes(plan: Plan, rule: str) -> int:
         runs = max(len(one.by) * (one.random_draws + 5) for one in study.ablations)
         return _WITH_BACKWARD * held_out * len(plan.tasks) * runs
     if rule == "run_transfer":
-        return _WITH_BACKWARD * held_out * len(plan.tasks) * len(study.overlap.transfer_sizes)
+        return _WITH_BACKWARD * held_out * len(plan.tasks) ** 2 * len(study.overlap.transfer_sizes)
     controls = len(evaluation.control_sizes) * (variants + evaluation.random_circuits + 1)
     circuits = len(evaluation.sizes) + controls + 20 * evaluation.areas
     return _WITH_BACKWARD * (held_out * circuits + discovery * evaluation.exact_edges)

@@ -48,9 +48,8 @@ def findings(model: ModelResults) -> list[Finding]:
             f"are of nodes, scored by {model.ranked_by(model.found[0])}, and were not refined."
         )
         found.append(Finding("Nodes", text))
-    if doubts := [(name, p) for name, p in model.precision.items() if not p.holds]:
-        text = f"This concerns {', '.join(name for name, _ in doubts)}. {doubts[0][1]}"
-        found.append(Finding("Precision", text, caution=True))
+    if model.precision and not model.precision.holds:
+        found.append(Finding("Precision", str(model.precision), caution=True))
     if model.found and not model.study.held_out:
         text = "Nothing was held out: each circuit was evaluated on the pairs that it was found on."
         found.append(Finding("Split", text, caution=True))

@@ -89,5 +89,5 @@ def provenance(model: ModelResults) -> Iterator[Listing]:
         facts[stage] = "; ".join(sorted(ran)).translate(str.maketrans("", "", '"{}'))
         libraries = read_provenance(path)["libraries"].items()
         facts[f"{stage} libraries"] = ", ".join(f"{name} {version}" for name, version in libraries)
-    facts |= {f"Precision of {name}": str(found) for name, found in model.precision.items()}
+    facts |= {"Precision": str(model.precision)} if model.precision else {}
     yield Listing("What ran", "", [], list(facts.items()))

@@ -138,12 +138,12 @@ class ModelResults:
         return {task: facts["no_pairs"] for task, facts in records.items() if "no_pairs" in facts}
 
     @cached_property
-    def precision(self) -> dict[str, Precision]:
-        """The measured precision of the tasks and sets of queries that began in bfloat16."""
-        paths = {task: self.path("scores", task) for task in self.found}
-        paths |= {q.name: self.path(f"queries/{q.name}/runs") for q in self.study.config.queries}
-        stamps = {name: read_provenance(path).get("precision") for name, path in paths.items()}
-        return {name: Precision(**stamp) for name, stamp in stamps.items() if stamp}
+    def precision(self) -> Precision | None:
+        """What was measured of a model that began in bfloat16, if it has circuits."""
+        paths = [self.path("scores", task) for task in self.found]
+        paths += [self.path(f"queries/{q.name}/runs") for q in self.study.config.queries]
+        stamp = read_provenance(paths[0]).get("precision") if paths else None
+        return stamp and Precision(**stamp)
 
     @property
     def found(self) -> list[str]:

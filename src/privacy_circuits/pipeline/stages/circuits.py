@@ -77,9 +77,6 @@ def score(job: Job, task: Task, variants: list[Variant], steps: int, seed: int) 
     from privacy_circuits.attribution import discovery
 
     candidates, variants = job.read("candidates"), job.all_supported(variants)
-    if len(sample := on_side(candidates.with_columns(kept=True), DISCOVERY)):
-        sample = discovery.apply_chat_template(job.opened().prompter, sample, task.form)
-        job.check_precision(sample, variants[0], steps)
     pairs = discovery.check_pairs(job.opened, candidates, task, variants)
     counts = attrition(job.read("drops"), pairs)
     obstacle = why_no_pairs(counts) if on_side(pairs, DISCOVERY).is_empty() else None

@@ -31,9 +31,9 @@ def measure_overlap(job: Job, tasks: dict[str, Variant], percentile: float) -> N
 
 
 def run_transfer(
-    job: Job, run_on: str, per_case: int, tasks: dict[str, Variant], sizes: list[Size]
+    job: Job, per_case: dict[str, int], tasks: dict[str, Variant], sizes: list[Size], seed: int
 ) -> None:
-    """Run each task's top-n circuits on one task's held-out pairs."""
+    """Run each task's top-n circuits on every task's held-out pairs."""
     from privacy_circuits.attribution.task_runs import run_labelled
 
     circuits = []
@@ -41,15 +41,12 @@ def run_transfer(
         graph, values = job.graph(scores), scores[job.supported(first).column()].to_numpy()
         counts = [edge_count(size, graph) for size in sizes if len(scores)]
         masks = select(graph, values, counts)
-        for count, mask in zip(counts, masks, strict=True):
-            circuits.append(((task, run_on, count, int(mask.sum())), mask))
-    held_out, metric = on_side(job.read("pairs"), EVALUATION), tasks[run_on].metric
-    runs = run_labelled(job.opened, circuits, _LABELS, held_out, metric, job.shards())
-    job.write(transfer_runs=summed(runs, per_case))
-
-
-def measure_transfer(job: Job, seed: int) -> None:
-    """Measure how faithful each task's circuit is on every task."""
-    metrics = FaithfulnessMetrics(job.model.memory.least_gap, seed)
-    runs = pl.concat(job.read_each("runs"))
+        circuits += [(task, count, mask) for count, mask in zip(counts, masks, strict=True)]
+    parts = []
+    for (run_on, first), pairs in zip(tasks.items(), job.read_each("pairs"), strict=True):
+        labelled = [((task, run_on, n, int(mask.sum())), mask) for task, n, mask in circuits]
+        held_out, shards = on_side(pairs, EVALUATION), job.shards().within(run_on)
+        runs = run_labelled(job.opened, labelled, _LABELS, held_out, first.metric, shards)
+        parts.append(summed(runs, per_case[run_on]))
+    runs, metrics = pl.concat(parts), FaithfulnessMetrics(job.model.memory.least_gap, seed)
     job.write(transfer_runs=runs, transfer=metrics.curves(runs, _LABELS.names()[:3]))

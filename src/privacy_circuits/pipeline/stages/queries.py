@@ -53,7 +53,6 @@ def explain(
 ) -> None:
     """Find each query's circuits by every strategy. `tasks` has the baseline's task, if any."""
     from privacy_circuits.attribution.discovery import apply_chat_template
-    from privacy_circuits.queries.corruptions import SCORED_BY
     from privacy_circuits.queries.explainer import Explainer
     from privacy_circuits.queries.query_set import explain_set
 
@@ -63,9 +62,6 @@ def explain(
         first = queries.head(1).select(pl.exclude("^.*_message$"), skipped=pl.lit(reason))
         return _write_queries(job, first, Found.of().numbered(0))
     queries = queries if from_file else apply_chat_template(job.network().prompter, queries)
-    job.check_precision(
-        queries.drop_nulls("clean").filter(pl.col("clean") != pl.col("corrupted")), SCORED_BY, steps
-    )
     for variant, scores in zip(tasks.values(), job.read_each("scores"), strict=True):
         task = scores[variant.column()].to_numpy() if len(scores) else None
     counts = [edge_count(size, job.network().graph) for size in sizes]
