@@ -28,10 +28,11 @@ CONFIGS = {
         "max_position_embeddings": 32768,
     },
 }
+_TINY = {"model_type": "llama", "hidden_size": 128, "intermediate_size": 256}  # to try a script
 
 
 def random_model(name: str, dtype: str, device: torch.device, layers: int | None = None):
-    fields = CONFIGS[name] | ({"num_hidden_layers": layers} if layers else {})
+    fields = (CONFIGS | {"tiny": _TINY})[name] | ({"num_hidden_layers": layers} if layers else {})
     with device:
         model = transformers.AutoModelForCausalLM.from_config(
             transformers.AutoConfig.for_model(**fields), dtype=getattr(torch, dtype)

@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+from privacy_circuits.models.compute import Compute
 from privacy_circuits.pipeline.job import Job
 from privacy_circuits.resume import Shards
 
@@ -10,9 +11,13 @@ class MemoryJob(Job):
     def __init__(self, network, tables):
         self._network, self.tables, self.facts = network, tables, {}
         self.model = SimpleNamespace(shape=network.shape, memory=network.memory)
+        self.compute = Compute(device=str(network.device))
 
     def read(self, name):
         return self.tables[name]
+
+    def read_each(self, name):
+        return iter([self.tables[name]] if name in self.tables else [])
 
     def write(self, **tables):
         self.tables.update(tables)

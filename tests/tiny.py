@@ -90,30 +90,30 @@ CHAT = (
 
 
 @cache
-def _trained():
+def _trained(vocabulary=VOCABULARY, corpus=_CORPUS):
     tokenizer = Tokenizer(models.BPE())
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.decoder = decoders.ByteLevel()
-    corpus = [
+    texts = [
         path.read_text()
         for path in sorted(workflow_root().glob("resources/*/*.yaml"))
-        if path.stem in _CORPUS
+        if path.stem in corpus
     ]
-    corpus += [" Anna Peter John appropriate inappropriate strongly somewhat neutral"] * 50
+    texts += [" Anna Peter John appropriate inappropriate strongly somewhat neutral"] * 50
     trainer = trainers.BpeTrainer(
-        vocab_size=VOCABULARY - len(_LABELS),
+        vocab_size=vocabulary - len(_LABELS),
         special_tokens=["<|end|>", "<|begin|>", "<|turn|>"],
         initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
         show_progress=False,
     )
-    tokenizer.train_from_iterator(corpus, trainer)
+    tokenizer.train_from_iterator(texts, trainer)
     tokenizer.add_tokens(_LABELS)
     return tokenizer.to_str()
 
 
-def tokenizer(family="llama", chat=CHAT):
+def tokenizer(family="llama", chat=CHAT, **training):
     """Like the real ones: Llama adds a BOS, Qwen has none, and GPT-2 has no chat template."""
-    core = Tokenizer.from_str(_trained())
+    core = Tokenizer.from_str(_trained(**training))
     if family == "llama":
         core.post_processor = processors.TemplateProcessing(
             single="<|begin|> $A", special_tokens=[("<|begin|>", 1)]
