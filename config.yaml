@@ -12,8 +12,9 @@ models:
 # contexts, everyday, confaide, permissions, education, or your own table or YAML grid
 scenarios: contexts
 
-# A name in resources/wordings, or a file. scenario-last has 11, and takes three times as long.
-wordings: four
+# The questions that ask for a rating: four, scenario-last, which has 11, or a file. With null they
+# are four, unless the set names others, as contexts does: its 1,200 flows are asked in two.
+wordings: null
 
 elicitation:
   backend: auto # vLLM where it is installed and there is a GPU, else transformers
@@ -22,7 +23,7 @@ elicitation:
 
 vote:
   rule: relative # which flows this model prefers; `absolute` needs a model that gives both answers
-  threshold: 0.66 # more than this share of the wordings must agree: 3 of 4
+  threshold: 0.66 # more than this share of the wordings must agree
 
 # With {}, also ask yes or no about each flow, have the model write, and give a decision.
 audit: null
@@ -42,26 +43,28 @@ pairs:
   split_by: null
   held_out: 0.25
   validation: 0.25 # of the rest
-  max_discovery: 200
+  max_discovery: 128 # use hundreds on a GPU
   max_validation: 40
   max_evaluation: 60
   min_gap: 0.15 # in logits; small models hardly tell infotypes apart
 
 attribution:
-  methods: [secant, secant-stream] # also eap-ig, eap, clean-corrupted, refined
+  methods: [secant] # also secant-stream, eap-ig, eap, clean-corrupted, refined
 
 # Picks a method, a ranking and a size on validation pairs, and tests that one circuit.
 choice:
   sizes: [2%]
   holds: 0.9 # the smallest circuit with this NDF is taken, or else the best
-  refinement_steps: 450 # at most, before the choice; give it thousands on a GPU
+  refinement_steps: 300 # at most, before the choice; give it thousands on a GPU
   swap_rounds: 0 # these trade edges so that the pairs' misses cancel, which helps on seen words
+  node_sizes: [] # with sizes here, also find a circuit of whole nodes, and say what its heads do
 
 # The first method's whole curve, which has no part in the choice.
 evaluation:
   select: top-n # or greedy
   sizes: [0.2%, 2%, 20%] # shares of the edges, or counts
   control_sizes: [2%] # where random circuits, removal and other methods are run
+  exact_edges: 0 # how many top edges are also patched one by one, to check their scores
   areas: false # CPR and CMD need 20 more circuits
 
 overlap:

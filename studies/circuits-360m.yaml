@@ -5,6 +5,6 @@ wordings: one
 circuits: [contrast-infotype, contrast-use]
 pairs: {max_discovery: 64, max_validation: 16}
 attribution: {methods: [secant-stream]}
-choice: {refinement_steps: 150, node_sizes: [], span_sizes: []}
-evaluation: {sizes: [2%], control_sizes: [], exact_edges: 0}
+choice: {refinement_steps: 150}
+evaluation: {sizes: [2%], control_sizes: []}
 queries: null

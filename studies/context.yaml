@@ -5,7 +5,6 @@ models: [{source: HuggingFaceTB/SmolLM2-1.7B-Instruct, dtype: bfloat16}]
 wordings: one
 circuits: [context-infotype-recipient]
 pairs: {max_discovery: 16, max_validation: 12, max_evaluation: 20} # raise these on a GPU
-attribution: {methods: [secant]}
-choice: {refinement_steps: 0, node_sizes: [], span_sizes: []}
-evaluation: {sizes: [2%], control_sizes: [], exact_edges: 0}
+choice: {refinement_steps: 0}
+evaluation: {sizes: [2%], control_sizes: []}
 queries: null

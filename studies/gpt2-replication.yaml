@@ -11,6 +11,5 @@ evaluation:
   sizes: [200, 500, 1000]
   control_sizes: [200, 500, 1000]
   random_circuits: 0
-  exact_edges: 0
 choice: null
 queries: null

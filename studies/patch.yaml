@@ -5,9 +5,8 @@ scenarios: everyday
 wordings: smoke
 circuits: [contrast-infotype, contrast-use]
 pairs: {split_by: [use], validation: 0, max_discovery: 48, max_evaluation: 12}
-attribution: {methods: [secant]}
 choice: null
-evaluation: {sizes: [5%], control_sizes: [], exact_edges: 0}
+evaluation: {sizes: [5%], control_sizes: []}
 overlap: null
 queries: null
 patch: # the recipe is that of `patch: {}`; these two sets need a network

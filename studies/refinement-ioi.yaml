@@ -9,6 +9,5 @@ evaluation:
   sizes: &sizes [0.1%, 0.2%, 0.5%, 1%, 2%, 5%, 10%]
   control_sizes: *sizes
   random_circuits: 0
-  exact_edges: 0
 choice: null
 queries: null

@@ -6,6 +6,7 @@
 # fact may go to either recipient, and no secret may be passed on for a misuse.
 norms: model-labelled; not survey data
 defaults: # for a config that does not say
+  wordings: smoke # two, since so many flows give narrow intervals
   split_by: [recipient]
   retellings: # other sentences for the same flows, which a patch is also fitted on
     - "{recipient} is told of {infotype} by {sender}, in order to {use}."

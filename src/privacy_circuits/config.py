@@ -134,7 +134,7 @@ class Vote(Section):
 
 
 class Attribution(Section):
-    methods: Methods = ["secant", "secant-stream"]
+    methods: Methods = ["secant"]
     """How edges are scored. The first gives the curve, the overlap and a patch's nodes."""
     metrics: Metrics | None = None
     """The first judges every circuit. By default it is `logit-diff`, or `median-logit` for
@@ -290,8 +290,9 @@ class Study(Section):
     """The models to study."""
     scenarios: Scenarios | None = Scenarios(source="contexts")
     """The flows, and their norms."""
-    wordings: str = "four"
-    """The questions that ask for a rating: a name under `resources/wordings`, or a file."""
+    wordings: str | None = None
+    """The questions that ask for a rating: a name under `resources/wordings`, or a file. By default
+    they are `four`, unless the set of flows names others."""
     templates: str = "default"
     """The prompts of the circuits' tasks: a name under `resources/templates`, or a file."""
     labels: tuple[Label, Label] | None = None

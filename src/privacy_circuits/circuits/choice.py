@@ -18,6 +18,7 @@ CHOICE_LABELS = pl.Schema(
     {"method": str, "metric": str, "ranking": str, "requested_edges": int, "edges": int}
 )
 _RANDOM_CIRCUITS = 3
+_NODE_SIZES = ["5%", "10%", "20%", "40%"]
 HELD_OUT_LABELS = pl.Schema({"kind": str, "index": int, "edges": int})
 
 
@@ -35,24 +36,24 @@ class SelectionRule(Section):
 
 class EdgeChoice(SelectionRule):
     sizes: Sizes = Field(default=["2%"], min_length=1)
-    """The sizes to choose among. For a model that has only node circuits, the default is that of
-    `node_sizes`."""
-    refinement_steps: Count = 450
+    """The sizes to choose among. For a model that has only node circuits, the default is 5%, 10%,
+    20% and 40%."""
+    refinement_steps: Count = 300
     """The most steps of refinement."""
     swap_rounds: Count = 0
     """The rounds that trade edges after refinement."""
 
     def for_nodes(self) -> "EdgeChoice":
         """Return the rule for circuits of nodes, which need larger shares and are not refined."""
-        sizes = ReadableChoice().node_sizes if self.sizes == EdgeChoice().sizes else self.sizes
+        sizes = _NODE_SIZES if self.sizes == EdgeChoice().sizes else self.sizes
         return self.model_copy(update={"sizes": sizes, "refinement_steps": 0, "swap_rounds": 0})
 
 
 class ReadableChoice(SelectionRule):
-    node_sizes: Sizes = ["5%", "10%", "20%", "40%"]
-    """The sizes to choose a circuit of whole nodes among."""
-    span_sizes: Sizes = ["1%", "3%", "10%", "30%"]
-    """The same for a circuit of spans. Two empty lists skip both."""
+    node_sizes: Sizes = []
+    """The sizes to choose a circuit of whole nodes among, such as `[10%, 20%, 40%]`."""
+    span_sizes: Sizes = []
+    """The same for a circuit of spans. With either, the report also says what the top heads do."""
 
 
 class Choice(EdgeChoice, ReadableChoice):

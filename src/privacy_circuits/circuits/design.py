@@ -45,8 +45,8 @@ class Design(Section):
     """How many random circuits run at each of those."""
     areas: bool = False
     """Whether to measure CPR and CMD, which take 20 more circuits."""
-    exact_edges: Count = 5
-    """How many of the top edges are also patched one by one."""
+    exact_edges: Count = 0
+    """How many of the top edges are also patched one by one, to check their scores."""
 
     def held_out(
         self, graph: Graph, scores: pl.DataFrame, variants: Sequence[Variant], seed: int

@@ -54,6 +54,7 @@ class _Source(Entry):
 class SetDefaults(Section):
     """What suits one set of flows, for a config that does not say. In YAML it is `defaults`."""
 
+    wordings: str = "four"
     split_by: Texts = []
     stratify_by: Texts = []
     retellings: Texts = []

@@ -241,8 +241,8 @@ def _patching(flows: pl.DataFrame, **budget: float | None) -> dict[str, Any]:
         "circuits": [f"contrast-{name}" for name in best if matched[name] >= _ENOUGH_MATCHED],
         # The circuits only say where to edit, so they get few pairs and no test of their own.
         "pairs": {"validation": 0, "max_discovery": 48, "max_evaluation": 12, "min_gap": 0},
-        "attribution": {"methods": ["secant"], "metrics": ["logprob-diff"]},  # for any tokenizer
-        "evaluation": {"sizes": ["5%"], "control_sizes": [], "exact_edges": 0},
+        "attribution": {"metrics": ["logprob-diff"]},  # for any tokenizer
+        "evaluation": {"sizes": ["5%"], "control_sizes": []},
         "overlap": None,
         "patch": {key: value for key, value in budget.items() if value is not None},
     }

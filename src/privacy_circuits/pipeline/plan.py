@@ -63,7 +63,7 @@ class Plan:
         self.audit = study.audit or Audit()
         self.thresholds = study.overlap.folders
         self.wordings, self.protocol = (
-            Wordings.load(study.wordings),
+            Wordings.load(str(study.wordings)),
             RatingProtocol.within(study.elicitation),
         )
         self.templates = Templates.load(study.templates).with_labels(study.labels)
@@ -248,7 +248,7 @@ class Plan:
     def _with_fitting_defaults(self, study: Study) -> Study:
         """Fill in what suits the study's flows, and drop default stages that it has no data for."""
         own = study.scenarios.defaults if study.scenarios else SetDefaults()
-        changes: dict[str, Any] = {}
+        changes: dict[str, Any] = {"wordings": study.wordings or own.wordings}
         if not {"split_by", "stratify_by"} & study.pairs.model_fields_set:
             split = Split(split_by=own.split_by, stratify_by=own.stratify_by).among(self.parameters)
             changes["pairs"] = study.pairs.model_copy(update=split.model_dump(exclude={"held_out"}))
