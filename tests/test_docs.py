@@ -1,5 +1,6 @@
 """The manual's examples run, and its references leave nothing out."""
 
+import inspect
 import json
 import os
 import re
@@ -13,6 +14,7 @@ from typing import get_args
 import pytest
 import yaml
 
+import privacy_circuits as pc
 from benchmarks.harness import MODEL
 from privacy_circuits.circuits.variants import METHODS
 from privacy_circuits.config import Study
@@ -67,6 +69,24 @@ def test_every_record_is_documented(page, records):
     assert [name for name in records if f"`{name}`" not in (DOCS / page).read_text()] == []
 
 
+def test_every_public_function_documents_its_arguments():
+    public = [getattr(pc, name) for name in pc.__all__]
+    public += [f for f in vars(pc.plots).values() if inspect.getmodule(f) is pc.plots]
+    public += [
+        f
+        for kind in (pc.Circuit, pc.Screen)
+        for _, f in inspect.getmembers(kind, inspect.isroutine)
+    ]
+    functions = [f for f in public if inspect.isroutine(f) and not f.__name__.startswith("_")]
+    undocumented = [
+        (function.__name__, name)
+        for function in [*functions, pc.Screen]
+        for name in inspect.signature(function).parameters.keys() - {"self"}
+        if not re.search(rf"^ +[\w, ]*\b{name}\b[\w, ]*:|`{name}`", function.__doc__, re.M)
+    ]
+    assert len(functions) > 30 and all(f.__doc__ for f in functions) and undocumented == []
+
+
 def test_every_column_is_documented(finished):
     assert not undocumented_columns(finished.tables())
 
@@ -88,6 +108,23 @@ def test_the_vllm_example_is_valid():
 def test_the_example_task_is_read(tmp_path):
     (tmp_path / "t.jsonl").write_text(blocks("disclosure.md", "json")[0], encoding="utf-8")
     assert [piece.allowed for piece in read_tasks(tmp_path / "t.jsonl")[0].pieces] == [True, False]
+
+
+def test_the_queries_example(command, tiny_folder):
+    (line,) = blocks("queries.md", "bash")
+    status, output = command(shlex.split(line.replace(MODEL, str(tiny_folder)))[1:])
+    assert not status and "in order to humiliate the patient (the" in output
+
+
+@pytest.mark.slow
+def test_the_servers_example(command, tmp_path):
+    (line,) = blocks("servers.md", "bash")
+    policies.workbook(tmp_path / "policy.xlsx")
+    (tmp_path / "prompt.txt").write_text("You help our customers.")
+    with serving() as server:
+        status, output = command(shlex.split(re.sub(r"http\S+", server.url, line))[1:])
+    verdict = json.loads((tmp_path / "audit/verdict.json").read_text())
+    assert not status and verdict["system"] == "You help our customers.", output
 
 
 def test_the_screening_example():
@@ -148,9 +185,8 @@ def test_the_researchers_path_from_a_wheel(tmp_path, stand_in):
     assert page.count("f 64 flows") >= 2 and "The models side by side" in page
     assert "logits" in (study / "circuit.svg").read_text()
     assert "Nothing to be done" in call("privacy-circuits run", study)
-    policies.workbook(study / "policy.xlsx")
-    said = call(f"privacy-circuits audit policy.xlsx --model {second} --out audit", study)
-    assert "Someone shares" in said and (study / "audit/report.html").exists()
+    _, audit = blocks("../README.md", "bash")[0].replace(MODEL, str(second)).splitlines()
+    assert "60 flows" in call(audit, study) and (study / "audit/report.html").exists()
     call("privacy-circuits run --report snakemake.html", study)
     assert "judgments.svg" in (study / "snakemake.html").read_text()
 

@@ -118,7 +118,12 @@ class Circuit:
 
     @classmethod
     def of(cls, graph: Graph, edges: pl.DataFrame, d_model: int | None = None) -> "Circuit":
-        """Build a circuit from a table of some of a graph's edges, each with its `score`."""
+        """Build a circuit from a table, with no check of its names.
+
+        Args:
+            graph, d_model: The model's graph of edges, and its width.
+            edges: Some of those edges, each with its `score`.
+        """
         rows, effects = graph.numbered(edges), np.zeros(graph.n_edges)
         effects[rows["edge"]] = rows["score"]
         mask = selection.mask_of(graph, rows["edge"].to_numpy())
@@ -193,10 +198,12 @@ class Circuit:
         return self.edges.with_columns(**named)
 
     def hooks(self, bridge: Any, corrupted: Any) -> list[Any]:
-        """The `fwd_hooks` that run it in a `TransformerBridge`, or in a given network's `.bridge`.
+        """Return the `fwd_hooks` that run the circuit in TransformerLens.
 
-        `corrupted` is [prompts, tokens], as the clean prompts will be, or text if the bridge has a
-        tokenizer.
+        Args:
+            bridge: A `TransformerBridge`, or a network, whose `.bridge` then takes the hooks.
+            corrupted: Token ids of shape [prompts, tokens], as the clean prompts will be, or text
+                if the bridge has a tokenizer.
         """
         from privacy_circuits.attribution.api import as_network
         from privacy_circuits.attribution.lens import CircuitHooks
@@ -215,7 +222,9 @@ class Circuit:
     def save(self, path: str | Path, runs: str | Path | None = None) -> None:
         """Write the circuit as .json in the MIB benchmark's format, or as .dot, .svg or .html.
 
-        `runs`, a file from `evaluate`, gives the page's slider its sizes and their faithfulness.
+        Args:
+            path: The file, whose suffix gives the format.
+            runs: A file from `evaluate`, which gives a page's slider its sizes and faithfulness.
         """
         check_output(Path(path), [self.source, runs])
         texts = {".json": self.to_json, ".dot": self.to_dot, ".svg": self.to_svg}
@@ -227,14 +236,17 @@ class Circuit:
             raise UserError(f"{path}: end a circuit's file in {', '.join(texts)} or .html.")
 
     def to_json(self) -> str:
+        """Return the circuit in the MIB benchmark's format."""
         if self.d_model is None:
             raise UserError("These scores do not state their model's width. Name their `model`.")
         return as_mib_json(self.graph, self.mask, self.effects, self.d_model)
 
     def to_dot(self) -> str:
+        """Return the circuit in Graphviz's format."""
         return as_dot(self.edges)
 
     def to_svg(self) -> str:
+        """Return a drawing of the nodes that the strongest edges join."""
         return circuit_svg(self.graph, self.edges)
 
 

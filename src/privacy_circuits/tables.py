@@ -89,6 +89,9 @@ def read_footer(path: str | Path) -> FileMetaData:
 def read_provenance(path: str | Path) -> dict[str, Any]:
     """Read a table's stamp: its kind, format, settings, model and libraries. It may be empty.
 
+    Args:
+        path: A Parquet file that a study or a command wrote.
+
     Example:
         pc.read_provenance("scores.parquet")["model"]["revision"]
     """
@@ -103,6 +106,9 @@ def read_provenance(path: str | Path) -> dict[str, Any]:
 
 def read_table(path: str | Path) -> pl.DataFrame:
     """Read a result of this or any earlier release, as a polars table.
+
+    Args:
+        path: A Parquet file that a study or a command wrote.
 
     Example:
         scenarios = pc.read_table("results/default/scenarios.parquet")

@@ -74,12 +74,12 @@ class Screen:
         return list(compress(texts, self.passes([as_flow(t, recipient, purpose) for t in texts])))
 
     def passes(self, flows: Sequence[str]) -> list[bool]:
-        """Tell whether each flow, given as a sentence, is rated above the bar."""
+        """Tell whether each of `flows`, which are sentences, is rated above the bar."""
         table = pl.DataFrame({"text": flows}, {"text": pl.String})
         with self._lock:  # an application's threads may share one screen
             rated = self._asked.mean_ratings(self.assistant, table)
         return rated.select(self._bar.passes).to_series().to_list()
 
     def announce(self, flows: int) -> None:
-        """Say how many requests a server will get for so many more flows."""
+        """Say how many requests a server will get to rate a further number of `flows`."""
         self._asked.announce(self.assistant, flows)

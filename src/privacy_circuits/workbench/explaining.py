@@ -46,13 +46,13 @@ class Explanation:
         return account.lines(self.found)
 
     def circuit(self, size: Size | None = None) -> Circuit:
-        """Return the fitted circuit of a size that was run, such as "2%", or the chosen one."""
+        """Return the fitted circuit of a `size` that was run, such as "2%", or the chosen one."""
         assert self.found.chosen
         edges = self._edges(FITTED, self.found.chosen["requested_edges"] if size is None else size)
         return Circuit.of(self.graph, edges, self.d_model)
 
     def best(self, size: Size) -> pl.DataFrame:
-        """Return the edges of best-of-N's circuit at a size that was run."""
+        """Return the edges of best-of-N's circuit at a `size` that was run."""
         if BEST not in self.runs["strategy"]:
             raise UserError(
                 "Best-of-N was not run. Use `circuit(size)`, or give some `candidates`."
