@@ -43,7 +43,7 @@ pairs:
   split_by: null
   held_out: 0.25
   validation: 0.25 # of the rest
-  max_discovery: 128 # use hundreds on a GPU
+  max_discovery: 200
   max_validation: 40
   max_evaluation: 60
   min_gap: 0.15 # in logits; small models hardly tell infotypes apart

@@ -44,7 +44,6 @@ rule run_transfer:
         pairs=each(rules.score.output.pairs, task=plan.tasks),
     output:
         transfer_runs=f"{MODEL}/transfer_runs.parquet",
-        transfer=f"{MODEL}/transfer.parquet",
     log:
         f"{LOGS}/run_transfer/{{model}}.log",
     benchmark:
@@ -59,14 +58,30 @@ rule run_transfer:
         per_case={name: task.pairs_per_case for name, task in plan.tasks.items()},
         tasks=plan.first_variants(plan.tasks),
         sizes=study.overlap.transfer_sizes,
-        seed=study.seed,
         content=list(plan.tasks),
     script:
         "../workflow/scripts/run_transfer.py"
+
+
+rule transfer:
+    input:
+        model=rules.model.output[0],
+        runs=rules.run_transfer.output.transfer_runs,
+    output:
+        transfer=f"{MODEL}/transfer.parquet",
+    log:
+        f"{LOGS}/transfer/{{model}}.log",
+    conda:
+        "../envs/workflow.yaml"
+    params:
+        stage=Stage("transfer", version=1),
+        seed=study.seed,
+    script:
+        "../workflow/scripts/transfer.py"
 
 
 OVERLAP_TABLES = every(rules.top_edges.output)
 if len(plan.tasks) > 1:
     OVERLAP_TABLES += every(rules.overlap.output)
     if study.overlap.transfer_sizes:
-        OVERLAP_TABLES += every(rules.run_transfer.output)
+        OVERLAP_TABLES += every([*rules.run_transfer.output, *rules.transfer.output])

@@ -2,7 +2,6 @@
 study: heads
 wordings: one
 circuits: [contrast-infotype, contrast-use]
-pairs: {max_discovery: 200}
 choice: {refinement_steps: 0, node_sizes: [5%, 10%, 20%, 40%], span_sizes: [1%, 3%, 10%, 30%]}
 evaluation: {exact_edges: 5}
 queries: null

@@ -24,7 +24,7 @@ _STEPS = {  # the first that a rule's name fits
     "Rating the flows": "elicit|judge|bias",
     "Asking and writing": "probe",
     "Finding circuits": "precision|margins|candidates|score|choose",
-    "Testing circuits": "run_.*|faithfulness|confirm|read_circuit|top_edges|overlap",
+    "Testing circuits": "run_.*|faithfulness|confirm|read_circuit|top_edges|overlap|transfer",
     "Ablating": "ablate",
     "Patching": "patch_(targets|search|lora)",
     "Testing the patch": "patch_.*",

@@ -131,7 +131,13 @@ def test_a_patch_that_fails_is_no_checkpoint_and_an_empty_one_is_none(finished, 
 def test_a_method_that_only_ranks_is_not_set_against_exact_effects(finished):
     scores = read_table(finished.results / "models/tiny/circuits/contrast-use/scores.parquet")
     counts = [
-        len([*Design().single_edges(Graph(2, 4), scores, Variant(method, "logit-diff"))])
+        len(
+            [
+                *Design(exact_edges=5).single_edges(
+                    Graph(2, 4), scores, Variant(method, "logit-diff")
+                )
+            ]
+        )
         for method in ("secant", "secant-stream")
     ]
     assert counts == [5, 0]

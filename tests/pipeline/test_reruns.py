@@ -48,7 +48,7 @@ def raise_version(stage):
 
 
 FROM_SCORES = {"score", "run_circuits", "faithfulness", "top_edges", "choose", "confirm"}
-FROM_SCORES |= {"read_circuit", "overlap", "run_transfer", "report"}
+FROM_SCORES |= {"read_circuit", "overlap", "run_transfer", "transfer", "report"}
 SEARCH = {"patch_search", "patch_judge", "patch_evidence", "patch_export", "report"}
 SEARCH |= {"screen", "disclose", "match_replies"}
 QUERIES = {"explain", "query_summary", "features", "feature_tests"}

@@ -20,7 +20,7 @@ from privacy_circuits.attribution.layers import Layer
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.wiring import SPARSE_BELOW
 from privacy_circuits.circuits.graph import Graph
-from privacy_circuits.models.matmul import has_bfloat16, linear
+from privacy_circuits.models.matmul import linear
 
 _BANDS = 4
 
@@ -30,9 +30,7 @@ def mask_gradient(
 ) -> Tensor:
     """Return a loss's gradient in `mask`, [targets, sources]. `loss_of` gets [1, T, d_model]."""
     run = _WeightedRun(network, batch, mask)
-    # Rounding is harmless in the last product, which no later step builds on.
-    dtype = torch.bfloat16 if has_bfloat16(mask.device) else mask.dtype
-    at_targets = mask.new_empty(len(mask), run.changes.shape[1], dtype=dtype)
+    at_targets = mask.new_empty(len(mask), run.changes.shape[1], dtype=network.dtype)
     with network.fast_float32(), torch.enable_grad():
         final = forward(network, batch.frame, run)
         at_targets[-1] = at_logits = torch.autograd.grad(loss_of(final), final)[0].flatten()
@@ -44,7 +42,7 @@ def mask_gradient(
                 1
             )
             at_sources[:reach].addmm_(run.edges(mask[targets, :reach].T), own)
-        return _by_edge(network.graph, at_targets, run.changes.to(dtype))
+        return _by_edge(network.graph, at_targets, run.changes.to(network.dtype))
 
 
 def _by_edge(graph: Graph, at_targets: Tensor, changes: Tensor) -> Tensor:

@@ -58,7 +58,7 @@ class Split(Section):
 class PairLimits(Split):
     """The config's `pairs` section."""
 
-    max_discovery: Positive = 128
+    max_discovery: Positive = 200
     """The most pairs on which a task's edges are scored."""
     max_evaluation: Positive = 60
     """The most held-out pairs of a task."""

@@ -31,7 +31,7 @@ def measure_overlap(job: Job, tasks: dict[str, Variant], percentile: float) -> N
 
 
 def run_transfer(
-    job: Job, per_case: dict[str, int], tasks: dict[str, Variant], sizes: list[Size], seed: int
+    job: Job, per_case: dict[str, int], tasks: dict[str, Variant], sizes: list[Size]
 ) -> None:
     """Run each task's top-n circuits on every task's held-out pairs."""
     from privacy_circuits.attribution.task_runs import run_labelled
@@ -48,5 +48,10 @@ def run_transfer(
         held_out, shards = on_side(pairs, EVALUATION), job.shards().within(run_on)
         runs = run_labelled(job.opened, labelled, _LABELS, held_out, first.metric, shards)
         parts.append(summed(runs, per_case[run_on]))
-    runs, metrics = pl.concat(parts), FaithfulnessMetrics(job.model.memory.least_gap, seed)
-    job.write(transfer_runs=runs, transfer=metrics.curves(runs, _LABELS.names()[:3]))
+    job.write(transfer_runs=pl.concat(parts))
+
+
+def measure_transfer(job: Job, seed: int) -> None:
+    """Measure how faithful each task's circuit is on every task."""
+    metrics = FaithfulnessMetrics(job.model.memory.least_gap, seed)
+    job.write(transfer=metrics.curves(job.read("runs"), _LABELS.names()[:3]))
