@@ -58,7 +58,8 @@ def test_a_bag_of_words_is_at_chance_on_the_routine_flows_and_not_on_others(rout
     )
     assert len(crossed) > 7000 and fine == wrong
     accuracies = []
-    for flows in crossed, read_scenarios("everyday").sample(fraction=1, shuffle=True, seed=0):
+    decided = read_scenarios("broad").filter(pl.col("expected").abs() > 33)
+    for flows in crossed, decided.sample(fraction=1, shuffle=True, seed=0):
         middle = len(flows) // 8 * 4
         accuracies.append(bag_of_words_accuracy(flows[:middle], flows[middle:]))
     assert accuracies[0] == pytest.approx(0.5, abs=0.03) and accuracies[1] > 0.7
