@@ -120,11 +120,16 @@ class Job:
         from privacy_circuits.attribution.loading import load_network
 
         if not self._network:
-            measured = self.read("precision")["dtype"] if self.input.get("precision") else []
-            dtype = next(iter(measured), "auto")
+            dtype = self._precision.get("dtype", "auto")
             self._network = load_network(self.model, dtype=dtype, device=self.compute.device)
             self._network.batch_tokens = self.compute.batch_tokens
         return self._network
+
+    @cached_property
+    def _precision(self) -> dict[str, Any]:
+        """What was measured of the model's bfloat16, if it has that dtype."""
+        rows = self.read("precision").to_dicts() if self.input.get("precision") else []
+        return rows[0] if rows else {}
 
     def read(self, name: str) -> pl.DataFrame:
         return read_table(self.input[name])
@@ -142,8 +147,7 @@ class Job:
         record |= self.asked_model.stamp if self.input.get("model") else {}
         if network := self._network:
             steps[self.name] |= {"dtype": network.memory.dtype, "device": network.device.type}
-        for measured in self.read("precision").to_dicts() if self.input.get("precision") else ():
-            record["precision"] = measured
+        record |= {"precision": self._precision} if self._precision else {}
         for name, table in tables.items():
             write_table(self.output[name], table, name, record)
 
