@@ -13,6 +13,7 @@ from tests.server import serving
 from tests.studies import EVERY_STAGE, Checkout
 
 LONGEST = {"test_rehearsal.py", "test_docs.py", "test_audit.py", "test_workflow.py"}
+LONGEST |= {"test_freshness.py", "test_hooks.py"}
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -186,7 +186,10 @@ def test_the_researchers_path_from_a_wheel(tmp_path, stand_in):
     assert "logits" in (study / "circuit.svg").read_text()
     assert "Nothing to be done" in call("privacy-circuits run", study)
     _, audit = blocks("../README.md", "bash")[0].replace(MODEL, str(second)).splitlines()
-    assert "60 flows" in call(audit, study) and (study / "audit/report.html").exists()
+    assert (
+        "60 flows" in call(f"{audit} --max-new-tokens 16", study)
+        and (study / "audit/report.html").exists()
+    )
     call("privacy-circuits run --report snakemake.html", study)
     assert "judgments.svg" in (study / "snakemake.html").read_text()
 

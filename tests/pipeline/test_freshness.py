@@ -97,7 +97,8 @@ def interrupt(checkout, jobs):
 @pytest.mark.parametrize("seed", range(int(os.environ.get("RERUN_SEEDS", 1))))
 def test_after_any_edits_and_interrupts_a_rerun_equals_a_fresh_run(tmp_path, seed):
     rng, model = random.Random(seed), tiny.save(tmp_path / "edited/tiny")
-    short = {"circuits": ["contrast-use"], "overlap": None, "patch": {"steps": 2}, "compute": {}}
+    short = {"circuits": ["contrast-use"], "overlap": None, "compute": {}}
+    short["patch"] = {"steps": 2, "background": ["routine"]}
     checkout = Checkout.create(model.parent, model, **short)
     checkout.snakemake("-c2")
 

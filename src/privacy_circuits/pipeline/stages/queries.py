@@ -52,15 +52,16 @@ def explain(
     seed: int,
 ) -> None:
     """Find each query's circuits by every strategy. `tasks` has the baseline's task, if any."""
-    from privacy_circuits.attribution.discovery import apply_chat_template
-    from privacy_circuits.queries.explainer import Explainer
-    from privacy_circuits.queries.query_set import explain_set
-
     queries, task = job.read("candidates"), None
     if job.model.shape.unsupported:
         reason = "a query's circuit is of edges, and this model runs by its nodes"
         first = queries.head(1).select(pl.exclude("^.*_message$"), skipped=pl.lit(reason))
         return _write_queries(job, first, Found.of().numbered(0))
+
+    from privacy_circuits.attribution.discovery import apply_chat_template
+    from privacy_circuits.queries.explainer import Explainer
+    from privacy_circuits.queries.query_set import explain_set
+
     queries = queries if from_file else apply_chat_template(job.network().prompter, queries)
     for variant, scores in zip(tasks.values(), job.read_each("scores"), strict=True):
         task = scores[variant.column()].to_numpy() if len(scores) else None
