@@ -1,5 +1,7 @@
 """bfloat16 against float32."""
 
+import weakref
+
 import numpy as np
 import polars as pl
 import pytest
@@ -11,8 +13,10 @@ from privacy_circuits.attribution.alignment import tokenize_pairs
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.attribution.precision import top_spearman
 from privacy_circuits.attribution.training import Refiner, mean_ndf
+from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.resume import Shards
 from tests import tiny
+from tests.studies import Checkout
 
 PAIRS = [
     {
@@ -78,6 +82,32 @@ def test_a_model_that_bfloat16_spoils_is_scored_in_float32(command, tmp_path, ti
         assert stamp["settings"]["dtype"] == ("float32" if is_fragile else "bfloat16")
         assert (stamp["precision"]["spearman"] < 0.95) == is_fragile
     assert pc.read_table("fragile.parquet").equals(pc.attribute(folder, PAIRS))
+
+
+@pytest.mark.slow
+def test_a_study_measures_that_once_and_its_jobs_follow(tmp_path):
+    models = [{"source": str(fragile(tmp_path / "fragile")), "dtype": "bfloat16"}]
+    checkout = Checkout.create(tmp_path, "none", models=models)
+    scores = checkout.results / "models/fragile/circuits/control-valence/scores.parquet"
+    checkout.snakemake("-c2", str(scores.relative_to(tmp_path)))
+    stamp = pc.read_provenance(scores)
+    assert stamp["precision"]["spearman"] < 0.95 and "precision fragile" in stamp["steps"]
+    assert stamp["steps"]["score fragile control-valence"]["dtype"] == "float32"
+
+
+def test_the_float32_copy_is_freed(tiny_folder):
+    network, copies = pc.load_network(tiny_folder, dtype="bfloat16"), []
+    reload = network.reload
+
+    def watched(**options):
+        copies.append(weakref.ref((exact := reload(**options)).bridge.original_model))
+        return exact
+
+    network.reload = watched
+    chosen = precision.precise_enough(
+        network, pc.read_pairs(PAIRS), Variant("eap", "logit-diff"), 1
+    )
+    assert chosen.precision.holds and [copy() for copy in copies] == [None]
 
 
 def test_without_room_for_float32_the_error_is_said_to_be_unknown(tiny_folder, monkeypatch, capsys):

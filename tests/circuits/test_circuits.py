@@ -182,3 +182,8 @@ def test_scores_that_only_rank_are_added_up_as_ranks():
         return head_importance(top_edges(GRAPH, scores, "s", 90), Variant("refined", "kl")).rows()
 
     assert heads(2, -3, 4) == heads(0.1, -7, 1e9) == [(1, 1, 3.0), (2, 0, 3.0)]
+
+
+def test_a_share_of_gpt2s_edges_is_rounded_down_as_in_mib():
+    counts = [edge_count(size, Graph(12, 12)) for size in ("0.1%", "0.2%", "1%", "2%", "100%")]
+    assert counts == [32, 64, 324, 649, 32491]

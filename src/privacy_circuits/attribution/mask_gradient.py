@@ -38,9 +38,8 @@ def mask_gradient(
         while run.tape:
             targets, sources, streams, made = run.tape.pop()
             arriving, reach = at_sources[sources].view_as(made), sources.start
-            at_targets[targets] = own = torch.autograd.grad(made, streams, arriving)[0][0].flatten(
-                1
-            )
+            own = torch.autograd.grad(made, streams, arriving)[0][0].flatten(1)
+            at_targets[targets] = own
             at_sources[:reach].addmm_(run.edges(mask[targets, :reach].T), own)
         return _by_edge(network.graph, at_targets, run.changes.to(network.dtype))
 
