@@ -176,7 +176,7 @@ def test_the_researchers_path_from_a_wheel(tmp_path, stand_in):
 
     (study / "flows.csv").write_text(blocks("researchers.md", "csv")[0])
     config = blocks("researchers.md", "yaml")[0].replace(MODEL, stand_in)
-    config = config.replace("refinement_steps: 150", "refinement_steps: 4, sizes: 50%")
+    config += "choice: {refinement_steps: 4, sizes: 50%}\n"
     second = tiny.save(tmp_path / "second", "gpt_neox")
     (study / "config.yaml").write_text(config.replace("models: [", f"models: [{second}, "))
     for line in "".join(blocks("researchers.md", "bash")[1:]).splitlines():
