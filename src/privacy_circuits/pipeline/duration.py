@@ -9,6 +9,7 @@ from privacy_circuits.models.hub import read_shape
 from privacy_circuits.models.loading import pick_device
 from privacy_circuits.models.matmul import has_bfloat16, linear
 from privacy_circuits.pipeline.plan import Plan
+from privacy_circuits.pipeline.workload import GPU_RATE
 
 # Tokens that a model runs: for a flow in a prompt, for the rest of that prompt, and for a flow's
 # four questions and its writing task together.
@@ -16,7 +17,6 @@ _FLOW, _PROMPT, _PROBES = 26, 62, 400
 _RATED_ELSEWHERE = 1500  # flows: the gate's, the validation flows and those in doubt
 _BUSY = 0.45  # the share of a job's time in which it multiplies matrices at full speed
 _START_UP_SECONDS = 100  # of all the jobs
-_GPU_RATE = 5e13  # operations a second; measuring it would hold the GPU's memory
 
 
 def patch_minutes(plan: Plan) -> float:
@@ -37,7 +37,7 @@ def patch_minutes(plan: Plan) -> float:
 
 def _operations_a_second(device: str, dtype: torch.dtype) -> float:
     if pick_device(device).type != "cpu":
-        return _GPU_RATE
+        return GPU_RATE  # measuring it would hold the GPU's memory
     inputs, weight = torch.ones(256, 1024, dtype=dtype), torch.ones(2048, 1024, dtype=dtype)
     times = []
     for _ in range(8):

@@ -22,7 +22,7 @@ from privacy_circuits.pipeline.plan import Plan
 PROMPT_TOKENS, _FLOW_TOKENS = 128, 40  # the second are those that a pass shares with no other
 _WITH_BACKWARD = 2  # passes, since no weight needs a gradient; a patched run is counted as much
 # In floating-point operations a second. The GPU's is a guess for an A100, on small batches.
-_TWO_CORES, _GPU = 1.5e11, 5e13
+_TWO_CORE_RATE, GPU_RATE = 1.5e11, 5e13
 _TASK_PASSES = 30  # a disclosure task's prompt is long, and none of it is shared
 
 
@@ -98,7 +98,7 @@ def minutes(plan: Plan, rule: str, shape: Shape, on_gpu: bool) -> float:
     operations = 2 * shape.layer_parameters * _FLOW_TOKENS * passes(plan, rule)
     if on_gpu and rule in ("patch_search", "patch_lora"):
         operations *= FLOWS_PER_GPU_PASS // FLOWS_PER_PASS
-    return operations / (_GPU if on_gpu else _TWO_CORES) / 60
+    return operations / (GPU_RATE if on_gpu else _TWO_CORE_RATE) / 60
 
 
 def passes(plan: Plan, rule: str) -> int:
