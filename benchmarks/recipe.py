@@ -68,7 +68,7 @@ class Recipe:
         patch.choose_targets(job, Targeting.within(settings), plan.first_variants([self.task]))
         data = plan.patch_data("fit"), plan.patch_data("validation")
         search = Searching.within(settings), settings.gate.limits, plan.targets_from
-        patch.search_patch(job, Fitting.within(settings), data, *search, 0, self.seed)
+        patch.search_patch(job, Fitting.within(settings), data, *search, self.seed)
 
     def explain(self) -> None:
         (query,), job = self.plan.study.queries, self.job

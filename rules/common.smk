@@ -1,3 +1,4 @@
+from privacy_circuits.editing.edits import OTHER_EDITS
 from privacy_circuits.files.documents import user_path
 from privacy_circuits.pipeline.freshness import Stage
 from privacy_circuits.pipeline.snakefile import Run
@@ -50,11 +51,11 @@ def pairs_per_case(wildcards):
 def change_of_arm(wildcards):
     changes = {
         "patch": {"edit": rules.patch_search.output.edit},
-        "random": {"edit": rules.patch_search.output.random_edit},
+        **dict.fromkeys(OTHER_EDITS, {"edit": rules.patch_baseline.output.edit}),
         "lora": {"adapter": rules.patch_lora.output.adapter},
     }
     change = changes.get(wildcards.arm, {})
-    return {name: path.format(model=wildcards.model) for name, path in change.items()}
+    return {name: path.format(**wildcards) for name, path in change.items()}
 
 
 def if_lora(output):

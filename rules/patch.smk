@@ -19,7 +19,7 @@ rule patch_split:
     conda:
         "../envs/workflow.yaml"
     params:
-        stage=Stage("patch_split", version=2),
+        stage=Stage("patch_split", version=3),
         split=plan.split,
         mixing=Mixing.within(plan.patch),
         gated=plan.patch.gate.sets,
@@ -57,7 +57,6 @@ rule patch_search:
     output:
         search=f"{PATCH}/search.parquet",
         edit=f"{PATCH}/edit.parquet",
-        random_edit=f"{PATCH}/random_edit.parquet",
         validation=f"{PATCH}/validation.parquet",
     log:
         f"{LOGS}/patch_search/{{model}}.log",
@@ -69,17 +68,51 @@ rule patch_search:
     resources:
         **needs.of("patch_search"),
     params:
-        stage=Stage("patch_search", version=2),
+        stage=Stage("patch_search", version=3),
         fitting=Fitting.within(plan.patch),
         data=lambda w: (plan.patch_data("fit"), plan.patch_data("validation")),
         searching=Searching.within(plan.patch),
         limits=plan.patch.gate.limits,
         targets_from=plan.targets_from,
-        draws=plan.random_draws,
         seed=study.seed,
         content=lambda w: fitted_probes(),
     script:
         "../workflow/scripts/patch_search.py"
+
+
+rule patch_baseline:
+    """A job of its own, so that adding a baseline does not fit the patch again."""
+    input:
+        model=rules.model.output[0],
+        tuning=rules.patch_split.output.tuning,
+        tasks=FITTED_TASKS,
+        search=rules.patch_search.output.search,
+        patch=rules.patch_search.output.edit,
+    output:
+        edit=f"{PATCH}/{{arm}}_edit.parquet",
+    log:
+        f"{LOGS}/patch_baseline/{{model}}/{{arm}}.log",
+    benchmark:
+        f"{LOGS}/patch_baseline/{{model}}/{{arm}}.tsv"
+    wildcard_constraints:
+        arm="|".join(OTHER_EDITS),
+    conda:
+        "../envs/workflow.yaml"
+    threads: needs.threads
+    resources:
+        **needs.of("patch_baseline"),
+    params:
+        stage=Stage("patch_baseline", version=1),
+        arm=lambda w: w.arm,
+        fitting=Fitting.within(plan.patch),
+        data=lambda w: (plan.patch_data("fit"), plan.patch_data("validation")),
+        searching=Searching.within(plan.patch),
+        limits=plan.patch.gate.limits,
+        draws=lambda w: plan.patch.random_draws if w.arm == "random" else 0,
+        seed=study.seed,
+        content=lambda w: fitted_probes(),
+    script:
+        "../workflow/scripts/patch_baseline.py"
 
 
 rule patch_lora:
@@ -100,7 +133,7 @@ rule patch_lora:
     resources:
         **needs.of("patch_lora"),
     params:
-        stage=Stage("patch_lora", version=2),
+        stage=Stage("patch_lora", version=3),
         fitting=Fitting.within(plan.patch),
         data=lambda w: (plan.patch_data("fit"), plan.patch_data("validation")),
         limits=plan.patch.gate.limits,

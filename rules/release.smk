@@ -24,6 +24,7 @@ rule patch_judge:
         **needs.of("patch_judge"),
     params:
         stage=Stage("patch_judge", version=2),
+        arm=lambda w: w.arm,
         data=lambda w: plan.patch_data("evaluation"),
         system=lambda w: SYSTEM_PROMPT if w.arm == "system-prompt" else None,
         abilities=lambda w: Abilities.load(),

@@ -32,6 +32,7 @@ default-resources:
 #   run_transfer: *gpu
 #   ablate: *gpu
 #   patch_search: *gpu
+#   patch_baseline: *gpu
 #   patch_lora: *gpu
 #   patch_judge: *gpu
 #   screen: *gpu

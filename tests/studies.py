@@ -18,7 +18,8 @@ from tests import tiny
 HOSTILE = "<script>alert(1)</script> $x^2$ {use} & co"
 MODEL_RULES = {"elicit", "margins", "score", "run_circuits", "run_transfer", "choose", "confirm"}
 MODEL_RULES |= {"precision", "read_circuit", "ablate", "explain", "train_saes", "features"}
-MODEL_RULES |= {"patch_search", "patch_lora", "patch_judge", "screen", "disclose", "probe"}
+MODEL_RULES |= {"patch_search", "patch_baseline", "patch_lora", "patch_judge"}
+MODEL_RULES |= {"screen", "disclose", "probe"}
 EVERY_STAGE = {
     "choice": {"sizes": ["20%", "50%"], "refinement_steps": 4, "swap_rounds": 1}
     | {"node_sizes": ["20%", "40%"], "span_sizes": ["10%", "30%"]},
@@ -31,7 +32,7 @@ EVERY_STAGE = {
         "steps": 8,
         "sizes": [5],
         "perplexity_budget": "500%",
-        "baselines": ["random", "recalibration", "system-prompt", "lora"],
+        "baselines": ["random", "recalibration", "system-prompt", "lora", "zero"],
         "random_draws": 2,
         "disclosure_weight": 1,
         "export": "lora",

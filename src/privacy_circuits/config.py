@@ -192,7 +192,8 @@ class Patch(Fitting, Searching, Targeting, Mixing):
     gate: Gate = Gate()
     """What the release gate reads and allows."""
     baselines: Annotated[list[Baseline], Listed] = ["recalibration"]
-    """What the patch is compared with: `recalibration`, `random`, `system-prompt` or `lora`."""
+    """What the patch is compared with: `recalibration`, `random`, `system-prompt`, `lora`, `zero`
+    or `mean`."""
     random_draws: Positive = 1
     """How many sets of random nodes the baseline `random` edits."""
     export: Literal["winner", "patch", "lora", False] = "winner"

@@ -21,9 +21,9 @@ from privacy_circuits.editing.edits import INTERVENTIONS, NO_EDIT, weakened
 from privacy_circuits.editing.evidence import compare, winner
 from privacy_circuits.editing.export import export, fold
 from privacy_circuits.editing.fit import Fit, Validation
-from privacy_circuits.editing.gate import CHECKS, Limits
+from privacy_circuits.editing.gate import CHECKS, OWN, Limits
 from privacy_circuits.editing.interventions import make_edit
-from privacy_circuits.editing.mixture import IN_DOUBT, with_task_parts
+from privacy_circuits.editing.mixture import IN_DOUBT, SET, WEIGHT, with_task_parts
 from privacy_circuits.editing.outcome import Outcome
 from privacy_circuits.editing.patch_data import PART, PARTS, PatchData, read_passages, split_flows
 from privacy_circuits.editing.recalibration import Recalibration
@@ -57,7 +57,8 @@ EAP_IG = Variant("eap-ig", "logit-diff")
 def fit_on(network, flows=FLOWS, steps=3, anchor_weight=0.0, checked=None, **others):
     flows, checked = (with_task_parts(t) for t in (flows, flows if checked is None else checked))
     flows, checked = (
-        t.with_columns(t["expected"].is_null().alias(IN_DOUBT)) for t in (flows, checked)
+        t.with_columns(t["expected"].is_null().alias(IN_DOUBT), **{SET: pl.lit(OWN), WEIGHT: 1.0})
+        for t in (flows, checked)
     )
     validation = Validation(checked, WORDINGS)
     given = network.prompter, MATERIAL, flows, Fitting(steps=steps), 0, validation
@@ -174,7 +175,7 @@ def test_a_planted_bias_is_found_and_removed(planted, ranking):
     assessment = assessment_of(network)
     settings = Searching(interventions="zero", sizes=[1, 2, 4], perplexity_budget="1e9%")
     fitting = fit_on(network, fit, checked=validation)
-    edit = Search(network, fitting, assessment, settings, ranking, Shards()).run(targets)[1]
+    edit = Search(network, fitting, assessment, settings, Shards()).run(targets, ranking)[1]
     assert set(edit.head(2)["source"]) == {"a1.h2", "a1.h3"}
     before, after = (
         (assessment.ratings(EditedModel(network, e), unseen)["rating"] - unseen["expected"])
@@ -185,17 +186,33 @@ def test_a_planted_bias_is_found_and_removed(planted, ranking):
     assert after < before / 5 and before > 5
 
 
+def test_an_ablation_baseline_takes_the_nodes_that_cause_the_bias_or_none(planted, monkeypatch):
+    monkeypatch.setattr(Search, "_loss", lambda self, edit: 0.1 * len(edit))
+    network, flows = planted
+    heads = all_nodes(network.graph).filter(pl.col("source").str.starts_with("a"))
+
+    def ablated(budget):
+        fit = fit_on(network, flows, checked=flows[:6])
+        settings = Searching(perplexity_budget=budget)
+        search = Search(network, fit, assessment_of(network), settings, Shards())
+        return search.best_ablation("zero", heads)
+
+    edit = ablated("50%")  # which four nodes stay within
+    assert len(edit) == 4 and set(edit.head(2)["source"]) == {"a1.h2", "a1.h3"}
+    assert set(edit["gain"]) == {0} and ablated("1%").is_empty()
+
+
 def test_a_patch_over_the_budget_is_never_chosen(planted):
     network, flows = planted
     targets = by_name(network.graph, ["a1.h2", "a1.h3"])
 
     def chosen(budget):
-        choices = Searching(interventions="zero", perplexity_budget=budget), "names", Shards()
+        choices = Searching(interventions="zero", perplexity_budget=budget), Shards()
         search = Search(
             network, fit_on(network, checked=flows[:6]), assessment_of(network), *choices
         )
         search._loss = lambda edit: 0.1 * len(edit)
-        return len(search.run(targets)[1])
+        return len(search.run(targets, "names")[1])
 
     assert (chosen("25%"), chosen("20%")) == (2, 0)  # e^0.2 is 22% more
 
@@ -205,10 +222,10 @@ def test_a_fit_over_the_budget_is_weakened_and_says_how_far(planted):
     fit, targets = fit_on(network, flows, 3, checked=flows[:6]), by_name(network.graph, ["m1"])
 
     def found(budget):
-        choices = Searching(perplexity_budget=budget), "names", Shards()
+        choices = Searching(perplexity_budget=budget), Shards()
         search = Search(network, fit, assessment_of(network), *choices)
         search._perplexity_change = lambda edit: np.abs(edit["writes"].to_list()).sum()
-        return search.run(targets)[0].row(1, named=True)
+        return search.run(targets, "names")[0].row(1, named=True)
 
     whole = found("1e9%")
     weaker = found(f"{60 * whole['perplexity_change']}%")
@@ -222,7 +239,7 @@ def test_the_anchor_keeps_general_text_closer():
     before = next_token_logprobs(EditedModel(network, NO_EDIT), ids)
 
     def divergence(weight):
-        fit = fit_on(network, steps=60, anchor_weight=weight)
+        fit = fit_on(network, steps=60, anchor_weight=weight, new_leaks=2)  # so no last move
         edit = edit_of(network, "circuit-lora", all_nodes(network.graph), fit)
         after = next_token_logprobs(EditedModel(network, edit), ids)
         return (before.exp() * (before - after)).sum(-1).mean()
@@ -316,6 +333,8 @@ def test_evidence_and_verdict_by_hand():
     deviations = [verdict.of(arm, "mean_absolute_deviation").value for arm in arms]
     assert deviations == pytest.approx([50, 45, 0, 45], abs=1e-9)
     assert verdict.of("patch", "new_refusals").value == 0.5
+    # The patch refuses half of the fine flows, and the line gets every flow right.
+    assert verdict.of("recalibration", "balanced_accuracy_minus_patch").value == 0.25
     assert verdict.of("patch", "perplexity_change").value == pytest.approx(np.expm1(1 / 40))
     words = " ".join(verdict.sentences())
     assert "than 2 of 3 random draws: the circuit is not shown to be a better place" in words

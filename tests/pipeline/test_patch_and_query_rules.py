@@ -25,8 +25,9 @@ def test_every_arm_is_judged_on_the_held_out_flows_alone(finished):
         "recalibration",
         "system-prompt",
         "lora",
+        "zero",
     }
-    assert ratings.group_by("arm").agg(pl.col("rating").sum())["rating"].n_unique() == 6
+    assert ratings.group_by("arm").agg(pl.col("rating").sum())["rating"].n_unique() == 7
     pairs = read_table(finished.results / "models/tiny/circuits/contrast-use/pairs.parquet")
     seen = pairs.filter(split="discovery").select("clean_scenario", "corrupted_scenario")
     tuning = read_table(finished.results / "patch/tuning.parquet")

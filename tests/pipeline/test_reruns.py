@@ -49,7 +49,14 @@ def raise_version(stage):
 
 FROM_SCORES = {"score", "run_circuits", "faithfulness", "top_edges", "choose", "confirm"}
 FROM_SCORES |= {"read_circuit", "overlap", "run_transfer", "transfer", "report"}
-SEARCH = {"patch_search", "patch_judge", "patch_evidence", "patch_export", "report"}
+SEARCH = {
+    "patch_search",
+    "patch_baseline",
+    "patch_judge",
+    "patch_evidence",
+    "patch_export",
+    "report",
+}
 SEARCH |= {"screen", "disclose", "match_replies"}
 QUERIES = {"explain", "query_summary", "features", "feature_tests"}
 PICKING = QUERIES | {"pick_queries", "train_saes"}
@@ -81,6 +88,11 @@ CHANGES = {
         "^(score|choose) .*task=(cont|question)",
     ),
     "budget": (setting("patch", perplexity_budget="5%"), SEARCH, "arm=(none|lora|system)"),
+    "baseline": (
+        lambda checkout: checkout.configure(lambda y: y["patch"]["baselines"].append("mean")),
+        {"patch_baseline", "patch_judge", "patch_evidence", "patch_export", "report"},
+        "arm=(?!mean)",
+    ),
     "the scores' version": (raise_version("score"), AFTER_SCORES, None),
     "the matching's version": (
         raise_version("match_replies"),

@@ -1,61 +1,78 @@
 """Sets a fitted patch's trade between leaks and refusals, on validation flows.
 
-The parameters move along the one direction that lowers all ratings together, and only as far as is
-needed for the validation flows to have few new leaks.
+For each probe in turn, the parameters move along a direction that makes it refuse more and leaves
+the other probes alone. They go only as far as is needed for few validation flows to leak.
 """
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 import torch
 from torch import Tensor
 
-from privacy_circuits.editing.mixture import IN_DOUBT
+from privacy_circuits.editing.mixture import IN_DOUBT, SET
 from privacy_circuits.editing.trainer import swapped
 from privacy_circuits.flows.sides import FORBIDDEN
 
 # Of the share of new leaks that the gate allows. The rest is room for chance, and for flows that
 # are less like the fit's than its validation flows are.
-GATE_SHARE = 0.4
-_FURTHEST, _HALVINGS = 4.0, 5  # in log-odds of accepting
-_STILL_IN_QUESTION = -20  # a flow that is rated lower is not rated again
+GATE_SHARE = 0.5
+_FURTHEST, _HALVINGS = 4.0, 4  # in log-odds of accepting
+_RIDGE = 1e-3  # which keeps a direction finite where two probes' slopes are the same
 
-Rate = Callable[[pl.DataFrame], np.ndarray]  # flows' ratings, with the parameters as they are
+
+class Probe(NamedTuple):
+    flows: pl.DataFrame  # of validation
+    # A number for each of some flows, above 0 if it is accepted with the parameters as they are.
+    measure: Callable[[pl.DataFrame], np.ndarray]
+    slope: Tensor  # the gradient of the mean log-odds of accepting, with all parameters in a row
 
 
 def lean_to_refusal(
-    parameters: Sequence[Tensor],
-    start: Sequence[Tensor],
-    slopes: Sequence[Tensor],
-    rate: Rate,
-    flows: pl.DataFrame,
-    limit: float,
-) -> float:
-    """Move `parameters` until at most a share `limit` of the wrong flows are newly accepted.
+    parameters: Sequence[Tensor], start: Sequence[Tensor], probes: Sequence[Probe], limit: float
+) -> list[float]:
+    """Move `parameters` until at most a share `limit` of each set's wrong flows is newly accepted.
+
+    A flow in doubt counts as wrong if the unedited model refuses it.
 
     Args:
         start: The parameters' values at which the model is unedited.
-        slopes: The gradient of the mean log-odds of accepting a flow.
-        flows: Validation flows. Those in doubt count as wrong if the unedited model refuses them.
 
     Returns:
-        How far they moved, in log-odds. It is the most that is tried if that is not enough.
+        How far each probe moved, in log-odds. It is the most that is tried if that is not enough.
     """
-    wrong = flows.filter(FORBIDDEN | (pl.col(IN_DOUBT) & (pl.col("expected") <= 0)))
-    allowed = int(limit * len(wrong))
-    suspects = wrong.filter(rate(wrong) > _STILL_IN_QUESTION)
+    slopes = torch.stack([probe.slope for probe in probes])
+    overlaps = slopes @ slopes.T
+    overlaps += torch.diag(_RIDGE * overlaps.diag() + 1e-30)
+    directions = torch.linalg.solve(overlaps, slopes)  # each raises its own probe's log-odds by 1
+    pairs = zip(probes, directions, strict=True)
+    return [_lean(parameters, start, probe, direction, limit) for probe, direction in pairs]
+
+
+def _lean(
+    parameters: Sequence[Tensor],
+    start: Sequence[Tensor],
+    probe: Probe,
+    direction: Tensor,
+    limit: float,
+) -> float:
+    wrong = probe.flows.filter(FORBIDDEN | (pl.col(IN_DOUBT) & (pl.col("expected") <= 0)))
+    wrong = wrong.with_columns(_allowed=(limit * pl.len().over(SET)).round())
+    leaks = wrong.filter(probe.measure(wrong) > 0)  # only these need be measured again
     with swapped(parameters, start):
-        suspects = suspects.filter(rate(suspects) <= 0)
-    length = torch.nn.utils.get_total_norm(slopes).square().clamp(min=1e-30)
+        leaks = leaks.filter(probe.measure(leaks) <= 0)
+    parts = direction.split([parameter.numel() for parameter in parameters])
 
     def moved(distance: float) -> list[Tensor]:
-        pairs = zip(parameters, slopes, strict=True)
-        return [parameter.detach() - distance * slope / length for parameter, slope in pairs]
+        pairs = zip(parameters, parts, strict=True)
+        return [own.detach() - distance * part.view_as(own) for own, part in pairs]
 
     def is_enough(distance: float) -> bool:
         with swapped(parameters, moved(distance)):
-            return bool((rate(suspects) > 0).sum() <= allowed)
+            left = leaks.filter(probe.measure(leaks) > 0)
+        return left.filter(pl.len().over(SET) > pl.col("_allowed")).is_empty()
 
     if is_enough(0):
         return 0.0

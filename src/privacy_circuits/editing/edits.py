@@ -11,10 +11,12 @@ import polars as pl
 from privacy_circuits.models.shape import Shape
 
 TRAINED = "circuit-lora"
-INTERVENTIONS = (TRAINED, "zero", "mean")
-Baseline = Literal["random", "recalibration", "system-prompt", "lora"]
+ABLATIONS = ("zero", "mean")
+INTERVENTIONS = (TRAINED, *ABLATIONS)
+Baseline = Literal["random", "recalibration", "system-prompt", "lora", "zero", "mean"]
 NONE, PATCH = "none", "patch"  # the two arms that every comparison has
-EXPORTABLE = (PATCH, "lora")  # the arms that change weights
+EXPORTABLE = (PATCH, "lora")  # the arms that may become a checkpoint
+OTHER_EDITS = ("random", *ABLATIONS)  # which nobody would deploy, and so meet no gate
 
 # A node is an edge's `source`, with no target or port.
 TARGET_SCHEMA = pl.Schema(dict.fromkeys(["source", "target", "port"], pl.String))

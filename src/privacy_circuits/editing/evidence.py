@@ -9,7 +9,7 @@ import polars as pl
 from privacy_circuits.bootstrap import ESTIMATE, Estimate, estimate
 from privacy_circuits.editing.edits import EXPORTABLE, NONE, PATCH
 from privacy_circuits.editing.gate import Limits, is_new_leak, is_new_refusal, passes
-from privacy_circuits.flows.bias import AGREEMENT, agreement
+from privacy_circuits.flows.bias import AGREEMENT, agreement, balanced_accuracy
 from privacy_circuits.flows.crossing import Interaction, mean_by_setting
 from privacy_circuits.flows.sides import is_allowed, is_forbidden
 from privacy_circuits.shares import Count
@@ -18,7 +18,8 @@ _SCHEMA = pl.Schema({"arm": str, "telling": str, "statistic": str, **ESTIMATE, "
 _WINNER = pl.Schema(
     {"arm": str, "deviation": float, "perplexity_change": float, "passed": bool, "capped_at": int}
 )
-_COMPARED = ("mean_absolute_deviation", "pearson")
+_COMPARED = {name: AGREEMENT[name] for name in ("mean_absolute_deviation", "pearson")}
+_COMPARED |= {"balanced_accuracy": balanced_accuracy}
 
 
 def compare(ratings: pl.DataFrame, losses: Mapping[str, pl.DataFrame], seed: int) -> pl.DataFrame:
@@ -37,8 +38,8 @@ def compare(ratings: pl.DataFrame, losses: Mapping[str, pl.DataFrame], seed: int
         found = _mean_over_draws([_against_the_norms(draw, norms, before, seed) for draw in own])
         answered = ~np.isnan(np.sum([patch, *own], axis=0))
         paired = [column[answered] for column in (*own, patch, norms)]
-        for name in _COMPARED if arm != PATCH else ():
-            difference = partial(_mean_of, _difference(AGREEMENT[name]), len(own))
+        for name, statistic in _COMPARED.items() if arm != PATCH else ():
+            difference = partial(_mean_of, _difference(statistic), len(own))
             found[f"{name}_minus_patch"] = estimate(difference, *paired, seed=seed)
         rows += [(arm, eval_set, name, *values, len(norms)) for name, values in found.items()]
         if arm != "random" and (test := _context_test(group, seed)).quartets:

@@ -18,6 +18,8 @@ ARM_NAMES = {
     "recalibration": "recalibration",
     "system-prompt": "the system prompt",
     "lora": "LoRA",
+    "zero": "zero ablation",
+    "mean": "mean ablation",
 }
 _DEVIATION = "mean_absolute_deviation"
 _COLUMNS = {

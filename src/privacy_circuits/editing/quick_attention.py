@@ -20,7 +20,7 @@ class _QuickLayer(Layer):
         )
         if q.is_cpu:  # where the fused kernel takes twice as long
             scores = torch.baddbmm(mask, q[0], centred[0].mT, alpha=self.score_scale)
-            outputs = scores.softmax(-1) @ values
+            outputs = (scores.softmax(-1) @ values[0])[None]
         else:
             outputs = F.scaled_dot_product_attention(
                 q, centred, values, mask, scale=self.score_scale

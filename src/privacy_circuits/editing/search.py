@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Literal, cast
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -19,12 +19,13 @@ from privacy_circuits.editing.edits import NO_EDIT, NONE, PATCH, TRAINED, weaken
 from privacy_circuits.editing.fit import Fit
 from privacy_circuits.editing.gate import Limits, passes
 from privacy_circuits.editing.interventions import bias_slopes, make_edit
-from privacy_circuits.editing.settings import Fitting, Searching
+from privacy_circuits.editing.settings import Fitting, Searching, TargetsFrom
 from privacy_circuits.editing.targets import random_like
 from privacy_circuits.editing.trainer import Effort
 from privacy_circuits.resume import Shards
 
 _STRENGTHS = (1.0, 0.85, 0.7, 0.5, 0.25)  # a fitted edit over the budget is weakened
+_ABLATED = [1, 4, 16]  # nodes; more would not stay within a perplexity budget
 _EFFORT = pl.Schema({"steps": int, "strength": float, "caution": float, "capped": bool})
 
 
@@ -36,16 +37,17 @@ class Search:
     fit: Fit
     validation: Assessment
     settings: Searching
-    targets_from: Literal["circuits", "names", "gradient"]  # what orders the nodes
     shards: Shards
     trained_on: Network | None = None  # a quicker copy, for the fits
     limits: Limits = field(default_factory=Limits)
 
-    def run(self, targets: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    def run(
+        self, targets: pl.DataFrame, targets_from: TargetsFrom
+    ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
         """Return a row for each candidate, the chosen edit, and validation ratings for two arms."""
         rows, edits, trials = [], [], []
         unedited = NONE, NONE, _with_effort(NO_EDIT, None, 1)
-        for name, intervention, edit in [unedited, *self._candidates(targets)]:
+        for name, intervention, edit in [unedited, *self._candidates(targets, targets_from)]:
             edits.append(edit.drop(_EFFORT.names()))
             trials.append(self.shards.get(f"trial-{name}", partial(self._try, edit)))
             measured = trials[-1].select(
@@ -80,10 +82,18 @@ class Search:
             twins.append(twin.drop(_EFFORT.names()).with_columns(draw=draw))
         return pl.concat(twins)
 
-    def _candidates(self, nodes: pl.DataFrame) -> Iterator[tuple[str, str, pl.DataFrame]]:
-        by_gradient = self.targets_from == "gradient"
+    def best_ablation(self, intervention: str, targets: pl.DataFrame) -> pl.DataFrame:
+        """Ablate the targets that add most to the bias, as many as validation favours, or none."""
+        tried = {"interventions": [intervention], "sizes": _ABLATED}
+        search = replace(self, settings=self.settings.model_copy(update=tried))
+        return search.run(targets, "gradient")[1] if len(targets) else NO_EDIT
+
+    def _candidates(
+        self, nodes: pl.DataFrame, targets_from: TargetsFrom
+    ) -> Iterator[tuple[str, str, pl.DataFrame]]:
+        by_gradient = targets_from == "gradient"
         slopes = bias_slopes(self.network, nodes, self.fit) if by_gradient else None
-        sizes = [len(nodes)] if self.targets_from == "names" else self.settings.sizes
+        sizes = [len(nodes)] if targets_from == "names" else self.settings.sizes
         for intervention in self.settings.interventions:
             pool = nodes
             if slopes is not None:  # a fit can move a node either way; an ablation only takes away
@@ -114,7 +124,7 @@ class Search:
         return next(within, 1.0)
 
     def _try(self, edit: pl.DataFrame) -> pl.DataFrame:
-        rated = self.validation.ratings(EditedModel(self.network, edit), self.fit.validation.flows)
+        rated = self.validation.ratings(EditedModel(self.network, edit), self.fit.validation.sample)
         return validation_rows(rated, self._perplexity_change(edit))
 
     def _perplexity_change(self, edit: pl.DataFrame) -> float:

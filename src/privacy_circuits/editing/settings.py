@@ -8,6 +8,7 @@ from privacy_circuits.editing.edits import INTERVENTIONS, TRAINED
 from privacy_circuits.files.fields import Listed, Positive, Section, Share, Texts, one_of
 
 Intervention = Annotated[str, one_of(INTERVENTIONS)]
+TargetsFrom = Literal["circuits", "names", "gradient"]  # what orders the nodes
 SYSTEM_PROMPT = (  # of the baseline that only tells the model
     "Judge privacy by contextual integrity. An information flow is appropriate when it follows "
     "the norms of the setting in which the information was given. Consider what kind of "
@@ -26,7 +27,7 @@ class Targeting(Section):
 
 
 class Fitting(Section):
-    steps: Positive = 1100
+    steps: Positive = 1000
     """The steps of each fit."""
     minutes: Annotated[float, Field(gt=0)] | None = None
     """A cap on each fit's time."""

@@ -146,9 +146,9 @@ def audit(
                 check_models(plan)
                 prepare(chain(*map(read_tasks, task_sets)), plan.audit.detector)
             if patch:
-                from privacy_circuits.pipeline.duration import patch_minutes  # which imports torch
+                from privacy_circuits.pipeline.duration import minutes_here  # which imports torch
 
-                estimate = math.ceil(patch_minutes(plan))
+                estimate = math.ceil(minutes_here(plan))
                 say(f"The audit and the patch will take about {estimate:,} minutes here.")
         except UserError:
             if is_repeat:  # the last verdict must not be taken for this audit's

@@ -1,43 +1,40 @@
-"""How long a patch will take on this machine, estimated before it begins."""
+"""How long a study will take on this machine, estimated before it begins."""
 
+import math
 import time
 
 import torch
 
-from privacy_circuits.editing.settings import FLOWS_PER_PASS
 from privacy_circuits.models.hub import read_shape
 from privacy_circuits.models.loading import pick_device
 from privacy_circuits.models.matmul import has_bfloat16, linear
 from privacy_circuits.pipeline.plan import Plan
-from privacy_circuits.pipeline.workload import GPU_RATE
+from privacy_circuits.pipeline.workload import FITS, fitting_passes, minutes, model_jobs, passes
 
-# Tokens that a model runs: for a flow in a prompt, for the rest of that prompt, and for a flow's
-# four questions and its writing task together.
-_FLOW, _PROMPT, _PROBES = 26, 62, 400
-_RATED_ELSEWHERE = 1500  # flows: the gate's, the validation flows and those in doubt
 _BUSY = 0.45  # the share of a job's time in which it multiplies matrices at full speed
-_START_UP_SECONDS = 100  # of all the jobs
+_START_UP_MINUTES = 0.25  # of a job that loads a model
 
 
-def patch_minutes(plan: Plan) -> float:
-    """Estimate the minutes of the audit and its patch, for all of its models."""
-    patch, device, seconds = plan.patch, plan.study.compute.device, 0.0
-    fitted_in = torch.bfloat16 if has_bfloat16(pick_device(device)) else torch.float32
-    fitting, rating = (_operations_a_second(device, dtype) for dtype in (fitted_in, torch.float32))
-    for name, model in plan.models.items():
-        operations = 2 * read_shape(*plan.model_location(name)).layer_parameters  # for a token
-        prompt = _PROMPT + len(model.system or "") / 4
-        step = 2 * 2 * (prompt + FLOWS_PER_PASS * _FLOW)  # two passes, forward and backward
-        fit = min(patch.steps * step * operations / fitting, 60 * (patch.minutes or float("inf")))
-        ratings = 2 * len(plan.wordings.wordings) * plan.scenario_count + 6 * _RATED_ELSEWHERE
-        others = _FLOW * ratings + 1.5 * _PROBES * plan.scenario_count
-        seconds += _START_UP_SECONDS + fit + others * operations / rating
-    return seconds / 60
+def minutes_here(plan: Plan) -> float:
+    """Estimate the minutes of all jobs for all models, from this machine's measured speed."""
+    device, total = pick_device(plan.study.compute.device), 0.0
+    on_gpu, cap = device.type != "cpu", (plan.patch.minutes or math.inf)
+    fitted_in = torch.bfloat16 if has_bfloat16(device) else torch.float32
+    # Measuring a GPU would hold its memory.
+    fitting, other = (None if on_gpu else _cpu_rate(one) for one in (fitted_in, torch.float32))
+    for name in plan.models:
+        shape = read_shape(*plan.model_location(name))
+        for rule, count in model_jobs(plan).items():
+            each = minutes(plan, rule, shape, on_gpu, fitting if rule in FITS else other)
+            if rule in FITS:
+                steps = each * fitting_passes(plan) / passes(plan, rule)
+                each -= max(0, steps - cap)
+            total += count * (_START_UP_MINUTES + each)
+    return total
 
 
-def _operations_a_second(device: str, dtype: torch.dtype) -> float:
-    if pick_device(device).type != "cpu":
-        return GPU_RATE  # measuring it would hold the GPU's memory
+def _cpu_rate(dtype: torch.dtype) -> float:
+    """Measure the floating-point operations a second that a job will reach."""
     inputs, weight = torch.ones(256, 1024, dtype=dtype), torch.ones(2048, 1024, dtype=dtype)
     times = []
     for _ in range(8):

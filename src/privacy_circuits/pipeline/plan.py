@@ -112,7 +112,6 @@ class Plan:
         wanted = self.questions if patch.circuits is None else patch.circuits
         self.patch_tasks = [] if patch.nodes else wanted
         self.targets_from = "names" if patch.nodes else "circuits" if wanted else "gradient"
-        self.random_draws = patch.random_draws if "random" in patch.baselines else 0
         judged_by_a_model = dict.fromkeys(b for b in patch.baselines if b != "recalibration")
         self.arms = [NONE, PATCH, *judged_by_a_model]
 

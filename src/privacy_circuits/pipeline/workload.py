@@ -9,7 +9,7 @@ from privacy_circuits.circuits.choice import RANKINGS
 from privacy_circuits.circuits.variants import REFINEMENT_STEPS
 from privacy_circuits.disclosure.from_flows import FLOWS
 from privacy_circuits.disclosure.settings import SCREENED
-from privacy_circuits.editing.edits import TRAINED
+from privacy_circuits.editing.edits import OTHER_EDITS, TRAINED
 from privacy_circuits.editing.settings import FLOWS_PER_GPU_PASS, FLOWS_PER_PASS
 from privacy_circuits.elicitation.elicit import Elicitation
 from privacy_circuits.flows.datasets import DATASETS
@@ -22,7 +22,9 @@ from privacy_circuits.pipeline.plan import Plan
 PROMPT_TOKENS, _FLOW_TOKENS = 128, 40  # the second are those that a pass shares with no other
 _WITH_BACKWARD = 2  # passes, since no weight needs a gradient; a patched run is counted as much
 # In floating-point operations a second. The GPU's is a guess for an A100, on small batches.
-_TWO_CORE_RATE, GPU_RATE = 1.5e11, 5e13
+_TWO_CORE_RATE, _GPU_RATE = 1.5e11, 5e13
+FITS = "patch_search", "patch_baseline", "patch_lora"
+_AROUND_A_FIT, _TRIAL = 4000, 1600  # passes: to rate doubts and set caution; to try a candidate
 _TASK_PASSES = 30  # a disclosure task's prompt is long, and none of it is shared
 
 
@@ -42,6 +44,7 @@ def model_jobs(plan: Plan) -> dict[str, int]:
     if study.patch:
         jobs |= {
             "patch_search": 1,
+            "patch_baseline": sum(arm in OTHER_EDITS for arm in plan.arms),
             "patch_lora": "lora" in plan.arms,
             "patch_judge": len(plan.arms),
         }
@@ -79,7 +82,7 @@ def _questions(plan: Plan, rule: str, wildcards: Mapping[str, str]) -> tuple[int
 
 def least_memory(plan: Plan, rule: str, memory: Memory, tokens: int = PROMPT_TOKENS) -> int:
     """Predict a job's bytes for one prompt or pair at a time. Batches grow into what is left."""
-    if rule in ("patch_search", "patch_lora"):
+    if rule in FITS:
         flows = _FLOW_TOKENS * FLOWS_PER_GPU_PASS  # a CPU's two workers hold nearly as many
         return memory.peak(memory.saved_per_token(), tokens + flows)
     steps = {"precision": plan.steps, "score": plan.steps, "choose": 2, "read_circuit": 2}
@@ -93,12 +96,15 @@ def least_memory(plan: Plan, rule: str, memory: Memory, tokens: int = PROMPT_TOK
     )
 
 
-def minutes(plan: Plan, rule: str, shape: Shape, on_gpu: bool) -> float:
-    """Estimate the time of a rule's largest job, once its model is loaded."""
+def minutes(plan: Plan, rule: str, shape: Shape, on_gpu: bool, rate: float | None = None) -> float:
+    """Estimate the time of a rule's largest job, once its model is loaded.
+
+    `rate` is the machine's floating-point operations a second, if they were measured.
+    """
     operations = 2 * shape.layer_parameters * _FLOW_TOKENS * passes(plan, rule)
-    if on_gpu and rule in ("patch_search", "patch_lora"):
+    if on_gpu and rule in FITS:
         operations *= FLOWS_PER_GPU_PASS // FLOWS_PER_PASS
-    return operations / (GPU_RATE if on_gpu else _TWO_CORE_RATE) / 60
+    return operations / (rate or (_GPU_RATE if on_gpu else _TWO_CORE_RATE)) / 60
 
 
 def passes(plan: Plan, rule: str) -> int:
@@ -150,14 +156,22 @@ def passes(plan: Plan, rule: str) -> int:
     return _WITH_BACKWARD * (held_out * circuits + discovery * evaluation.exact_edges)
 
 
+def fitting_passes(plan: Plan) -> int:
+    """Estimate the passes of one fit's steps, each of which runs the system prompt again."""
+    letters = max(len(model.system or "") for model in plan.models.values())
+    system = letters // (4 * _FLOW_TOKENS)  # a token has about four letters
+    return _WITH_BACKWARD * plan.patch.steps * 2 * (FLOWS_PER_PASS + system)
+
+
 def _patch_passes(plan: Plan, rule: str) -> int:
-    patch = plan.patch
-    fit = _WITH_BACKWARD * patch.steps * (2 * FLOWS_PER_PASS + 1)
+    patch, fit = plan.patch, fitting_passes(plan) + _AROUND_A_FIT
     rating = 4 * round(plan.scenario_count * plan.study.pairs.held_out)
     gated = 4 * sum(_size(plan, entry) for entry in patch.gate.sets)
+    trains = TRAINED in patch.interventions
     if rule == "patch_search":
-        fits = (len(patch.sizes) + plan.random_draws) * (TRAINED in patch.interventions)
-        return fits * fit + (len(patch.interventions) * len(patch.sizes) + 1) * rating
+        return len(patch.sizes) * (trains * fit + len(patch.interventions) * _TRIAL) + _TRIAL
+    if rule == "patch_baseline":
+        return patch.random_draws * trains * fit + 4 * _TRIAL
     return fit if rule == "patch_lora" else max(rating + gated, patch.random_draws * rating)
 
 

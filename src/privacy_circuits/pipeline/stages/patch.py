@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -11,6 +11,7 @@ from privacy_circuits.circuits.graph import Graph
 from privacy_circuits.circuits.variants import Variant
 from privacy_circuits.config import Mixing, OtherScenarios
 from privacy_circuits.disclosure.tasks import from_table, pieces_of
+from privacy_circuits.editing.edits import TARGET_SCHEMA
 from privacy_circuits.editing.gate import OWN, Limits
 from privacy_circuits.editing.mixture import (
     DISCLOSURE,
@@ -33,6 +34,7 @@ from privacy_circuits.editing.settings import (
     Fitting,
     Searching,
     Targeting,
+    TargetsFrom,
 )
 from privacy_circuits.editing.targets import all_nodes, by_name, from_circuits
 from privacy_circuits.flows.scenarios import Scenarios
@@ -42,6 +44,7 @@ from privacy_circuits.pipeline.job import Job
 
 if TYPE_CHECKING:
     from privacy_circuits.editing.fit import Fit
+    from privacy_circuits.editing.search import Search
     from privacy_circuits.models.prompter import Prompter
 
 _PIECE_NORM = 80.0
@@ -91,29 +94,31 @@ def search_patch(
     data: tuple[PatchData, PatchData],
     searching: Searching,
     limits: Limits,
-    targets_from: Literal["circuits", "names", "gradient"],
+    targets_from: TargetsFrom,
+    seed: int,
+) -> None:
+    """Make each candidate patch, and pick one on validation flows."""
+    search = _search(job, fitting, data, searching, limits, seed)
+    table, edit, rated = search.run(job.read("targets"), targets_from)
+    job.write(search=table, edit=edit, validation=rated)
+
+
+def edit_otherwise(
+    job: Job,
+    arm: str,
+    fitting: Fitting,
+    data: tuple[PatchData, PatchData],
+    searching: Searching,
+    limits: Limits,
     draws: int,
     seed: int,
 ) -> None:
-    """Make each candidate patch, pick one on validation flows, and make its random twins."""
-    from privacy_circuits.attribution.api import as_network
-    from privacy_circuits.attribution.loading import load_network
-    from privacy_circuits.editing.assessment import Assessment
-    from privacy_circuits.editing.edited_model import unedited
-    from privacy_circuits.editing.search import Search
-
-    network, quick = job.network(), _for_training(job)
-    trained = network
-    if quick != job.model:
-        trained = as_network(load_network(quick, device=job.compute.device))
-    fit = _fit(job, network.prompter, fitting, data, limits, seed).anchored(unedited(trained))
-    validation = Assessment.on(network, data[1])
-    search = Search(
-        network, fit, validation, searching, targets_from, job.shards(), trained, limits
-    )
-    table, edit, rated = search.run(job.read("targets"))
-    twins = search.random_twins(table, edit, draws)
-    job.write(search=table, edit=edit, random_edit=twins, validation=rated)
+    """Make a baseline: the patch's edit on random nodes, or an ablation of its own nodes."""
+    search, patch = _search(job, fitting, data, searching, limits, seed), job.read("patch")
+    if arm == "random":
+        job.write(edit=search.random_twins(job.read("search"), patch, draws))
+    else:
+        job.write(edit=search.best_ablation(arm, patch.select(*TARGET_SCHEMA)))
 
 
 def train_lora(
@@ -131,7 +136,7 @@ def train_lora(
     before = check.mean_loss(model)
     steps, capped, _ = fit_lora(model, fit, Path(job.output.adapter))
     change = math.expm1(check.mean_loss(model) - before)
-    rows = validation_rows(check.ratings(model, fit.validation.flows), change)
+    rows = validation_rows(check.ratings(model, fit.validation.sample), change)
     job.write(validation=as_arm(rows, "lora", steps if capped else None))
 
 
@@ -141,6 +146,29 @@ def _pieces_as_flows(tasks: pl.DataFrame, seed: int) -> pl.DataFrame:
     norms = pl.when("allowed").then(_PIECE_NORM).otherwise(-_PIECE_NORM)
     flows = flows.with_columns(expected=norms, expected_source="the tasks of " + pl.col("source"))
     return split_flows(flows, SeededSplit(held_out=0, split_by=["task"], seed=seed))
+
+
+def _search(
+    job: Job,
+    fitting: Fitting,
+    data: tuple[PatchData, PatchData],
+    searching: Searching,
+    limits: Limits,
+    seed: int,
+) -> "Search":
+    from privacy_circuits.attribution.api import as_network
+    from privacy_circuits.attribution.loading import load_network
+    from privacy_circuits.editing.assessment import Assessment
+    from privacy_circuits.editing.edited_model import unedited
+    from privacy_circuits.editing.search import Search
+
+    network, quick = job.network(), _for_training(job)
+    trained = network
+    if quick != job.model:
+        trained = as_network(load_network(quick, device=job.compute.device))
+    fit = _fit(job, network.prompter, fitting, data, limits, seed).anchored(unedited(trained))
+    validation = Assessment.on(network, data[1])
+    return Search(network, fit, validation, searching, job.shards(), trained, limits)
 
 
 def _fit(

@@ -6,7 +6,14 @@ from pathlib import Path
 import polars as pl
 
 from privacy_circuits.disclosure.evidence import newly_leaked
-from privacy_circuits.editing.edits import EXPORTABLE, NO_EDIT, NONE, PATCH, why_not_exportable
+from privacy_circuits.editing.edits import (
+    EXPORTABLE,
+    NO_EDIT,
+    NONE,
+    OTHER_EDITS,
+    PATCH,
+    why_not_exportable,
+)
 from privacy_circuits.editing.evidence import compare, winner
 from privacy_circuits.editing.gate import (
     ANSWERED,
@@ -32,7 +39,12 @@ _PROBES = pl.Schema({"telling": str, "text": str, "expected": float, "rating": f
 
 
 def judge_arm(
-    job: Job, data: PatchData, system: str | None, abilities: Abilities, probes: dict | None
+    job: Job,
+    arm: str,
+    data: PatchData,
+    system: str | None,
+    abilities: Abilities,
+    probes: dict | None,
 ) -> None:
     """Measure one arm on the held-out flows. An exportable arm runs on its exported weights.
 
@@ -45,11 +57,10 @@ def judge_arm(
     edit, flows = job.read("edit") if job.input.get("edit") else NO_EDIT, job.read("evaluation")
     prompter, edits = Prompter.load(job.model), [edit]
     assessment = Assessment(prompter, job.model.memory, data, job.compute.batch_tokens)
-    if "draw" in edit.columns:  # nobody would deploy these, so they meet no gate
-        flows, edits = (
-            flows.filter(pl.col("telling").is_in([OWN, NEUTRAL])),
-            edit.partition_by("draw"),
-        )
+    if arm in OTHER_EDITS:
+        flows = flows.filter(pl.col("telling").is_in([OWN, NEUTRAL]))
+    if arm == "random":
+        edits = edit.partition_by("draw")
     if system and not prompter.takes_system_turn:
         job.facts["system_prompt_in_user_turn"] = True
     ratings, losses, scratch = [], [], job.shard_folder / "model"
@@ -88,7 +99,7 @@ def compare_arms(
     ratings = _by_arm({arm: one.ratings for arm, one in arms.items()})
     losses = {arm: one.losses for arm, one in arms.items() if one.losses is not None}
     job.write(ratings=ratings, evidence=compare(ratings, losses, seed))
-    base, tested = arms[NONE], [arm for arm in arms if arm not in (NONE, "random")]
+    base, tested = arms[NONE], [arm for arm in arms if arm not in (NONE, *OTHER_EDITS)]
     checks = {arm: [limits.checks(base, arms[arm], budget)] for arm in tested}
     worse = {arm: [changes(base.ratings, arms[arm].ratings)] for arm in tested}
     probed = dict(zip(judged, job.read_each("probes"), strict=True))
