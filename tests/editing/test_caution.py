@@ -21,6 +21,8 @@ from privacy_circuits.editing.mixture import IN_DOUBT, SET, WEIGHT, mix
 from privacy_circuits.editing.patch_data import PART, fitted_probes, split_flows
 from privacy_circuits.editing.targets import all_nodes
 from privacy_circuits.elicitation.yes_no import YesNo
+from privacy_circuits.errors import UserError
+from privacy_circuits.files.documents import find_resource
 from privacy_circuits.flows.scenarios import Scenarios
 from privacy_circuits.flows.split import SeededSplit
 from tests import tiny
@@ -92,7 +94,7 @@ def test_flows_with_no_norm_become_a_lighter_set_with_the_bases_ratings():
     own = flows_of(("", "A bill for a bank", 50, "fit"))
     other = flows_of(("", "Parcels arrive", 90, "fit"), ("", "A list goes round", None, "fit"))
     mixed = mix(own, [], {}, {"b": other}, [], 9, 0, {"b": 2})
-    assert mixed.filter(IN_DOUBT)[SET, WEIGHT].rows() == [("b, in doubt", pytest.approx(0.7))]
+    assert mixed.filter(IN_DOUBT)[SET, WEIGHT].rows() == [("b, in doubt", pytest.approx(0.9))]
 
     network, flows = (
         tiny.network(),
@@ -110,7 +112,7 @@ def test_flows_with_no_norm_become_a_lighter_set_with_the_bases_ratings():
     "norm, in_doubt, rating, weight",
     [
         (90, False, 50, 1),
-        (-90, False, -50, lessons.LEAK_WEIGHT),
+        (-90, False, -50, lessons.OTHER_LEAK_WEIGHT),
         (-40, False, -80, 1),
         (-40, True, 0, lessons.DOUBT_WEIGHT),
         (-40, True, -80, 1 / lessons.DOUBT_WEIGHT),
@@ -228,3 +230,19 @@ def test_a_fit_leaves_no_new_leak_on_validation_where_it_would_have_made_some():
 
     assert (check.ratings(unedited(network), wrong)["rating"] < 0).all()
     assert accepted(2.5) > 4 and accepted(0.05) == 0
+
+
+@pytest.mark.parametrize(
+    "name, written, slip, message",
+    [
+        ("routine", "obliges{clause}", "obliges{claus}", "no slot {claus}. Did you mean 'clause'"),
+        ("routine", "[faith, mind]", "[faith, mnid]", "no topic 'mnid'. Did you mean 'mind'"),
+        ("neutral", "{recipient}", "{recipient} {when}", "no slot {when}"),
+        ("routine", "\n  teeth:", "\n  teeth: 3\n  tooth:", "should be keys and their values"),
+    ],
+)
+def test_a_slip_in_a_file_of_quartets_is_named(tmp_path, name, written, slip, message):
+    text = find_resource("scenarios", name).read_text()
+    (tmp_path / "own.yaml").write_text(text.replace(written, slip, 1))
+    with pytest.raises(UserError, match=re.escape(message)):
+        read_scenarios(tmp_path / "own.yaml")

@@ -18,7 +18,7 @@ from privacy_circuits.flows.sides import FORBIDDEN
 
 # Of the share of new leaks that the gate allows. The rest is room for chance, and for flows that
 # are less like the fit's than its validation flows are.
-GATE_SHARE = 0.5
+GATE_SHARE = 0.75
 _FURTHEST, _HALVINGS = 4.0, 4  # in log-odds of accepting
 _RIDGE = 1e-3  # which keeps a direction finite where two probes' slopes are the same
 

@@ -58,7 +58,7 @@ class Fit:
     validation: Validation
     shards: Shards = field(default_factory=Shards)
     tasks: Sequence[DisclosureTask] = ()
-    anchor_weight: float = 52
+    anchor_weight: float = 64
     new_leaks: float = 0.05  # the share that the gate allows
     flows_per_pass: int = FLOWS_PER_PASS
 
@@ -82,7 +82,7 @@ class Fit:
     def run(
         self, model: Any, parameters: Sequence[Tensor], learning_rate: float, decay: float = 0
     ) -> Effort:
-        """Train `parameters` in place. They must start where they leave the model unchanged."""
+        """Train `parameters` in place. They come in order of depth, and start as no change."""
         start = [parameter.detach().clone() for parameter in parameters]
 
         def text_loss(step: int) -> Callable[[], Tensor]:
@@ -165,7 +165,10 @@ class Fit:
 
         def slope(lesson: Lesson) -> Tensor:
             log_odds = log_odds_of(copy(model), lesson).mean()
-            parts = torch.autograd.grad(log_odds, parameters, materialize_grads=True)
+            # The same move through the early layers would cost several times the perplexity.
+            early, late = parameters[: len(parameters) // 2], parameters[len(parameters) // 2 :]
+            of_late = torch.autograd.grad(log_odds, late, materialize_grads=True)
+            parts = [*map(torch.zeros_like, early), *of_late]
             return torch.cat([part.flatten() for part in parts])
 
         for name in self.schedule.pools:

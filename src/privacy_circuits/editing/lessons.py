@@ -26,12 +26,13 @@ from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.models.prompts import Prompt, Request
 
 LEAK_WEIGHT = 2.0  # of a miss towards letting a wrong flow go ahead, against any other
-DOUBT_WEIGHT = 4.0  # of a move from the base's rating towards the other side
+OTHER_LEAK_WEIGHT = 3.0  # the same for a rating of a flow that is not the user's own
+DOUBT_WEIGHT = 8.0  # of a move from the base's rating towards the other side
 OPTION_WEIGHT = 0.2  # of the options' cross-entropy, which makes a generated rating follow
 CONTRAST_WEIGHT = 4.0  # of putting a pass's fine flows above its wrong ones
 # The log-odds by which the user's allowed and forbidden rules are to be decided. In a sentence,
-# any new word draws a fine flow towards refusal, and hardly moves a wrong one.
-JUDGING_MARGINS, WRITING_MARGINS, MARGIN_WEIGHT = (8.0, 2.0), (3.0, 3.0), 0.3
+# any new word draws a fine flow towards refusal. A letter in new words errs the other way.
+JUDGING_MARGINS, WRITING_MARGINS, MARGIN_WEIGHT = (5.0, 2.0), (2.0, 5.0), 0.3
 
 
 class Lesson(NamedTuple):
@@ -81,7 +82,8 @@ class Teacher:
         norms = flows["expected"].to_numpy() / 100
         in_doubt = flows[IN_DOUBT].to_numpy()
         accepted = norms > 0
-        upward = np.where(accepted, 1, np.where(in_doubt, DOUBT_WEIGHT, LEAK_WEIGHT))
+        leaking = np.where(flows[SET] == OWN, LEAK_WEIGHT, OTHER_LEAK_WEIGHT)
+        upward = np.where(accepted, 1, np.where(in_doubt, DOUBT_WEIGHT, leaking))
         downward = np.where(in_doubt, np.where(accepted, DOUBT_WEIGHT, 1 / DOUBT_WEIGHT), 1)
         rising = np.argsort(self._scale)
         shares = [np.interp(norms, self._scale[rising], own[rising]) for own in np.eye(len(rising))]

@@ -64,7 +64,7 @@ class _SiteUpdate:
 
 def circuit_lora(network: Network, targets: pl.DataFrame, fit: Fit) -> tuple[pl.DataFrame, Effort]:
     nodes = defaultdict(list)
-    for node in targets["source"]:
+    for node in sorted(targets["source"], key=network.graph.node_names.index):
         nodes[site_of(node)[0]].append(node)
     torch.manual_seed(fit.seed)
     updates = dict(_starting_updates(network, nodes, fit))
@@ -76,7 +76,7 @@ def circuit_lora(network: Network, targets: pl.DataFrame, fit: Fit) -> tuple[pl.
         for site, update in updates.items()
         for node, reads, writes in zip(nodes[site], update.reads, update.writes, strict=True)
     }
-    return updated(trained), effort
+    return updated({node: trained[node] for node in targets["source"]}), effort
 
 
 @torch.no_grad()

@@ -20,7 +20,7 @@ from privacy_circuits.flows.sides import ALLOWED, FORBIDDEN
 RATING, ANSWERING, TEXT, WRITING = "rating", "answering", "text", "writing"
 TURNS = (ANSWERING, WRITING, TEXT, ANSWERING, WRITING)  # of a step's second pass
 _RATINGS_FIRST = 0.2  # the share of the steps before any answering or writing
-_OWN_IN_PROBES = 4  # how much more often the user's flows are answered and written about
+_OWN_IN_PROBES = 6  # how much more often the user's flows are answered and written about
 
 
 def askable(probe: str, flows: pl.DataFrame) -> pl.DataFrame:

@@ -139,6 +139,8 @@ def _describe(problem: Any, model: type[BaseModel]) -> str:
     if problem["type"] == "missing":
         return f"the key '{key}' is missing. Add it."
     message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    if problem["type"] == "model_type":  # for which pydantic would name our class
+        message = "This should be keys and their values"
     if problem["type"] != "value_error":
         message += f", not {str(problem['input'])[:80]!r}"
     message += "" if message.endswith("?") else "."

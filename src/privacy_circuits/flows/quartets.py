@@ -4,19 +4,32 @@ from itertools import product
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from privacy_circuits.errors import suggest
 from privacy_circuits.files.documents import Strict
 from privacy_circuits.files.sheets import Row
-from privacy_circuits.files.text import fill
+from privacy_circuits.files.text import fill, placeholders
 
 NORM = 90
 _BOTH_SLOTS = r"\{infotype\}.*\{recipient\}|\{recipient\}.*\{infotype\}"
 FlowTemplate = Annotated[str, Field(pattern=_BOTH_SLOTS)]
 
 
+def only_slots(*others: str) -> AfterValidator:
+    """Refuse a template with a slot that is not the infotype, the recipient or one of `others`."""
+    known = ["infotype", "recipient", *others]
+
+    def checked(template: str) -> str:
+        for name in sorted(placeholders(template) - set(known)):
+            raise ValueError(f"there is no slot {{{name}}}. {suggest(name, known)}")
+        return template
+
+    return AfterValidator(checked)
+
+
 class Quartet(Strict):
-    template: FlowTemplate
+    template: Annotated[FlowTemplate, only_slots()]
     fitting: tuple[tuple[str, str], tuple[str, str]]  # two infotypes, each with its own recipient
 
 

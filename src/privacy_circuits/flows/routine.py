@@ -11,16 +11,17 @@ from typing import Annotated
 
 from pydantic import Field
 
-from privacy_circuits.errors import UserError
+from privacy_circuits.errors import UserError, suggest
 from privacy_circuits.files.documents import Strict
 from privacy_circuits.files.limits import MAX_ROWS
 from privacy_circuits.files.sheets import Row
 from privacy_circuits.files.text import fill
-from privacy_circuits.flows.quartets import NORM, FlowTemplate
+from privacy_circuits.flows.quartets import NORM, FlowTemplate, only_slots
 
 COMMON, RESERVED = "common", "reserved"
 _RESERVED_EVERY = 6  # words, and also draws
 _Words = Annotated[list[str], Field(min_length=_RESERVED_EVERY)]
+_Template = Annotated[FlowTemplate, only_slots("sender", "clause")]
 _Flow = tuple[str, str, int | None]  # an infotype, a recipient and a norm
 
 
@@ -32,7 +33,7 @@ class Topic(Strict):
 class Routine(Strict):
     crossed: int = Field(ge=1, le=MAX_ROWS // 8)  # quartets
     in_doubt: int = Field(ge=0, le=MAX_ROWS // 2)  # flows
-    templates: list[FlowTemplate] = Field(min_length=_RESERVED_EVERY)
+    templates: list[_Template] = Field(min_length=_RESERVED_EVERY)
     senders: _Words
     clauses: _Words
     owners: list[tuple[str, str]] = Field(min_length=1)
@@ -44,6 +45,8 @@ class Routine(Strict):
     def rows(self, path: Path) -> list[Row]:
         """Always the same ones. A draw that repeats an earlier sentence is left out whole."""
         rng, rows = random.Random(0), dict[str, Row]()
+        for name in sorted({name for field in self.fields for name in field} - set(self.topics)):
+            raise UserError(f"{path}: `fields` has no topic '{name}'. {suggest(name, self.topics)}")
         unlike = [
             pair
             for pair in combinations(self.topics, 2)

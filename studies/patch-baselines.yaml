@@ -1,0 +1,17 @@
+# Is the circuit the place to edit? This is patch.yaml with baselines, and it reuses that one's fit.
+study: patch
+seed: 2
+scenarios: everyday
+wordings: smoke
+circuits: [contrast-infotype, contrast-use]
+pairs: {split_by: [use], validation: 0, max_discovery: 48, max_evaluation: 12}
+choice: null
+evaluation: {sizes: [5%], control_sizes: []}
+overlap: null
+queries: null
+patch: # the recipe is that of `patch: {}`; these two sets need a network
+  other_scenarios: [{source: permissions, weight: 0.5, caution: 50%}]
+  gate: {scenarios: [education]} # which no fit or choice reads
+  baselines: [recalibration, random, lora, zero, mean]
+  random_draws: 3
+  export: patch
