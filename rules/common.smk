@@ -52,7 +52,7 @@ def change_of_arm(wildcards):
     changes = {
         "patch": {"edit": rules.patch_search.output.edit},
         **dict.fromkeys(OTHER_EDITS, {"edit": rules.patch_baseline.output.edit}),
-        "lora": {"adapter": rules.patch_lora.output.adapter},
+        "lora": dict(rules.patch_lora.output),  # its table carries the record of its fit
     }
     change = changes.get(wildcards.arm, {})
     return {name: path.format(**wildcards) for name, path in change.items()}

@@ -199,6 +199,18 @@ def test_a_large_set_without_leaks_does_not_hide_a_small_ones():
     assert lean_to_refusal([parameter], [torch.tensor([-5.0])], [probe], 0.1) == [0.5]
 
 
+def test_a_move_that_is_never_enough_stops_where_it_leaks_least():
+    parameter = torch.zeros(1)
+    flows = pl.DataFrame({"own": [-1.0, 5.0], "expected": -90.0, IN_DOUBT: False, SET: "a"})
+
+    def measure(some):  # which is lowest at −2, and below 0 for both flows at the start
+        at = parameter.item()
+        return some["own"].to_numpy() + 10 * abs(at + 2) - 200 * (at > 1)
+
+    probe = Probe(flows, measure, torch.ones(1))
+    assert lean_to_refusal([parameter], [torch.tensor([9.0])], [probe], 0) == [2]
+
+
 def test_moving_one_probe_leaves_another_alone():
     parameter = torch.zeros(2)
     leaky, safe = (

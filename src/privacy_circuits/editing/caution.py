@@ -19,7 +19,7 @@ from privacy_circuits.flows.sides import FORBIDDEN
 # Of the share of new leaks that the gate allows. The rest is room for chance, and for flows that
 # are less like the fit's than its validation flows are.
 GATE_SHARE = 0.75
-_FURTHEST, _HALVINGS = 4.0, 4  # in log-odds of accepting
+_DISTANCES = np.arange(0, 6.01, 0.25)  # in log-odds of accepting
 _RIDGE = 1e-3  # which keeps a direction finite where two probes' slopes are the same
 
 
@@ -41,7 +41,7 @@ def lean_to_refusal(
         start: The parameters' values at which the model is unedited.
 
     Returns:
-        How far each probe moved, in log-odds. It is the most that is tried if that is not enough.
+        How far each probe moved, in log-odds. If no distance is enough, it is the best one.
     """
     slopes = torch.stack([probe.slope for probe in probes])
     overlaps = slopes @ slopes.T
@@ -69,17 +69,15 @@ def _lean(
         pairs = zip(parameters, parts, strict=True)
         return [own.detach() - distance * part.view_as(own) for own, part in pairs]
 
-    def is_enough(distance: float) -> bool:
+    # Far from the start the line bends back, so the distances are tried in order.
+    excess: dict[float, int] = {}
+    for distance in _DISTANCES.tolist():
         with swapped(parameters, moved(distance)):
             left = leaks.filter(probe.measure(leaks) > 0)
-        return left.filter(pl.len().over(SET) > pl.col("_allowed")).is_empty()
-
-    if is_enough(0):
-        return 0.0
-    near, far = 0.0, _FURTHEST
-    for _ in range(_HALVINGS):
-        middle = (near + far) / 2
-        near, far = (near, middle) if is_enough(middle) else (middle, far)
-    for parameter, value in zip(parameters, moved(far), strict=True):
+        excess[distance] = len(left.filter(pl.int_range(pl.len()).over(SET) >= pl.col("_allowed")))
+        if not excess[distance]:
+            break
+    best = min(excess, key=excess.__getitem__)
+    for parameter, value in zip(parameters, moved(best), strict=True):
         parameter.data = value
-    return far
+    return best

@@ -82,7 +82,10 @@ class Fit:
     def run(
         self, model: Any, parameters: Sequence[Tensor], learning_rate: float, decay: float = 0
     ) -> Effort:
-        """Train `parameters` in place. They come in order of depth, and start as no change."""
+        """Train `parameters` in place, from where they leave the model unchanged.
+
+        They are the reads and the writes of each low-rank update in turn, in order of depth.
+        """
         start = [parameter.detach().clone() for parameter in parameters]
 
         def text_loss(step: int) -> Callable[[], Tensor]:
@@ -165,11 +168,11 @@ class Fit:
 
         def slope(lesson: Lesson) -> Tensor:
             log_odds = log_odds_of(copy(model), lesson).mean()
-            # The same move through the early layers would cost several times the perplexity.
-            early, late = parameters[: len(parameters) // 2], parameters[len(parameters) // 2 :]
-            of_late = torch.autograd.grad(log_odds, late, materialize_grads=True)
-            parts = [*map(torch.zeros_like, early), *of_late]
-            return torch.cat([part.flatten() for part in parts])
+            parts = torch.autograd.grad(log_odds, parameters, materialize_grads=True)
+            # Only the later layers' writes move. The early layers would cost several times the
+            # perplexity, and moving reads and writes together bends the ratings back.
+            moves = [place % 2 and place >= len(parts) / 2 for place in range(len(parts))]
+            return torch.cat([part.flatten() * own for part, own in zip(parts, moves, strict=True)])
 
         for name in self.schedule.pools:
             lessons = (self.schedule.draw(name, rng, turn) for turn in range(_SLOPE_PASSES))
