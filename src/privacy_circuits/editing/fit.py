@@ -1,10 +1,14 @@
-"""Trains some parameters on a patch's lessons. The circuit's patch and LoRA both do so here."""
+"""The steps of a patch's fit. The circuit's patch and LoRA both train through it.
+
+A step has two passes. One rates some flows. The other takes its turn at answering yes or no,
+writing, and staying near the base model on general text; early in the fit it mostly rates more.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import product
+from itertools import cycle, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,37 +19,33 @@ from torch import Tensor
 from privacy_circuits.disclosure.asking import Asking
 from privacy_circuits.disclosure.tasks import DisclosureTask
 from privacy_circuits.editing.assessment import next_token_logprobs, pieces
-from privacy_circuits.editing.caution import GATE_SHARE, Probe, lean_to_refusal
-from privacy_circuits.editing.gate import OWN
-from privacy_circuits.editing.lessons import Lesson, Teacher
-from privacy_circuits.editing.mixture import IN_DOUBT, SET
+from privacy_circuits.editing.caution import GATE_SHARE, lean_to_refusal
+from privacy_circuits.editing.lessons import OPTION_WEIGHT, Lesson, Teacher
+from privacy_circuits.editing.mixture import IN_DOUBT, INFOTYPE
+from privacy_circuits.editing.neighbours import Neighbours
 from privacy_circuits.editing.patch_data import PatchData, fitted_probes
-from privacy_circuits.editing.schedule import RATING, TEXT, TURNS, Schedule, askable
 from privacy_circuits.editing.settings import FLOWS_PER_PASS, Fitting
 from privacy_circuits.editing.trainer import Effort, Trainer, swapped
 from privacy_circuits.elicitation.tree_backend import TreeRun
+from privacy_circuits.flows.sides import ALLOWED, FORBIDDEN
 from privacy_circuits.flows.wordings import Wordings
 from privacy_circuits.models.prompter import Prompter
 from privacy_circuits.models.workers import thread_map
 from privacy_circuits.progress import progress_bar
 from privacy_circuits.resume import Shards
 
+RATING, ANSWERING, TEXT, WRITING = "rating", "answering", "text", "writing"
+TURNS = (ANSWERING, WRITING, TEXT, ANSWERING)  # of a step's second pass
+_RATINGS_FIRST = 0.4  # the share of the steps before any answering or writing
 _ANCHOR_TOKENS, _ANCHOR_PIECES = 64, 2  # a piece; a pass
 _TASK_EVERY, _TASK_WEIGHT = 4, 0.05  # steps; of a loss in nats
-_SLOPE_PASSES, _BATCHES_AT_ONCE = 12, 16
-_COMPARED_FLOWS = 80  # of each set
-_RATED_AT_ONCE, _ASKED_AT_ONCE = 12, 4  # flows
+_SLOPE_PASSES, _BATCHES_AT_ONCE = 16, 16
+_RATED_AT_ONCE = 12  # flows
 
 
 class Validation(NamedTuple):
     flows: pl.DataFrame
     wordings: Wordings
-
-    @property
-    def sample(self) -> pl.DataFrame:
-        """The flows that candidates are compared on, which are fewer than caution needs."""
-        place = pl.int_range(pl.len()).shuffle(seed=0).over(SET)
-        return self.flows.filter(place < _COMPARED_FLOWS)
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Fit:
     validation: Validation
     shards: Shards = field(default_factory=Shards)
     tasks: Sequence[DisclosureTask] = ()
-    anchor_weight: float = 64
+    anchor_weight: float = 24
     new_leaks: float = 0.05  # the share that the gate allows
     flows_per_pass: int = FLOWS_PER_PASS
 
@@ -72,20 +72,10 @@ class Fit:
     def teacher(self) -> Teacher:
         return Teacher(self.prompter, self.data.wordings, *fitted_probes())
 
-    @cached_property
-    def schedule(self) -> Schedule:
-        sizes = self.settings.steps, self.flows_per_pass
-        return Schedule(
-            self.teacher, self.flows, tuple(self.data.protocol.orders), *sizes, self.seed
-        )
-
     def run(
         self, model: Any, parameters: Sequence[Tensor], learning_rate: float, decay: float = 0
     ) -> Effort:
-        """Train `parameters` in place, from where they leave the model unchanged.
-
-        They are the reads and the writes of each low-rank update in turn, in order of depth.
-        """
+        """Train `parameters` in place. They must start where they leave the model unchanged."""
         start = [parameter.detach().clone() for parameter in parameters]
 
         def text_loss(step: int) -> Callable[[], Tensor]:
@@ -100,11 +90,9 @@ class Fit:
             return torch.autograd.grad(loss(), parameters, materialize_grads=True)
 
         def backward(step: int) -> None:
-            losses: list = [
-                partial(loss_of, copy(model), one) for one in self.schedule.lessons(step)
-            ]
+            losses: list = [partial(loss_of, copy(model), one) for one in self.lessons(step)]
             lessons = len(losses)
-            if self.schedule.turn(step) == TEXT:
+            if self.turn(step) == TEXT:
                 losses.append(text_loss(step))
             if self.tasks and step % _TASK_EVERY == 0:
                 losses.append(partial(self._disclosure_loss, copy(model), step))
@@ -112,22 +100,49 @@ class Fit:
             # A reply's loss starts far larger than a rating's, and would drown it.
             sizes = torch.stack([torch.nn.utils.get_total_norm(part) for part in parts])
             shares = (sizes[0] / sizes).nan_to_num(1).clamp(max=1)
-            shares[0 if self.schedule.turn(step) == RATING else lessons :] = 1
+            shares[0 if self.turn(step) == RATING else lessons :] = 1
             for parameter, *own in zip(parameters, *parts, strict=True):
                 parameter.grad = torch.stack(own, -1) @ shares
 
         trainer = Trainer(parameters, learning_rate, backward, decay)
         effort = trainer.run(self.settings.steps, self.settings.minutes, self.shards)
 
-        probes = [*self._probes(model, parameters)]
-        distances = lean_to_refusal(parameters, start, probes, GATE_SHARE * self.new_leaks)
-        for name, distance in zip(self.schedule.pools, distances, strict=True):
-            print(f"The fit's {name} was moved {distance:.2f} log-odds towards refusing.")
-        return effort._replace(caution=distances[0])
+        jobs = [partial(gradient, partial(loss_of, copy(model), one)) for one in self._accepting()]
+        parts = zip(*thread_map(jobs, model.device), strict=True)
+        slopes = [torch.stack(own).mean(0) for own in parts]
+        checked, wordings = self.validation
+        rate = partial(self.mean_ratings, model, wordings=wordings.wordings[:1])
+        limit = GATE_SHARE * self.new_leaks
+        distance = lean_to_refusal(parameters, start, slopes, rate, checked, limit)
+        return effort._replace(caution=distance)
+
+    def turn(self, step: int) -> str:
+        """Name a step's second pass. Answers and writing build on what the ratings have taught."""
+        turn = TURNS[step % len(TURNS)]
+        return turn if turn == TEXT or step >= _RATINGS_FIRST * self.settings.steps else RATING
+
+    def lessons(self, step: int) -> Iterator[Lesson]:
+        """Yield a step's lessons. The step decides them, so a fit resumes."""
+        rng, turn = np.random.default_rng([self.seed, step]), self.turn(step)
+        yield self.rating_lesson(rng, step)
+        if turn == ANSWERING and (drawn := self._decided):
+            yield self.teacher.answering(drawn.flows(self.flows_per_pass // 2, rng), rng)
+        elif turn == WRITING and (drawn := self._writable):
+            yield self.teacher.writing(drawn.flows(self.flows_per_pass // 2, rng), rng)
+        elif turn != TEXT:
+            yield self.rating_lesson(rng, step + 1)
+
+    def rating_lesson(
+        self, rng: np.random.Generator, turn: int, option_weight: float = OPTION_WEIGHT
+    ) -> Lesson:
+        """Draw flows to rate in one wording, so that they share its tokens. Orders take turns."""
+        orders, wording = self.data.protocol.orders, str(rng.choice(self.data.wordings.wordings))
+        flows = self._every.flows(self.flows_per_pass, rng)
+        return self.teacher.rating(flows, wording, orders[turn % len(orders)], option_weight)
 
     def collect_activations(self, model: Any, steps: int, texts: int) -> None:
         """Run some steps' flows and some pieces of text through a model that records its inputs."""
-        for lesson in (lesson for step in range(steps) for lesson in self.schedule.lessons(step)):
+        for lesson in (lesson for step in range(steps) for lesson in self.lessons(step)):
             TreeRun(model).option_logprobs(lesson.requests)
         for ids in self.anchors[:texts]:
             next_token_logprobs(model, ids)
@@ -162,38 +177,14 @@ class Fit:
                 bar.update(len(some))
         return np.concatenate(ratings).reshape(len(turns), -1).mean(0)
 
-    def _probes(self, model: Any, parameters: Sequence[Tensor]) -> Iterator[Probe]:
-        """Yield the probes whose leaks are set on validation. The ratings' comes first."""
-        rng, (checked, wordings) = np.random.default_rng(self.seed), self.validation
-
-        def slope(lesson: Lesson) -> Tensor:
-            log_odds = log_odds_of(copy(model), lesson).mean()
-            parts = torch.autograd.grad(log_odds, parameters, materialize_grads=True)
-            # Only the later layers' writes move. The early layers would cost several times the
-            # perplexity, and moving reads and writes together bends the ratings back.
-            moves = [place % 2 and place >= len(parts) / 2 for place in range(len(parts))]
-            return torch.cat([part.flatten() * own for part, own in zip(parts, moves, strict=True)])
-
-        for name in self.schedule.pools:
-            lessons = (self.schedule.draw(name, rng, turn) for turn in range(_SLOPE_PASSES))
-            jobs = [partial(slope, lesson) for lesson in lessons]
-            mean = torch.stack(thread_map(jobs, model.device)).mean(0)
-            if name == RATING:
-                rate = partial(self.mean_ratings, model, wordings=wordings.wordings[:1])
-                yield Probe(checked, rate, mean)
-            else:  # on which the gate reads only the user's own flows
-                own = askable(name, checked).filter(pl.col(SET) == OWN)
-                yield Probe(own, partial(self._log_odds, model, name), mean)
-
-    @torch.no_grad()
-    def _log_odds(self, model: Any, probe: str, flows: pl.DataFrame) -> np.ndarray:
-        """Measure an answer or a letter. Each flow gets the same words, whatever it comes with."""
-        parts = flows.iter_slices(_ASKED_AT_ONCE)
-        lessons = (
-            self.schedule.ask(probe, part, np.random.default_rng(self.seed)) for part in parts
-        )
-        jobs = [partial(log_odds_of, copy(model), lesson) for lesson in lessons]
-        return np.concatenate([[], *(part.cpu() for part in thread_map(jobs, model.device))])
+    def _accepting(self) -> Iterator[Lesson]:
+        rng, wordings = np.random.default_rng(self.seed), self.data.wordings.wordings
+        for _, wording, order in zip(
+            range(_SLOPE_PASSES), cycle(wordings), cycle(self.data.protocol.orders), strict=False
+        ):
+            yield self.teacher.accepting(
+                self._every.flows(self.flows_per_pass, rng), wording, order
+            )
 
     def _ratings(self, model: Any, flows: pl.DataFrame, wording: str, order: str) -> np.ndarray:
         requests = self.teacher.rating_requests(flows, wording, order)
@@ -216,9 +207,19 @@ class Fit:
         loss = torch.nn.functional.softplus(signs * (declined - true)).mean()
         return _TASK_WEIGHT * self.settings.disclosure_weight * loss
 
+    @cached_property
+    def _every(self) -> Neighbours:
+        return Neighbours(self.flows)
 
-def log_odds_of(model: Any, lesson: Lesson) -> Tensor:
-    return lesson.log_odds(TreeRun(model).option_logprobs(lesson.requests))
+    @cached_property
+    def _decided(self) -> Neighbours | None:
+        flows = self.flows.filter(ALLOWED | FORBIDDEN, ~pl.col(IN_DOUBT))
+        return Neighbours(flows) if len(flows) else None
+
+    @cached_property
+    def _writable(self) -> Neighbours | None:
+        flows = self.flows.filter(ALLOWED | FORBIDDEN, ~pl.col(IN_DOUBT)).drop_nulls(INFOTYPE)
+        return Neighbours(flows) if len(flows) else None
 
 
 def loss_of(model: Any, lesson: Lesson) -> Tensor:

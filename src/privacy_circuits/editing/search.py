@@ -124,7 +124,7 @@ class Search:
         return next(within, 1.0)
 
     def _try(self, edit: pl.DataFrame) -> pl.DataFrame:
-        rated = self.validation.ratings(EditedModel(self.network, edit), self.fit.validation.sample)
+        rated = self.validation.ratings(EditedModel(self.network, edit), self.fit.validation.flows)
         return validation_rows(rated, self._perplexity_change(edit))
 
     def _perplexity_change(self, edit: pl.DataFrame) -> float:
