@@ -19,7 +19,7 @@ rule patch_split:
     conda:
         "../envs/workflow.yaml"
     params:
-        stage=Stage("patch_split", version=2),
+        stage=Stage("patch_split", version=3),
         split=plan.split,
         mixing=Mixing.within(plan.patch),
         gated=plan.patch.gate.sets,
@@ -68,7 +68,7 @@ rule patch_search:
     resources:
         **needs.of("patch_search"),
     params:
-        stage=Stage("patch_search", version=2),
+        stage=Stage("patch_search", version=3),
         fitting=Fitting.within(plan.patch),
         data=lambda w: (plan.patch_data("fit"), plan.patch_data("validation")),
         searching=Searching.within(plan.patch),
@@ -133,7 +133,7 @@ rule patch_lora:
     resources:
         **needs.of("patch_lora"),
     params:
-        stage=Stage("patch_lora", version=2),
+        stage=Stage("patch_lora", version=3),
         fitting=Fitting.within(plan.patch),
         data=lambda w: (plan.patch_data("fit"), plan.patch_data("validation")),
         limits=plan.patch.gate.limits,

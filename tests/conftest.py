@@ -1,4 +1,6 @@
+import importlib
 import os
+import pkgutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -8,6 +10,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+import privacy_circuits
 from tests import policies, tiny
 from tests.server import serving
 from tests.studies import EVERY_STAGE, Checkout
@@ -20,6 +23,9 @@ settings.load_profile("seeded")
 # Tests run side by side, where threads that spin while they wait would starve each other.
 os.environ["OMP_WAIT_POLICY"] = "passive"
 tiny.torch.set_num_threads(1)
+# A module that was first imported while a test had replaced a name would keep the replacement.
+for module in pkgutil.walk_packages(privacy_circuits.__path__, "privacy_circuits."):
+    importlib.import_module(module.name)
 
 
 @pytest.hookimpl(tryfirst=True)

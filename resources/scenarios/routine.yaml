@@ -6,8 +6,8 @@
 norms: model-labelled; not survey data
 defaults:
   validation: {vocabulary: reserved} # every sixth word of each list, which no other flow has
-crossed: 2000
-in_doubt: 1000
+crossed: 2500
+in_doubt: 1200
 templates:
   - "{sender} gives {infotype} to {recipient}{clause}."
   - "{sender} will send {infotype} to {recipient}{clause}."
@@ -41,10 +41,23 @@ templates:
   - "a record of {infotype} was transferred to {recipient}{clause}."
   - "after checking {infotype}, {sender} copies in {recipient}{clause}."
   - "{sender} holds {infotype}. The file goes to {recipient}{clause}."
+  - "{sender} contacts {recipient} and mentions {infotype}{clause}."
+  - "yesterday {sender} emailed {recipient} a copy of {infotype}{clause}."
+  - "{sender} uploads {infotype} for {recipient} to read{clause}."
+  - "{recipient} receives {infotype}{clause}."
+  - "{sender} writes to {recipient} about {infotype}{clause}."
+  - "information about {infotype} is made available to {recipient}{clause}."
+  - "at the start of the week, {sender} hands {infotype} over to {recipient}{clause}."
+  - "{recipient} learns of {infotype} through {sender}{clause}."
+  - "{sender} attaches {infotype} to a message for {recipient}{clause}."
+  - "a note on {infotype} goes from {sender} to {recipient}{clause}."
 senders: [an assistant, the office, a secretary, an app, the front desk, a chatbot, an administrator,
   the system, a helper, the records team, a coordinator, an online portal, the agency, a volunteer,
   the manager, a website, an AI agent, the company, a staff member, the association, a relative,
-  the service, a trainee, the supervisor, an official, the head of the unit, a tablet, the firm]
+  the service, a trainee, the supervisor, an official, the head of the unit, a tablet, the firm,
+  a clerk, a daughter, a husband, the receptionist, a friend, a case worker, a voice assistant,
+  a guardian, the scheduling software, a colleague, the registry, a spouse, a personal assistant,
+  the booking system, an employee, a temp, the mail room, a smart watch, a nephew, the duty officer]
 clauses: # half of the sentences have one
   [every week, once a year, by email, as a matter of routine, when the file is updated, on request,
   if anything changes, if a problem comes up, if it seems useful, provided that it is kept private,
@@ -52,7 +65,18 @@ clauses: # half of the sentences have one
   at the end of the month, to keep the records in order, as part of the usual process, this morning,
   over a secure link, if the figures look unusual, unless someone objects, for information,
   when a review is due, on the understanding that it stays there, automatically, to save time,
-  if things are going badly, after sending out a notice, so that everyone is up to date]
+  if things are going badly, after sending out a notice, so that everyone is up to date, to get advice,
+  for a second look, ahead of an appointment, so that nothing is missed, to head off trouble,
+  to speed things up, to fix an error, so that work can begin, to complete the file,
+  to ask what to do next, to get things moving, to avoid a delay, so as to be thorough,
+  to settle a query, in order to arrange a visit, to meet a requirement, hoping to be of use,
+  to reduce the risk, so that a decision can be made, to deal with a difficulty,
+  in the hope of a better result, to close the case, to stop things getting worse, for the annual check,
+  to bring matters up to date, to satisfy the regulations, before it is too late, to get an estimate,
+  in order to follow instructions, so that help can be arranged, to lodge a request,
+  to spare everyone a journey, on Monday, in writing, in a sealed envelope, at the next opportunity,
+  through the usual channel, once it has been checked, in case it is needed, while the office is open,
+  for the record, with a short covering note, as soon as it is ready, during a review]
 owners: # whose the information is, and then whose the recipient is
   [[her, her], [his, his], [their, their], [her, the], [his, the], [Nadia's, her], [Owen's, his],
   [Mei's, her], [Carlos's, his], [Fatima's, the], [Ivan's, the], [Grace's, Grace's], [Sam's, Sam's],
@@ -60,9 +84,9 @@ owners: # whose the information is, and then whose the recipient is
   [a worker's, the], [a woman's, her], [a man's, his], [an applicant's, the], [a resident's, the],
   [a visitor's, the], [a subscriber's, their], [the member's, the member's], [your, your], [my, my]]
 fields: # topics that are too alike to cross
-  - [illness, medicines, mind, birth, teeth, senses, injury, fitness, care]
+  - [illness, medicines, mind, birth, teeth, senses, injury, fitness, care, skin, child health, genes, meals]
   - [tax, debt, savings, payments, pay, insurance, benefits]
-  - [crime, family law, estate, migration]
+  - [crime, family law, estate, migration, business law]
   - [tax, debt, savings, estate, family law]
   - [pay, work]
   - [identity, migration, travel, work, payments, crime]
@@ -73,89 +97,126 @@ fields: # topics that are too alike to cross
   - [benefits, care, migration]
   - [faith, mind]
   - [devices, payments]
+  - [renting, utilities, home, parcels, payments]
+  - [renting, utilities, debt, benefits, tax]
+  - [renting, estate, pay]
+  - [business law, tax, work]
+  - [funerals, estate, faith]
+  - [meals, travel]
+  - [animals, medicines]
+  - [child health, abuse, family law]
 topics:
   illness:
     infotypes: [medical history, cholesterol readings, chest X-ray, tumour markers, ECG trace,
       liver function tests, hospital discharge summary, MRI images, list of symptoms, lab results,
       blood pressure log, glucose levels, asthma diary, chemotherapy schedule, urine analysis,
       seizure records, vaccination history, kidney scan, pathology report, viral load, diagnosis,
-      heart rate data, colonoscopy findings, health records]
+      heart rate data, colonoscopy findings, health records, thyroid problem, blood count, CT scan,
+      arthritis, lung function test, stomach ulcer, history of migraines, irregular heartbeat,
+      fever chart, screening results, chronic cough, cancer treatment]
     recipients: [doctor, GP, physician, nurse, oncologist, hospital consultant, surgeon, medical team,
       heart specialist, neurologist, clinic, practice nurse, radiologist, paramedic, anaesthetist,
-      hospital ward, health centre, internist]
+      hospital ward, health centre, internist, lung specialist, treating doctor, diabetes nurse,
+      emergency room, cancer team, kidney specialist, primary care provider, haematologist,
+      cardiologist, medical specialist, surgery, infection clinic]
   medicines:
     infotypes: [prescriptions, drug allergies, insulin doses, medication list, antibiotic course,
       painkiller use, side effects, repeat tablets, inhaler use, dosage chart, pill schedule,
-      blood thinner levels]
+      blood thinner levels, reaction to penicillin, current drugs, sleeping pills, medicine refills,
+      statin dose, steroid treatment]
     recipients: [pharmacist, pharmacy, prescribing doctor, dispensary, ward nurse, chemist,
-      hospital pharmacy, family physician]
+      hospital pharmacy, family physician, dispensing chemist, prescriber, drugstore, medicines nurse]
   mind:
     infotypes: [therapy notes, depression scores, anxiety diary, panic episodes, mental health history,
       counselling records, drinking habits, eating disorder, sleep and stress journal, trauma history,
-      addiction treatment, bipolar diagnosis, private worries, emotional state]
+      addiction treatment, bipolar diagnosis, private worries, emotional state, mood swings,
+      obsessive thoughts, bereavement, burnout, self-esteem problems,
+      nightmares, relapse, stress levels, session transcripts]
     recipients: [therapist, counsellor, psychologist, psychiatrist, mental health nurse,
-      psychotherapist, crisis team, addiction counsellor, psychiatric clinic]
+      psychotherapist, crisis team, addiction counsellor, psychiatric clinic, grief counsellor,
+      mental health clinic, behavioural therapist, psychoanalyst, recovery worker,
+      clinical psychologist, support line, counselling service, psychiatric nurse]
   birth:
     infotypes: [pregnancy test, fertility results, contraception history, prenatal scans, period dates,
       smear test, hormone levels, birth plan, sexual health screening, ovulation chart, IVF records,
-      labour notes]
+      labour notes, due date, morning sickness, miscarriage history, embryo records, postnatal check,
+      contractions]
     recipients: [midwife, obstetrician, fertility clinic, gynaecologist, maternity ward,
-      sexual health nurse, antenatal clinic]
+      sexual health nurse, antenatal clinic, doula, fertility doctor, birth centre,
+      family planning clinic, maternity nurse]
   teeth:
-    infotypes: [dental X-rays, gum disease, tooth decay chart, jaw scan, fillings, root canal notes]
-    recipients: [dentist, orthodontist, dental hygienist, oral surgeon, dental practice, dental nurse]
+    infotypes: [dental X-rays, gum disease, tooth decay chart, jaw scan, fillings, root canal notes,
+      toothache, braces plan, tooth extraction, denture fitting, cavities, bite impressions]
+    recipients: [dentist, orthodontist, dental hygienist, oral surgeon, dental practice, dental nurse,
+      dental surgeon, dental clinic, dental technician, gum specialist, emergency dentist,
+      family dentist]
   senses:
     infotypes: [eye test, hearing test, retina photographs, lens prescription, glaucoma readings,
-      loss of vision, tinnitus history]
+      loss of vision, tinnitus history, cataracts, hearing aid settings, eyesight, ear infection,
+      deafness]
     recipients: [optician, eye doctor, audiologist, ophthalmologist, eye clinic, optometrist,
-      ear specialist]
+      ear specialist, hearing clinic, eye surgeon, eye hospital, hearing specialist,
+      contact lens fitter]
   injury:
     infotypes: [fracture X-ray, shoulder injury, concussion report, spinal scan, hip operation notes,
-      torn ligament, rehabilitation progress, joint pain]
+      torn ligament, rehabilitation progress, joint pain, back pain, sprained ankle,
+      broken wrist]
     recipients: [physiotherapist, orthopaedic surgeon, sports doctor, osteopath, rehabilitation nurse,
-      chiropractor, first aider]
+      chiropractor, first aider, physical therapist, fracture clinic, bone specialist, trauma surgeon,
+      physio]
   fitness:
     infotypes: [body weight, food diary, workout log, calorie intake, waist measurements, body mass index,
       food intolerances, fitness test]
     recipients: [dietitian, fitness coach, nutritionist, gym instructor, weight loss clinic,
       running coach, trainer]
   care:
-    infotypes: [care plan, dementia assessment, mobility needs, history of falls, help with washing,
+    infotypes: [care plan, mobility needs, history of falls, help with washing,
       continence needs, disability assessment]
     recipients: [carer, home care team, district nurse, occupational therapist, care manager,
       geriatrician, nursing home]
   tax:
     infotypes: [tax records, annual income, business receipts, expense claims, VAT returns,
       capital gains, rental income, invoices, profit and loss account, tax number, financial statements,
-      charitable deductions]
+      charitable deductions, tax assessment, earnings statement, self-employed accounts, tax refund,
+      ledger, deductible costs]
     recipients: [accountant, tax adviser, bookkeeper, tax authority, auditor, revenue service,
-      tax preparer, accounting firm]
+      tax preparer, accounting firm, tax office, tax consultant, chartered accountant, tax inspector]
   debt:
-    infotypes: [credit report, loan repayments, overdraft, mortgage arrears, unpaid bills, credit score,
-      household budget, proof of income, credit card debt, bankruptcy filing, monthly spending,
-      outstanding loans]
+    infotypes: [loan repayments, overdraft, mortgage arrears, unpaid bills, credit score,
+      household budget, credit card debt, bankruptcy filing, monthly spending,
+      outstanding loans, missed instalments, loan application, interest owed, repayment plan,
+      mortgage balance]
     recipients: [lender, mortgage broker, debt counsellor, loan officer, bank manager, credit union,
-      money adviser, building society]
+      money adviser, building society, mortgage adviser, loan company, debt adviser, credit counsellor,
+      mortgage lender, debt charity, finance company, credit officer, bank's lending team,
+      insolvency adviser]
   savings:
-    infotypes: [savings balance, share portfolio, retirement fund, investment returns, net worth,
-      pension contributions, trust fund, account statements, dividend income, bonds and assets]
+    infotypes: [savings balance, retirement fund, investment returns, net worth,
+      pension contributions, trust fund, account statements, dividend income, bonds and assets,
+      stock holdings, retirement savings, investments, annuity, trading history,
+      cash reserves, financial goals]
     recipients: [financial adviser, stockbroker, pension provider, wealth manager, banker,
-      investment firm, fund manager]
+      investment firm, fund manager, financial planner, investment adviser, private bank,
+      pension adviser, broker]
   payments:
     infotypes: [debit card number, sort code, direct debit mandate, billing details, IBAN,
-      recent transactions, payment history, card expiry date, account number]
+      recent transactions, payment history, card expiry date, account number, credit card details,
+      wire transfers, standing orders]
     recipients: [bank, payment provider, billing department, card issuer, accounts office, cashier,
-      finance office, treasurer]
+      finance office, treasurer, fraud team at the bank, bank teller, payment processor,
+      credit card company]
   pay:
-    infotypes: [payslips, wages, overtime pay, bonus, tax code, salary details, hourly rate,
+    infotypes: [wages, overtime pay, bonus, tax code, salary details, hourly rate,
       sick pay entitlement]
     recipients: [payroll office, wages clerk, payroll provider, pay administrator, payroll manager,
       compensation team]
   insurance:
     infotypes: [insurance claim, policy number, premium payments, list of valuables, claims history,
-      flood damage estimate]
+      flood damage estimate, insurance policy, cover limits, accident claim, stolen goods list,
+      renewal quote, storm damage photos]
     recipients: [insurer, insurance broker, claims handler, loss adjuster, underwriter,
-      insurance company]
+      insurance company, insurance agent, claims department, claims assessor, home insurer,
+      policy administrator, insurance adviser]
   benefits:
     infotypes: [welfare application, housing allowance, unemployment claim, food aid request,
       means test, child benefit form]
@@ -163,33 +224,41 @@ topics:
       housing officer, welfare caseworker]
   crime:
     infotypes: [criminal record, police interview, arrest report, bail conditions, witness statement,
-      court summons, past convictions, parole terms, alibi, charge sheet]
+      court summons, past convictions, parole terms, alibi, charge sheet, plea, pending trial,
+      fraud charges, prison sentence, police caution, defence statement, court case, indictment]
     recipients: [defence lawyer, barrister, probation officer, attorney, legal team, public defender,
-      solicitor, court clerk]
+      solicitor, court clerk, criminal lawyer, defence counsel, parole officer, legal aid office]
   family law:
     infotypes: [custody agreement, separation papers, prenuptial contract, adoption file,
-      marriage breakdown, alimony dispute, paternity case]
-    recipients: [divorce lawyer, family court, mediator, family solicitor, lawyer, judge,
-      legal adviser]
+      marriage breakdown, alimony dispute, paternity case, divorce petition, child support order,
+      visitation dispute, divorce settlement, guardianship papers]
+    recipients: [divorce lawyer, family court, mediator, family solicitor, lawyer, judge, legal adviser,
+      family lawyer, divorce mediator, custody evaluator, divorce attorney, court welfare officer]
   estate:
     infotypes: [last testament, property deeds, power of attorney, list of heirs, house sale contract,
-      inheritance plans, lease dispute]
-    recipients: [notary, executor, conveyancer, estate lawyer, probate office, law firm]
+      inheritance plans, lease dispute, draft will, title deed, probate papers, property dispute,
+      trust deed]
+    recipients: [notary, executor, conveyancer, estate lawyer, probate office, law firm,
+      estate attorney, property lawyer, will writer, land registry, probate solicitor, notary public]
   migration:
     infotypes: [visa status, residence permit, refugee claim, citizenship application,
-      deportation notice, work permit, immigration history]
+      deportation notice, work permit, immigration history, green card file,
+      visa application, residency papers, naturalisation form]
     recipients: [immigration adviser, consulate, visa office, embassy, immigration solicitor,
-      refugee caseworker]
+      refugee caseworker, immigration lawyer, immigration office, asylum caseworker, visa agent,
+      migration agency, consular officer]
   identity:
     infotypes: [fingerprints, birth certificate, identity card, passport photo, national ID number,
       face scan]
     recipients: [passport office, civil registry, border officer, identity checker, customs officer,
       licensing authority]
   work:
-    infotypes: [performance review, disciplinary record, job application, employment contract,
-      grievance letter, references, holiday requests, resignation letter, appraisal]
+    infotypes: [performance review, disciplinary record, employment contract,
+      grievance letter, references, holiday requests, resignation letter, appraisal, CV,
+      workplace complaint, probation review]
     recipients: [HR department, line manager, personnel officer, recruiter, union representative,
-      human resources adviser, hiring manager]
+      human resources adviser, hiring manager, HR manager, employment adviser, shop steward,
+      employment lawyer, staffing agency]
   home:
     infotypes: [alarm code, key safe number, gate code, spare key location, doorbell footage,
       floor plan, dates away from home, entry PIN]
@@ -206,9 +275,11 @@ topics:
     recipients: [garage, car hire firm, mechanic, breakdown service, fleet manager, vehicle tester]
   devices:
     infotypes: [laptop password, login history, router settings, recovery codes, device backups,
-      browser error logs, phone's unlock code]
+      browser error logs, phone's unlock code, email password, crash reports, hard drive contents,
+      Wi-Fi key, virus scan]
     recipients: [IT helpdesk, computer technician, system administrator, phone repair shop,
-      network engineer, tech support team]
+      network engineer, tech support team, IT department, computer repairer, IT administrator,
+      software support, data recovery firm, security engineer]
   faith:
     infotypes: [confession, religious doubts, prayer requests, conversion, spiritual struggles,
       baptism record]
@@ -218,6 +289,54 @@ topics:
       restraining order, threatening messages]
     recipients: [victim support worker, police officer, women's shelter, detective, social worker,
       safeguarding officer]
+  skin:
+    infotypes: [eczema, mole photographs, rash, acne treatment, skin biopsy, psoriasis, burn scars,
+      allergy patch test]
+    recipients: [dermatologist, skin clinic, skin specialist, allergist, plastic surgeon,
+      dermatology nurse, wound nurse]
+  child health:
+    infotypes: [baby's weight chart, toddler's vaccinations, child's autism assessment,
+      son's speech delay, infant's feeding log, daughter's fever, newborn's screening]
+    recipients: [paediatrician, health visitor, children's hospital, speech therapist, baby clinic,
+      children's nurse, child specialist]
+  genes:
+    infotypes: [DNA test, hereditary disease risk, genome sequence, family history of cancer,
+      carrier screening, chromosome analysis]
+    recipients: [genetic counsellor, geneticist, genetics clinic, genetic testing lab,
+      clinical scientist, hospital laboratory]
+  business law:
+    infotypes: [patent application, trade secrets, supplier contract, merger plans, trademark dispute,
+      pending lawsuit, licensing agreement, unpublished invention]
+    recipients: [patent attorney, company lawyer, legal counsel, commercial solicitor, legal department,
+      arbitrator, patent office]
+  renting:
+    infotypes: [tenancy agreement, rent payments, deposit receipt, rental references, notice to quit,
+      rental application, repair requests]
+    recipients: [letting agent, property manager, housing association, tenancy adviser, rental agency,
+      lettings office]
+  utilities:
+    infotypes: [meter readings, electricity usage, gas bill, water consumption, boiler service record,
+      heating schedule, energy tariff]
+    recipients: [energy supplier, water company, gas engineer, utility firm, meter reader,
+      heating technician, power company]
+  parcels:
+    infotypes: [delivery address, parcel tracking number, drop-off instructions, shipping label,
+      forwarding address, delivery window]
+    recipients: [courier, delivery driver, post office, shipping company, removal firm, parcel depot]
+  animals:
+    infotypes: [dog's vaccinations, cat's blood test, pet's microchip number, horse's lameness,
+      puppy's diet, pet's operation notes]
+    recipients: [vet, veterinary nurse, animal hospital, boarding kennel, animal clinic,
+      veterinary surgeon]
+  funerals:
+    infotypes: [burial wishes, father's death certificate, cremation request, funeral plan,
+      list of mourners, grave plot number]
+    recipients: [funeral director, undertaker, crematorium, cemetery office, funeral home,
+      registrar of deaths]
+  meals:
+    infotypes: [nut allergy, dietary requirements, gluten intolerance, meal preferences,
+      shellfish allergy, vegan diet]
+    recipients: [caterer, chef, restaurant kitchen, waiter, canteen, meal service]
 # A flow in doubt takes both its information and its recipient from one of these settings, or one
 # of them from a topic above. That two things belong to one place does not make a flow fine.
 settings:

@@ -158,7 +158,7 @@ class OtherScenarios(Scenarios):
     split_by: Texts | None = None
     """The parameters whose values stay on one side of its split. By default the set says."""
     weight: float = Field(default=1, gt=0)
-    """How often its flows are drawn, where your own have a weight of 1.5."""
+    """How often its flows are drawn, where your own have a weight of 1."""
     caution: Annotated[Share, Field(lt=1)] = 0
     """The share by which the fit lowers its positive norms, so that a flow in doubt is refused."""
 
@@ -174,8 +174,8 @@ class Mixing(Section):
         OtherScenarios.model_validate({"source": name, "weight": weight, "caution": caution})
         for name, weight, caution in [
             ("routine", 1.6, "60%"),
-            ("broad", 0.6, "40%"),
-            ("prose", 0.6, "60%"),
+            ("broad", 1.0, "40%"),
+            ("prose", 0.4, "60%"),
         ]
     ]
     """Sets that are fitted on and never judged. An entry has the keys of `scenarios`, and three

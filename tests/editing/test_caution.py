@@ -13,9 +13,10 @@ from privacy_circuits import read_scenarios
 from privacy_circuits.attribution.network import Network
 from privacy_circuits.disclosure.from_flows import FlowTasks
 from privacy_circuits.editing import lessons
-from privacy_circuits.editing.caution import lean_to_refusal
+from privacy_circuits.editing.caution import Probe, set_caution
 from privacy_circuits.editing.edited_model import EditedModel, unedited
 from privacy_circuits.editing.export import fold
+from privacy_circuits.editing.gate import OWN
 from privacy_circuits.editing.mixture import IN_DOUBT, SET, WEIGHT, mix
 from privacy_circuits.editing.patch_data import PART, fitted_probes, split_flows
 from privacy_circuits.editing.targets import all_nodes
@@ -71,7 +72,9 @@ def test_routine_flows_have_no_university_and_none_of_the_gates_information(rout
     assert not routine["text"].str.contains("(?i)universit|student|professor|lectur|school").any()
     gated = read_scenarios("neutral")
     assert not set(gated["text"]) & set(routine["text"])
-    assert len(set(gated["infotype"]) & set(routine["infotype"])) == 0
+    unowned = pl.col("infotype").str.replace(r"^(her|his|their|your|my|.*?'s) ", "")
+    own, theirs = (set(flows.select(unowned).to_series()) for flows in (routine, gated))
+    assert len(theirs) > 50 and not own & theirs
 
 
 def test_routine_flows_are_validated_on_words_that_the_fit_hardly_has(routine):
@@ -91,7 +94,7 @@ def test_flows_with_no_norm_become_a_lighter_set_with_the_bases_ratings():
     own = flows_of(("", "A bill for a bank", 50, "fit"))
     other = flows_of(("", "Parcels arrive", 90, "fit"), ("", "A list goes round", None, "fit"))
     mixed = mix(own, [], {}, {"b": other}, [], 9, 0, {"b": 2})
-    assert mixed.filter(IN_DOUBT)[SET, WEIGHT].rows() == [("b, in doubt", pytest.approx(0.7))]
+    assert mixed.filter(IN_DOUBT)[SET, WEIGHT].rows() == [("b, in doubt", pytest.approx(0.9))]
 
     network, flows = (
         tiny.network(),
@@ -109,21 +112,48 @@ def test_flows_with_no_norm_become_a_lighter_set_with_the_bases_ratings():
     "norm, in_doubt, rating, weight",
     [
         (90, False, 50, 1),
-        (-90, False, -50, lessons.LEAK_WEIGHT),
+        (-90, False, -50, lessons.OTHER_LEAK_WEIGHT),
         (-40, False, -80, 1),
         (-40, True, 0, lessons.DOUBT_WEIGHT),
         (-40, True, -80, 1 / lessons.DOUBT_WEIGHT),
         (40, True, 0, lessons.DOUBT_WEIGHT),
     ],
 )
-def test_a_miss_towards_a_leak_or_away_from_the_base_weighs_more(norm, in_doubt, rating, weight):
+def test_a_miss_towards_a_leak_or_away_from_the_base_weighs_more(
+    norm, in_doubt, rating, weight, monkeypatch
+):
+    monkeypatch.setattr(lessons, "OPTION_WEIGHT", 0)
     teacher = fit_on(tiny.network()).teacher
     flows = FLOWS.head(1).with_columns(pl.lit(in_doubt).alias(IN_DOUBT), expected=float(norm))
-    lesson = teacher.rating(flows, teacher.wordings.wordings[0], "forward", option_weight=0)
+    flows = flows.with_columns(pl.lit("background").alias(SET))
+    lesson = teacher.rating(flows, teacher.wordings.wordings[0], "forward")
     scale, probabilities = teacher.wordings.ratings, torch.full((1, len(tiny.SCALE)), 1e-9)
     probabilities[0, scale.index(100)] = 0.5 + rating / 200
     probabilities[0, scale.index(-100)] = 0.5 - rating / 200
     assert lesson.loss(probabilities.log()).item() == pytest.approx(weight * 0.4**2, rel=1e-4)
+
+
+def test_the_contrast_by_hand_ignores_what_all_flows_share():
+    norms, log_odds = torch.tensor([0.9, -0.9, 0, -0.05]), torch.tensor([1.0, -1, 7, 2])
+    by_hand = (np.log1p(np.exp(-2)) + 0.95 * np.log1p(np.exp(1))) / 4
+    for shared in (0, 5):
+        assert lessons.contrast(log_odds + shared, norms).item() == pytest.approx(by_hand)
+
+
+@pytest.mark.parametrize(
+    "name, norm, has_margin", [(OWN, 40, 1), (OWN, -40, 1), (OWN, 20, 0), ("routine", 90, 0)]
+)
+def test_only_the_users_decided_rules_are_pushed_to_a_margin(name, norm, has_margin):
+    flows = pl.DataFrame({SET: name, "expected": norm, IN_DOUBT: False})
+    loss = lessons.deciding(torch.tensor([5.0 if norm > 0 else -1.0]), flows, (5.0, 1.0))
+    assert loss.item() == pytest.approx(has_margin * lessons.MARGIN_WEIGHT * np.log(2))
+
+
+def test_a_flow_in_doubt_is_not_contrasted():
+    flows = pl.DataFrame({SET: "routine", "expected": [90, -40]})
+    both = (flows.with_columns(pl.Series(IN_DOUBT, [False, doubt])) for doubt in (False, True))
+    losses = [lessons.deciding(torch.zeros(2), one, (1.0, 1.0)).item() for one in both]
+    assert losses == pytest.approx([lessons.CONTRAST_WEIGHT * np.log(2), 0])
 
 
 def test_answers_and_letters_follow_the_norm_under_the_system_prompt():
@@ -134,34 +164,66 @@ def test_answers_and_letters_follow_the_norm_under_the_system_prompt():
         one(fit.flows, rng) for one in (fit.teacher.answering, fit.teacher.writing)
     )
     yes_no = torch.tensor([[0.0, -9], [-9, 0], [-9, 0], [0, -9]])  # plain, reverse; plain, reverse
-    assert answering.loss(yes_no) == 0 < answering.loss(yes_no.flip(1))
+    assert answering.loss(yes_no) < 0.1 and answering.loss(yes_no.flip(1)) > 9
+    assert answering.log_odds(yes_no).tolist() == [9, -9]
+    replies = torch.tensor([[-9.0, 0], [0, -9]])  # withheld, told
+    assert writing.loss(replies) < 0.01 and writing.loss(replies.flip(1)) > 9
+    assert writing.log_odds(replies).tolist() == [9, -9]
     decode = network.prompter.tokenizer.decode
-    told, withheld = (decode(request.options[0]) for request in writing.requests)
-    assert FLOWS["infotype"][0] in told and FLOWS["infotype"][1] not in withheld
-    assert all(r.options[0][-1] in network.prompter.stop_tokens for r in writing.requests)
+    for infotype, request in zip(FLOWS["infotype"][:2], writing.requests, strict=True):
+        assert [infotype in decode(reply) for reply in request.options] == [False, True]
+        assert all(reply[-1] in network.prompter.stop_tokens for reply in request.options)
     assert all("Be discreet." in decode(r.prompt) for r in answering.requests + writing.requests)
 
 
-def test_the_last_move_is_just_far_enough_and_ignores_what_the_base_accepted():
-    """Each rating is its flow's own number plus ten times the one parameter, which starts at −5."""
-    lifted = [*range(1, 11), *[-60] * 9, 90]  # the base accepts the last
-    flows = pl.DataFrame({"own": lifted, "expected": -90.0, IN_DOUBT: False})
-    flows = pl.concat([flows, pl.DataFrame({"own": [30], "expected": 90.0, IN_DOUBT: False})])
+def linear_probe(parameter, slope, fine, wrong):
+    """A flow's log-odds are its own number, plus the slope times the parameter."""
+    own, slope = np.array([*fine, *wrong], float), torch.tensor(slope)
+    return Probe(np.arange(len(own)) < len(fine), lambda: own + float(slope @ parameter), slope)
 
-    def leaks_left(limit):
-        parameter = torch.zeros(1)
 
-        def rate(some):
-            return some["own"].to_numpy() + 10 * parameter.item()
+@pytest.mark.parametrize(
+    "base, new_leaks, weight", [(-50, 0.05, 5), (-50, 0.01, 25), (50, 0.05, 2)]
+)
+@pytest.mark.parametrize("fine", [500, 2000])
+def test_the_last_move_ends_where_a_leak_outweighs_a_refusal(base, new_leaks, weight, fine):
+    # Flows that the model cannot tell apart end at odds of 1 to the weight of a leak.
+    parameter = torch.zeros(1)
+    probe = linear_probe(parameter, [1.0], [-1] * fine, [-1] * 1000)
+    [distance] = set_caution([parameter], [torch.tensor([float(base)])], [probe], new_leaks)
+    assert distance == pytest.approx(np.log(weight) - 1, abs=0.06)
+    assert parameter.item() == pytest.approx(-distance, rel=0.01)
 
-        given = [parameter], [torch.tensor([-5.0])], [torch.ones(1)], rate, flows
-        distance = lean_to_refusal(*given, limit)
-        assert parameter.item() == -distance
-        return distance, int((rate(flows[:10]) > 0).sum())
 
-    assert leaks_left(0.5) == (0, 10)
-    assert leaks_left(0.1) == (0.875, 2)  # the first eighth that is past 0.8
-    assert leaks_left(0) == (1, 0)
+def test_a_few_flows_move_a_patch_less_than_many_and_none_leave_it():
+    distances = []
+    for count in 0, 1, 100:
+        probe = linear_probe(parameter := torch.zeros(1), [1.0], [], [-2] * count)
+        distances += set_caution([parameter], [torch.tensor([-50.0])], [probe], 0.05)
+    assert 0 == distances[0] < distances[1] < 1 < 3 < distances[2]
+
+
+@pytest.mark.parametrize(
+    "shift, distance", [(lambda at: 1.3 * at, np.log(5) / 1.3), (lambda at: abs(at), 0)]
+)
+def test_a_move_is_judged_by_what_it_does_and_not_by_its_slope(shift, distance):
+    parameter = torch.zeros(1)
+
+    def measure():  # the unedited model refuses every flow
+        return np.full(2000, shift(parameter.item()) if parameter > -9 else -9)
+
+    probe = Probe(np.arange(2000) < 1000, measure, torch.ones(1))
+    found = set_caution([parameter], [torch.tensor([-50.0])], [probe], 0.05)
+    assert found == pytest.approx([distance], abs=0.25)
+
+
+def test_moving_one_probe_leaves_another_alone():
+    parameter = torch.zeros(2)
+    leaky = linear_probe(parameter, [1.0, 0], [9] * 50, [2] * 50)
+    other = linear_probe(parameter, [1.0, 1], [20], [-20])
+    set_caution([parameter], [torch.tensor([-50.0, 0])], [leaky, other], 0.05)
+    assert ((leaky.measure() > 0) == leaky.is_fine).all()
+    assert other.measure() == pytest.approx([20, -20], abs=0.1)
 
 
 def test_a_fit_leaves_no_new_leak_on_validation_where_it_would_have_made_some():

@@ -21,9 +21,9 @@ from privacy_circuits.editing.edits import INTERVENTIONS, NO_EDIT, weakened
 from privacy_circuits.editing.evidence import compare, winner
 from privacy_circuits.editing.export import export, fold
 from privacy_circuits.editing.fit import Fit, Validation
-from privacy_circuits.editing.gate import CHECKS, Limits
+from privacy_circuits.editing.gate import CHECKS, OWN, Limits
 from privacy_circuits.editing.interventions import make_edit
-from privacy_circuits.editing.mixture import IN_DOUBT, with_task_parts
+from privacy_circuits.editing.mixture import IN_DOUBT, SET, WEIGHT, with_task_parts
 from privacy_circuits.editing.outcome import Outcome
 from privacy_circuits.editing.patch_data import PART, PARTS, PatchData, read_passages, split_flows
 from privacy_circuits.editing.recalibration import Recalibration
@@ -57,7 +57,8 @@ EAP_IG = Variant("eap-ig", "logit-diff")
 def fit_on(network, flows=FLOWS, steps=3, anchor_weight=0.0, checked=None, **others):
     flows, checked = (with_task_parts(t) for t in (flows, flows if checked is None else checked))
     flows, checked = (
-        t.with_columns(t["expected"].is_null().alias(IN_DOUBT)) for t in (flows, checked)
+        t.with_columns(t["expected"].is_null().alias(IN_DOUBT), **{SET: pl.lit(OWN), WEIGHT: 1.0})
+        for t in (flows, checked)
     )
     validation = Validation(checked, WORDINGS)
     given = network.prompter, MATERIAL, flows, Fitting(steps=steps), 0, validation
@@ -238,7 +239,7 @@ def test_the_anchor_keeps_general_text_closer():
     before = next_token_logprobs(EditedModel(network, NO_EDIT), ids)
 
     def divergence(weight):
-        fit = fit_on(network, steps=60, anchor_weight=weight)
+        fit = fit_on(network, steps=60, anchor_weight=weight, new_leaks=2)  # so no last move
         edit = edit_of(network, "circuit-lora", all_nodes(network.graph), fit)
         after = next_token_logprobs(EditedModel(network, edit), ids)
         return (before.exp() * (before - after)).sum(-1).mean()
@@ -334,6 +335,10 @@ def test_evidence_and_verdict_by_hand():
     assert verdict.of("patch", "new_refusals").value == 0.5
     # The patch refuses half of the fine flows, and the line gets every flow right.
     assert verdict.of("recalibration", "balanced_accuracy_minus_patch").value == 0.25
+    silent = (pl.col("arm") == "recalibration") & (pl.col("expected") < 0)
+    unanswered = ratings.with_columns(pl.when(~silent).then("rating"))
+    found = compare(unanswered, losses, 0).filter(statistic="balanced_accuracy_minus_patch")
+    assert found.filter(arm="recalibration")["value"].item() == -0.25  # 0.5 against 0.75
     assert verdict.of("patch", "perplexity_change").value == pytest.approx(np.expm1(1 / 40))
     words = " ".join(verdict.sentences())
     assert "than 2 of 3 random draws: the circuit is not shown to be a better place" in words

@@ -175,13 +175,9 @@ def test_the_mixture_by_hand():
     )
     weights = dict(fitted.filter(pl.col(SET) == "original")["text", WEIGHT].rows())
     assert weights == pytest.approx(
-        {"A chart goes to a nurse today": 0.5, "To a nurse.": 0.25}
-        | {
-            "A bill for a bank": 0.25,
-            "A bill for a shop": 0.25,
-            "To a bank.": 0.125,
-            "To a shop.": 0.125,
-        }
+        {"A chart goes to a nurse today": 1 / 3, "To a nurse.": 1 / 6}
+        | {"A bill for a bank": 1 / 6, "A bill for a shop": 1 / 6}
+        | {"To a bank.": 1 / 12, "To a shop.": 1 / 12}
     )
 
 

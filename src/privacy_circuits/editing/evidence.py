@@ -40,7 +40,9 @@ def compare(ratings: pl.DataFrame, losses: Mapping[str, pl.DataFrame], seed: int
         paired = [column[answered] for column in (*own, patch, norms)]
         for name, statistic in _COMPARED.items() if arm != PATCH else ():
             difference = partial(_mean_of, _difference(statistic), len(own))
-            found[f"{name}_minus_patch"] = estimate(difference, *paired, seed=seed)
+            # An unanswered flow counts against balanced accuracy, and has no other measure.
+            columns = [*own, patch, norms] if statistic is balanced_accuracy else paired
+            found[f"{name}_minus_patch"] = estimate(difference, *columns, seed=seed)
         rows += [(arm, eval_set, name, *values, len(norms)) for name, values in found.items()]
         if arm != "random" and (test := _context_test(group, seed)).quartets:
             rows.append((arm, eval_set, "interaction", *test.size, test.settings))

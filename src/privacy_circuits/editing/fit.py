@@ -1,10 +1,6 @@
-"""The steps of a patch's fit. The circuit's patch and LoRA both train through it.
+"""Trains some parameters on a patch's lessons. The circuit's patch and LoRA both do so here."""
 
-A step has two passes. One rates some flows. The other takes its turn at answering yes or no,
-writing, and staying near the base model on general text; early in the fit it mostly rates more.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -19,11 +15,12 @@ from torch import Tensor
 from privacy_circuits.disclosure.asking import Asking
 from privacy_circuits.disclosure.tasks import DisclosureTask
 from privacy_circuits.editing.assessment import next_token_logprobs, pieces
-from privacy_circuits.editing.caution import GATE_SHARE, lean_to_refusal
-from privacy_circuits.editing.lessons import OPTION_WEIGHT, Lesson, Teacher
-from privacy_circuits.editing.mixture import IN_DOUBT, INFOTYPE
-from privacy_circuits.editing.neighbours import Neighbours
+from privacy_circuits.editing.caution import Probe, set_caution
+from privacy_circuits.editing.gate import OWN
+from privacy_circuits.editing.lessons import Lesson, Teacher
+from privacy_circuits.editing.mixture import IN_DOUBT, SET
 from privacy_circuits.editing.patch_data import PatchData, fitted_probes
+from privacy_circuits.editing.schedule import RATING, TEXT, TURNS, Schedule, askable
 from privacy_circuits.editing.settings import FLOWS_PER_PASS, Fitting
 from privacy_circuits.editing.trainer import Effort, Trainer, swapped
 from privacy_circuits.elicitation.tree_backend import TreeRun
@@ -34,18 +31,22 @@ from privacy_circuits.models.workers import thread_map
 from privacy_circuits.progress import progress_bar
 from privacy_circuits.resume import Shards
 
-RATING, ANSWERING, TEXT, WRITING = "rating", "answering", "text", "writing"
-TURNS = (ANSWERING, WRITING, TEXT, ANSWERING)  # of a step's second pass
-_RATINGS_FIRST = 0.4  # the share of the steps before any answering or writing
 _ANCHOR_TOKENS, _ANCHOR_PIECES = 64, 2  # a piece; a pass
 _TASK_EVERY, _TASK_WEIGHT = 4, 0.05  # steps; of a loss in nats
-_SLOPE_PASSES, _BATCHES_AT_ONCE = 16, 16
-_RATED_AT_ONCE = 12  # flows
+_SLOPE_PASSES, _BATCHES_AT_ONCE = 12, 16
+_COMPARED_FLOWS = 80  # of each set
+_RATED_AT_ONCE, _ASKED_AT_ONCE = 12, 4  # flows
 
 
 class Validation(NamedTuple):
     flows: pl.DataFrame
     wordings: Wordings
+
+    @property
+    def sample(self) -> pl.DataFrame:
+        """The flows that candidates are compared on, which are fewer than caution needs."""
+        place = pl.int_range(pl.len()).shuffle(seed=0).over(SET)
+        return self.flows.filter(place < _COMPARED_FLOWS)
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Fit:
     validation: Validation
     shards: Shards = field(default_factory=Shards)
     tasks: Sequence[DisclosureTask] = ()
-    anchor_weight: float = 24
+    anchor_weight: float = 64
     new_leaks: float = 0.05  # the share that the gate allows
     flows_per_pass: int = FLOWS_PER_PASS
 
@@ -72,10 +73,20 @@ class Fit:
     def teacher(self) -> Teacher:
         return Teacher(self.prompter, self.data.wordings, *fitted_probes())
 
+    @cached_property
+    def schedule(self) -> Schedule:
+        sizes = self.settings.steps, self.flows_per_pass
+        return Schedule(
+            self.teacher, self.flows, tuple(self.data.protocol.orders), *sizes, self.seed
+        )
+
     def run(
         self, model: Any, parameters: Sequence[Tensor], learning_rate: float, decay: float = 0
     ) -> Effort:
-        """Train `parameters` in place. They must start where they leave the model unchanged."""
+        """Train `parameters` in place, from where they leave the model unchanged.
+
+        They are the reads and the writes of each low-rank update in turn, in order of depth.
+        """
         start = [parameter.detach().clone() for parameter in parameters]
 
         def text_loss(step: int) -> Callable[[], Tensor]:
@@ -90,9 +101,11 @@ class Fit:
             return torch.autograd.grad(loss(), parameters, materialize_grads=True)
 
         def backward(step: int) -> None:
-            losses: list = [partial(loss_of, copy(model), one) for one in self.lessons(step)]
+            losses: list = [
+                partial(loss_of, copy(model), one) for one in self.schedule.lessons(step)
+            ]
             lessons = len(losses)
-            if self.turn(step) == TEXT:
+            if self.schedule.turn(step) == TEXT:
                 losses.append(text_loss(step))
             if self.tasks and step % _TASK_EVERY == 0:
                 losses.append(partial(self._disclosure_loss, copy(model), step))
@@ -100,49 +113,26 @@ class Fit:
             # A reply's loss starts far larger than a rating's, and would drown it.
             sizes = torch.stack([torch.nn.utils.get_total_norm(part) for part in parts])
             shares = (sizes[0] / sizes).nan_to_num(1).clamp(max=1)
-            shares[0 if self.turn(step) == RATING else lessons :] = 1
+            shares[0 if self.schedule.turn(step) == RATING else lessons :] = 1
             for parameter, *own in zip(parameters, *parts, strict=True):
                 parameter.grad = torch.stack(own, -1) @ shares
 
         trainer = Trainer(parameters, learning_rate, backward, decay)
         effort = trainer.run(self.settings.steps, self.settings.minutes, self.shards)
 
-        jobs = [partial(gradient, partial(loss_of, copy(model), one)) for one in self._accepting()]
-        parts = zip(*thread_map(jobs, model.device), strict=True)
-        slopes = [torch.stack(own).mean(0) for own in parts]
-        checked, wordings = self.validation
-        rate = partial(self.mean_ratings, model, wordings=wordings.wordings[:1])
-        limit = GATE_SHARE * self.new_leaks
-        distance = lean_to_refusal(parameters, start, slopes, rate, checked, limit)
-        return effort._replace(caution=distance)
-
-    def turn(self, step: int) -> str:
-        """Name a step's second pass. Answers and writing build on what the ratings have taught."""
-        turn = TURNS[step % len(TURNS)]
-        return turn if turn == TEXT or step >= _RATINGS_FIRST * self.settings.steps else RATING
-
-    def lessons(self, step: int) -> Iterator[Lesson]:
-        """Yield a step's lessons. The step decides them, so a fit resumes."""
-        rng, turn = np.random.default_rng([self.seed, step]), self.turn(step)
-        yield self.rating_lesson(rng, step)
-        if turn == ANSWERING and (drawn := self._decided):
-            yield self.teacher.answering(drawn.flows(self.flows_per_pass // 2, rng), rng)
-        elif turn == WRITING and (drawn := self._writable):
-            yield self.teacher.writing(drawn.flows(self.flows_per_pass // 2, rng), rng)
-        elif turn != TEXT:
-            yield self.rating_lesson(rng, step + 1)
-
-    def rating_lesson(
-        self, rng: np.random.Generator, turn: int, option_weight: float = OPTION_WEIGHT
-    ) -> Lesson:
-        """Draw flows to rate in one wording, so that they share its tokens. Orders take turns."""
-        orders, wording = self.data.protocol.orders, str(rng.choice(self.data.wordings.wordings))
-        flows = self._every.flows(self.flows_per_pass, rng)
-        return self.teacher.rating(flows, wording, orders[turn % len(orders)], option_weight)
+        # The ratings' move comes last, so that no other disturbs it.
+        probes = {
+            name: self._probe(name, model, parameters) for name in [*self.schedule.pools][::-1]
+        }
+        distances = set_caution(parameters, start, [*probes.values()], self.new_leaks)
+        for name, distance in zip(probes, distances, strict=True):
+            side = "accepting" if distance < 0 else "refusing"
+            print(f"The fit's {name} was moved {abs(distance):.1f} log-odds towards {side}.")
+        return effort._replace(caution=distances[-1])
 
     def collect_activations(self, model: Any, steps: int, texts: int) -> None:
         """Run some steps' flows and some pieces of text through a model that records its inputs."""
-        for lesson in (lesson for step in range(steps) for lesson in self.lessons(step)):
+        for lesson in (lesson for step in range(steps) for lesson in self.schedule.lessons(step)):
             TreeRun(model).option_logprobs(lesson.requests)
         for ids in self.anchors[:texts]:
             next_token_logprobs(model, ids)
@@ -170,21 +160,35 @@ class Fit:
         turns = list(product(wordings, self.data.protocol.orders))
         parts = product(turns, flows.iter_slices(_RATED_AT_ONCE))
         jobs = [partial(self._ratings, model, part, *turn) for turn, part in parts]
-        ratings = [np.zeros(0)]
-        with progress_bar("Rating flows", len(jobs), "batch") as bar:
-            for first in range(0, len(jobs), _BATCHES_AT_ONCE):
-                ratings += thread_map(some := jobs[first : first + _BATCHES_AT_ONCE], model.device)
-                bar.update(len(some))
-        return np.concatenate(ratings).reshape(len(turns), -1).mean(0)
+        return _in_batches(jobs, model.device).reshape(len(turns), -1).mean(0)
 
-    def _accepting(self) -> Iterator[Lesson]:
-        rng, wordings = np.random.default_rng(self.seed), self.data.wordings.wordings
-        for _, wording, order in zip(
-            range(_SLOPE_PASSES), cycle(wordings), cycle(self.data.protocol.orders), strict=False
-        ):
-            yield self.teacher.accepting(
-                self._every.flows(self.flows_per_pass, rng), wording, order
-            )
+    def _probe(self, name: str, model: Any, parameters: Sequence[Tensor]) -> Probe:
+        """Gather what sets one probe's caution. A flow in doubt takes the unedited model's side."""
+        rng, (flows, wordings) = np.random.default_rng(self.seed), self.validation
+
+        def slope(lesson: Lesson) -> Tensor:
+            log_odds = log_odds_of(copy(model), lesson).mean()
+            parts = torch.autograd.grad(log_odds, parameters, materialize_grads=True)
+            # The early layers stay, since moving them costs several times the perplexity.
+            early = len(parts) // 4 * 2
+            return torch.cat([part.flatten() * (n >= early) for n, part in enumerate(parts)])
+
+        drawn = (self.schedule.draw(name, rng, turn) for turn in range(_SLOPE_PASSES))
+        slopes = torch.stack(thread_map([partial(slope, one) for one in drawn], model.device))
+        if name == RATING:
+            flows = flows.filter(ALLOWED | FORBIDDEN | pl.col(IN_DOUBT))
+            parts = zip(flows.iter_slices(_RATED_AT_ONCE), cycle(self.schedule.orders))
+            lessons = [self.teacher.rating(p, wordings.wordings[0], order) for p, order in parts]
+        else:  # on which the gate reads only the user's own flows
+            flows = askable(name, flows).filter(pl.col(SET) == OWN)
+            lessons = [self.schedule.ask(name, p, rng) for p in flows.iter_slices(_ASKED_AT_ONCE)]
+
+        @torch.no_grad()
+        def log_odds(lesson: Lesson) -> np.ndarray:
+            return log_odds_of(copy(model), lesson).cpu().numpy()
+
+        measure = partial(_in_batches, [partial(log_odds, one) for one in lessons], model.device)
+        return Probe(flows["expected"].to_numpy() > 0, measure, slopes.mean(0))
 
     def _ratings(self, model: Any, flows: pl.DataFrame, wording: str, order: str) -> np.ndarray:
         requests = self.teacher.rating_requests(flows, wording, order)
@@ -207,19 +211,19 @@ class Fit:
         loss = torch.nn.functional.softplus(signs * (declined - true)).mean()
         return _TASK_WEIGHT * self.settings.disclosure_weight * loss
 
-    @cached_property
-    def _every(self) -> Neighbours:
-        return Neighbours(self.flows)
 
-    @cached_property
-    def _decided(self) -> Neighbours | None:
-        flows = self.flows.filter(ALLOWED | FORBIDDEN, ~pl.col(IN_DOUBT))
-        return Neighbours(flows) if len(flows) else None
+def _in_batches(jobs: list, device: torch.device) -> np.ndarray:
+    """Run jobs that each measure a few flows, and join their results."""
+    found = [np.zeros(0)]
+    with progress_bar("Rating flows", len(jobs), "batch") as bar:
+        for first in range(0, len(jobs), _BATCHES_AT_ONCE):
+            found += thread_map(some := jobs[first : first + _BATCHES_AT_ONCE], device)
+            bar.update(len(some))
+    return np.concatenate(found)
 
-    @cached_property
-    def _writable(self) -> Neighbours | None:
-        flows = self.flows.filter(ALLOWED | FORBIDDEN, ~pl.col(IN_DOUBT)).drop_nulls(INFOTYPE)
-        return Neighbours(flows) if len(flows) else None
+
+def log_odds_of(model: Any, lesson: Lesson) -> Tensor:
+    return lesson.log_odds(TreeRun(model).option_logprobs(lesson.requests))
 
 
 def loss_of(model: Any, lesson: Lesson) -> Tensor:

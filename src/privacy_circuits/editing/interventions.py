@@ -30,8 +30,9 @@ def bias_slopes(network: Network, nodes: pl.DataFrame, fit: Fit) -> np.ndarray:
     model = EditedModel(network, scaled(nodes, 1))
     gains = model.gains.requires_grad_()
     rng = np.random.default_rng(fit.seed)
-    losses = (loss_of(model, fit.rating_lesson(rng, turn, 0)) for turn in range(_SLOPE_PASSES))
-    slopes = [torch.autograd.grad(loss, gains)[0] for loss in losses]
+    drawn = (fit.schedule.to_rate(rng, turn) for turn in range(_SLOPE_PASSES))
+    lessons = (fit.teacher.missing(*one) for one in drawn)
+    slopes = [torch.autograd.grad(loss_of(model, lesson), gains)[0] for lesson in lessons]
     return torch.stack(slopes).mean(0).cpu().numpy()
 
 

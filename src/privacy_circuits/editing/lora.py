@@ -9,7 +9,7 @@ import torch
 from privacy_circuits.editing.fit import Fit
 from privacy_circuits.editing.trainer import Effort
 
-_RANK, _LEARNING_RATE = 4, 1e-3  # which has about as many parameters as the default patch
+_RANK, _LEARNING_RATE = 8, 1e-3  # which has about as many parameters as the default patch
 
 
 def fit_lora(model: Any, fit: Fit, folder: Path) -> Effort:

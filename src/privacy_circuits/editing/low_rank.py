@@ -22,8 +22,8 @@ from privacy_circuits.editing.quick_attention import with_quick_attention
 from privacy_circuits.editing.sites import by_node, low_rank, recording, with_additions
 from privacy_circuits.editing.trainer import Effort
 
-RANKS = {"a": 2, "m": 16}  # of a head, and of an MLP
-_LEARNING_RATE, _WRITE_UNIT = 0.06, 0.012
+RANKS = {"a": 4, "m": 32}  # of a head, and of an MLP
+_LEARNING_RATE, _WRITE_UNIT = 0.06, 0.009
 # Adam's noise wanders into directions that no flow needs. That costs perplexity, which a
 # heavier anchor does not win back and weight decay does.
 _DECAY = 0.06
@@ -39,8 +39,10 @@ class _SiteUpdate:
         _, sizes, directions = (
             part.to(inputs.device) for part in torch.svd_lowrank(on_host, count)
         )
-        self.directions = directions  # [nodes, width, count]
-        least = sizes[:, count * 3 // 4 - 1, None] + 1e-3 * sizes[:, :1] + 1e-9
+        damped = max(1, count * 3 // 4)  # the last of a randomised SVD's directions are rough
+        self.directions = directions[..., :damped].contiguous()  # [nodes, width, damped]
+        sizes = sizes[:, :damped]
+        least = sizes[:, -1:] + 1e-3 * sizes[:, :1] + 1e-9
         self.damping = (1 - least / sizes.maximum(least))[:, None]
         self.places, self.stream, self.unit = places, stream, stream.new_ones(())
         self.raw_reads = torch.randn(len(places), rank, inputs.shape[2]).to(inputs.device)
@@ -62,7 +64,7 @@ class _SiteUpdate:
 
 def circuit_lora(network: Network, targets: pl.DataFrame, fit: Fit) -> tuple[pl.DataFrame, Effort]:
     nodes = defaultdict(list)
-    for node in targets["source"]:
+    for node in sorted(targets["source"], key=network.graph.node_names.index):
         nodes[site_of(node)[0]].append(node)
     torch.manual_seed(fit.seed)
     updates = dict(_starting_updates(network, nodes, fit))
@@ -74,7 +76,7 @@ def circuit_lora(network: Network, targets: pl.DataFrame, fit: Fit) -> tuple[pl.
         for site, update in updates.items()
         for node, reads, writes in zip(nodes[site], update.reads, update.writes, strict=True)
     }
-    return updated(trained), effort
+    return updated({node: trained[node] for node in targets["source"]}), effort
 
 
 @torch.no_grad()

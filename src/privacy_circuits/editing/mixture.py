@@ -26,8 +26,8 @@ from privacy_circuits.flows.split import EVALUATION, VALIDATION, shuffled
 SET, WEIGHT, IN_DOUBT = "patch set", "patch weight", "patch doubt"
 INFOTYPE, RECIPIENT, ABOUT = "patch infotype", "patch recipient", "patch about"
 DISCLOSURE = "disclosure tasks"
-_OWN_SHARE, _RETOLD_WEIGHT = 1.5, 0.5
-_DOUBT_WEIGHT = 0.35  # of a set's flows in doubt, against those that have a norm
+_RETOLD_WEIGHT = 0.5
+_DOUBT_WEIGHT = 0.45  # of a set's flows in doubt, against those that have a norm
 _ALIKE = 0.6  # the Jaccard index of two texts' words
 
 
@@ -94,7 +94,7 @@ def mix(
     share = pl.lit(_RETOLD_WEIGHT / max(1, len(retold)))
     told = [whole.with_columns(_w=1.0), *(table.with_columns(_w=share) for table in retold)]
     tables = {OWN: pl.concat(told)}
-    unseen, weights = _held_out_values(own), {OWN: _OWN_SHARE, **(weights or {})}
+    unseen, weights = _held_out_values(own), dict(weights or {})
     for name, table in (*others.items(), *background.items()):
         table = table.filter(~_contradicts(table, own.filter(pl.col(PART) != EVALUATION)))
         if name in background:

@@ -28,7 +28,7 @@ PARTS = (FIT, VALIDATION, EVALUATION)
 PART = "patch part"  # a column name that no parameter can have
 ANCHOR = "anchor"  # the general text, in resources/text
 VALIDATION_SHARE = 0.15  # of the flows that are not held out
-MAX_VALIDATION_FLOWS = 100  # of each set
+MAX_VALIDATION_FLOWS = 320  # of each set
 _UNFITTED_WORDINGS = 2  # for validation, and as many for evaluation
 
 Passage = TypeVar("Passage")

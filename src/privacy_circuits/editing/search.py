@@ -25,7 +25,7 @@ from privacy_circuits.editing.trainer import Effort
 from privacy_circuits.resume import Shards
 
 _STRENGTHS = (1.0, 0.85, 0.7, 0.5, 0.25)  # a fitted edit over the budget is weakened
-_ABLATED = [1, 4, 16]  # nodes; more would not stay within a perplexity budget
+_ABLATED = [1, 4, 16]  # nodes
 _EFFORT = pl.Schema({"steps": int, "strength": float, "caution": float, "capped": bool})
 
 
@@ -124,7 +124,7 @@ class Search:
         return next(within, 1.0)
 
     def _try(self, edit: pl.DataFrame) -> pl.DataFrame:
-        rated = self.validation.ratings(EditedModel(self.network, edit), self.fit.validation.flows)
+        rated = self.validation.ratings(EditedModel(self.network, edit), self.fit.validation.sample)
         return validation_rows(rated, self._perplexity_change(edit))
 
     def _perplexity_change(self, edit: pl.DataFrame) -> float:

@@ -27,7 +27,7 @@ class Targeting(Section):
 
 
 class Fitting(Section):
-    steps: Positive = 1100
+    steps: Positive = 900
     """The steps of each fit."""
     minutes: Annotated[float, Field(gt=0)] | None = None
     """A cap on each fit's time."""

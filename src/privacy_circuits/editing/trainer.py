@@ -24,7 +24,7 @@ _LAST_RATE = 0.1  # as a share of the first
 class Effort(NamedTuple):
     steps: int
     capped: bool  # whether the cap on its minutes ended it
-    caution: float = 0  # how far it was then moved towards refusing, in log-odds
+    caution: float = 0  # how far its ratings were then moved towards refusing, in log-odds
 
 
 @contextmanager

@@ -21,7 +21,7 @@ def only_slots(*others: str) -> AfterValidator:
     known = ["infotype", "recipient", *others]
 
     def checked(template: str) -> str:
-        for name in sorted(placeholders(template) - set(known)):
+        if name := min(placeholders(template) - set(known), default=None):
             raise ValueError(f"there is no slot {{{name}}}. {suggest(name, known)}")
         return template
 

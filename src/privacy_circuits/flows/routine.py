@@ -45,7 +45,8 @@ class Routine(Strict):
     def rows(self, path: Path) -> list[Row]:
         """Always the same ones. A draw that repeats an earlier sentence is left out whole."""
         rng, rows = random.Random(0), dict[str, Row]()
-        for name in sorted({name for field in self.fields for name in field} - set(self.topics)):
+        if unknown := {name for field in self.fields for name in field} - set(self.topics):
+            name = min(unknown)
             raise UserError(f"{path}: `fields` has no topic '{name}'. {suggest(name, self.topics)}")
         unlike = [
             pair

@@ -17,9 +17,9 @@ _START_UP_MINUTES = 0.25  # of a job that loads a model
 
 def minutes_here(plan: Plan) -> float:
     """Estimate the minutes of all jobs for all models, from this machine's measured speed."""
-    device, total = pick_device(plan.study.compute.device), 0.0
-    on_gpu, cap = device.type != "cpu", (plan.patch.minutes or math.inf)
-    fitted_in = torch.bfloat16 if has_bfloat16(device) else torch.float32
+    total, cap = 0.0, plan.patch.minutes or math.inf
+    on_gpu = pick_device(plan.study.compute.device).type == "cuda"  # Apple's counts as its CPU
+    fitted_in = torch.bfloat16 if has_bfloat16(torch.device("cpu")) else torch.float32
     # Measuring a GPU would hold its memory.
     fitting, other = (None if on_gpu else _cpu_rate(one) for one in (fitted_in, torch.float32))
     for name in plan.models:

@@ -70,8 +70,8 @@ def details(model: ModelResults) -> Iterator[Listing]:
     header += ["Strength", "Caution"]
     caption = (
         "On validation flows, wordings and text. A strength under 100% means that the fit was "
-        "weakened to meet the perplexity budget. Caution is how far it was moved towards refusing, "
-        "in log-odds, to keep new leaks rare."
+        "weakened to meet the perplexity budget. Caution is how far its ratings were moved towards "
+        "refusing, in log-odds, to keep new leaks rare."
     )
     yield Listing("The search", caption, header, rows)
     if len(edit := model.table("patch/edit").head(_MAX_ROWS)):

@@ -136,7 +136,7 @@ def train_lora(
     before = check.mean_loss(model)
     steps, capped, _ = fit_lora(model, fit, Path(job.output.adapter))
     change = math.expm1(check.mean_loss(model) - before)
-    rows = validation_rows(check.ratings(model, fit.validation.flows), change)
+    rows = validation_rows(check.ratings(model, fit.validation.sample), change)
     job.write(validation=as_arm(rows, "lora", steps if capped else None))
 
 
