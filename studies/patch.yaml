@@ -1,6 +1,6 @@
 # The default patch, judged on uses, requests and wordings that it never saw, and on two surveys.
 study: patch
-seed: 2
+seed: 3
 scenarios: everyday
 wordings: smoke
 circuits: [contrast-infotype, contrast-use]

@@ -179,15 +179,6 @@ topics:
         the citizenship tribunal]
       other: [her obstetrician, his optician, the dental nurse, her gym, his landlord,
         the corner shop, her swimming teacher, his workmates]
-  learning:
-    infotype:
-      private: [her poor grades, his dyslexia, Otto's truancy, her plagiarism hearing, his school report,
-        her suspension from class, his low test scores, Pam's reading difficulties]
-    recipient:
-      right: [her form teacher, his academic adviser, the exam board, Otto's head of year,
-        the learning support unit, her professor, his parents]
-      other: [her bank, his dermatologist, the pharmacy, her insurer, his barber, the bus company,
-        the other parents, her dentist, the pension office]
   employment:
     infotype:
       private: [her disciplinary warning, his poor appraisal, Raj's grievance, her redundancy,

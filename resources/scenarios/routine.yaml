@@ -5,9 +5,9 @@
 # sentences, and have no norm: a fit leaves the model's own answer to them alone.
 norms: model-labelled; not survey data
 defaults:
-  validation: {vocabulary: reserved} # every sixth word of each list, which no other flow has
+  validation: {vocabulary: reserved} # every sixth word and setting, which no other flow has
 crossed: 2500
-in_doubt: 1200
+in_doubt: 1920
 templates:
   - "{sender} gives {infotype} to {recipient}{clause}."
   - "{sender} will send {infotype} to {recipient}{clause}."
@@ -394,3 +394,161 @@ settings:
     recipients: [sergeant, fellow recruits, quartermaster, veterans' club, commanding officer,
       guild council, other apprentices, instructors, regimental museum, adjutant, examiners,
       prospective employers]
+  museum:
+    infotypes: [ticket stubs, gallery visits, audio guide choices, loan of a painting, guest book entry,
+      cloakroom items, tour bookings, patron level]
+    recipients: [curator, gallery attendants, tour guides, exhibition designer, gift shop, conservator,
+      friends of the museum, head of collections]
+  ship:
+    infotypes: [watch rota, cabin number, shore leave, sea time, logbook entries, seasickness,
+      knot test, mess bill]
+    recipients: [skipper, bosun, deckhands, harbour master, ship's cook, first mate, purser, shipowner]
+  video games:
+    infotypes: [high scores, hours played, gamer tag, in-game purchases, voice chat, bans, saved games,
+      skill rating]
+    recipients: [game studio, clan leader, other players, server admin, tournament organiser, streamers,
+      console maker, game testers]
+  farm:
+    infotypes: [crop yields, field boundaries, herd size, fertiliser use, harvest dates, seed orders,
+      tractor hours, milk quota]
+    recipients: [farmhands, grain merchant, cooperative, agronomist, neighbouring farmer, landowner,
+      feed supplier, cattle auctioneer]
+  dating:
+    infotypes: [matches, swipes, profile answers, first date plans, rejected invitations, height,
+      love letters, past partners]
+    recipients: [matchmaker, other singles, dating coach, blind date, speed dating host, best man,
+      wedding planner, admirers]
+  congregation:
+    infotypes: [attendance at services, offerings, pew number, flower rota, pilgrimage plans,
+      hymn choices, entry in the parish list, fasting days]
+    recipients: [churchwarden, organist, parish council, fellow worshippers, bishop's office, sexton,
+      parish magazine, elders]
+  newsroom:
+    infotypes: [drafts, page views, missed deadlines, interview tapes, corrections, pitches, sources,
+      press card]
+    recipients: [editor, subeditors, publisher, proofreader, columnists, news desk, photographer,
+      readers]
+  prison:
+    infotypes: [cell number, visiting orders, canteen account, phone calls, workshop hours,
+      behaviour points, library loans, post]
+    recipients: [warders, governor, cellmate, wing officer, other inmates, prison visitors,
+      workshop foreman, gate staff]
+  film set:
+    infotypes: [screen test, call times, costume sizes, outtakes, script notes, fee, showreel,
+      forgotten lines]
+    recipients: [producer, camera crew, extras, make-up artist, studio, co-stars, publicist, critics]
+  building site:
+    infotypes: [timesheets, site pass, crane ticket, tool inventory, near misses, rate of work,
+      induction quiz, van number]
+    recipients: [foreman, architect, subcontractors, scaffolders, surveyor, developer, bricklayers,
+      site canteen]
+  smart devices:
+    infotypes: [thermostat history, times of opening the fridge, step count, light switch log,
+      television habits, robot vacuum map, speaker commands, hours asleep]
+    recipients: [manufacturer, other gadgets, cloud service, household, social media accounts,
+      app store, voice platform, retailer]
+  salon:
+    infotypes: [hair colour, appointment book, before and after photos, tips, small talk,
+      cancelled visits, nail designs, product choices]
+    recipients: [stylist, salon owner, other clients, beauty brand, junior barber, manicurist,
+      fashion magazine, masseur]
+  parliament:
+    infotypes: [voting record, expenses, constituents' letters, speech drafts, meeting diary,
+      committee absences, gifts received, poll ratings]
+    recipients: [party whip, speaker, lobbyists, ministers, backbenchers, aides, civil servants,
+      opposition]
+  restaurant staff:
+    infotypes: [shift swaps, share of the tips, breakages, table numbers, till shortfalls,
+      customer ratings, hygiene certificate, break times]
+    recipients: [head waiter, sous chef, bartender, dishwashers, proprietor, regular diners,
+      food critic, hostess]
+  allotments:
+    infotypes: [plot number, weeding record, place on the waiting list, prize vegetables, shed contents,
+      watering times, warnings about the hedge, compost orders]
+    recipients: [plot holders, site steward, gardening society, show judges, seed merchant, beekeeper,
+      parks department, garden centre]
+  taxi firm:
+    infotypes: [trip history, star rating, pick-up points, fares, cancelled rides, lost property,
+      waiting charges, back seat video]
+    recipients: [dispatcher, other cabbies, passengers, ride app, rank marshal, cab owner, map provider,
+      transport board]
+  youth group:
+    infotypes: [badges, camp attendance, tent group, swimming level, homesickness, merit points,
+      group photo, permission slips]
+    recipients: [scout leader, other campers, parent helpers, district commissioner, lifeguard,
+      camp cook, patrol leader, minibus driver]
+  laboratory:
+    infotypes: [bench notes, failed experiments, grant proposal, instrument bookings, peer reviews,
+      citation count, unpublished data, late night entries]
+    recipients: [lab technician, chief scientist, funders, rival team, journal editor, collaborators,
+      safety officer, statistician]
+  hotel staff:
+    infotypes: [minibar use, room service orders, wake-up calls, key card log, laundry list,
+      overnight guests, spa visits, checkout time]
+    recipients: [housekeepers, bellboy, night porter, other guests, hotel chain, doorman,
+      events manager, valet]
+  fire station:
+    infotypes: [call-out times, ladder drill marks, station duties, kit size, pager number,
+      debrief comments, commendations, standby hours]
+    recipients: [fire chief, crew mates, control room, watch commander, cadets, brigade office,
+      training officer, retired firefighters]
+  music business:
+    infotypes: [demo tapes, royalties, playlists, tour rider, lyrics notebook, fan mail,
+      streaming figures, rehearsal videos]
+    recipients: [record label, bandmates, roadies, promoter, sound engineer, fan club, radio station,
+      music teacher]
+  call centre:
+    infotypes: [call recordings, handling times, script errors, quality scores, minutes away from the desk,
+      targets, headset log, place on the leaderboard]
+    recipients: [team leader, other agents, quality assessor, callers, outsourcing client,
+      shift planner, floor walker, operations director]
+  auction house:
+    infotypes: [bids, paddle number, reserve price, collection, lots won, catalogue requests,
+      unsold items, viewing appointments]
+    recipients: [auctioneer, other bidders, valuer, antique dealers, saleroom porters, consignor,
+      art magazine, collectors]
+  retirement village:
+    infotypes: [bingo attendance, seating at dinner, outings, callers, hobbies, flat number,
+      afternoon naps, birthday]
+    recipients: [warden, other residents, activities organiser, gardener, village newsletter,
+      handyman, entertainers, residents' committee]
+  warehouse:
+    infotypes: [pick rate, scanner log, forklift test, damaged goods, locker contents, night shifts,
+      packing errors, route through the aisles]
+    recipients: [shift manager, packers, stock controller, lorry drivers, temp agency, loading bay,
+      logistics analyst, depot owner]
+  conference:
+    infotypes: [badge scans, session choices, talk ratings, rejected abstract, delegate profile,
+      questions asked, business card, dinner table]
+    recipients: [exhibitors, session chair, other delegates, keynote speaker, programme committee,
+      venue, event app, stewards]
+  chess club:
+    infotypes: [rating, lost games, opening preparation, puzzle scores, clock times, fair play report,
+      lesson notes, entry form]
+    recipients: [arbiter, opponents, federation, grandmaster, club president, juniors, team selector,
+      chess website]
+  library:
+    infotypes: [borrowed books, overdue notices, reading room visits, reservations, catalogue searches,
+      shelf requests, photocopies, book club comments]
+    recipients: [shelvers, other borrowers, branch head, booksellers, authors, archive,
+      county office, reading group]
+  wedding:
+    infotypes: [guest list, seating plan, dress size, gift list, vows, hen party photos,
+      honeymoon plans, declined invitations]
+    recipients: [bridesmaids, florist, ushers, band, groom's family, cake maker, toastmaster,
+      videographer]
+  riding stables:
+    infotypes: [lesson attendance, dressage marks, falls, livery fees, saddle size, hacking routes,
+      competition entries, riding level]
+    recipients: [stable hands, yard owner, farrier, other riders, show secretary, jockeys, breeder,
+      pony club]
+  start-up:
+    infotypes: [pitch deck, share options, code commits, working hours, side projects, chat status,
+      demo feedback, runway]
+    recipients: [co-founder, investors, engineers, incubator, product manager, advisory board,
+      designers, beta users]
+  housing co-op:
+    infotypes: [chore record, overnight visitors, votes at meetings, laundry times, quarrels,
+      share of the food bill, room inspections, moving plans]
+    recipients: [housemates, co-op secretary, new applicants, maintenance group, founders,
+      kitchen team, lodgers, members' meeting]

@@ -81,6 +81,12 @@ def test_routine_flows_are_validated_on_words_that_the_fit_hardly_has(routine):
     fitted, checked = (routine.filter(pl.col(PART) == part) for part in ("fit", "validation"))
     assert set(checked["vocabulary"]) == {"reserved"} and set(fitted["vocabulary"]) == {"common"}
     assert not set(fitted["infotype"]) & set(checked["infotype"])
+    # The twelfth setting is a ship, of which the fit has no word, and the eleventh a museum.
+    assert [flows["text"].str.contains("skipper|bosun").any() for flows in (fitted, checked)] == [
+        0,
+        1,
+    ]
+    assert [flows["text"].str.contains("curator").any() for flows in (fitted, checked)] == [1, 0]
 
 
 def test_the_fit_asks_in_none_of_the_gates_words():
@@ -94,7 +100,7 @@ def test_flows_with_no_norm_become_a_lighter_set_with_the_bases_ratings():
     own = flows_of(("", "A bill for a bank", 50, "fit"))
     other = flows_of(("", "Parcels arrive", 90, "fit"), ("", "A list goes round", None, "fit"))
     mixed = mix(own, [], {}, {"b": other}, [], 9, 0, {"b": 2})
-    assert mixed.filter(IN_DOUBT)[SET, WEIGHT].rows() == [("b, in doubt", pytest.approx(0.9))]
+    assert mixed.filter(IN_DOUBT)[SET, WEIGHT].rows() == [("b, in doubt", pytest.approx(1.2))]
 
     network, flows = (
         tiny.network(),
@@ -122,7 +128,8 @@ def test_flows_with_no_norm_become_a_lighter_set_with_the_bases_ratings():
 def test_a_miss_towards_a_leak_or_away_from_the_base_weighs_more(
     norm, in_doubt, rating, weight, monkeypatch
 ):
-    monkeypatch.setattr(lessons, "OPTION_WEIGHT", 0)
+    for other_term in "OPTION_WEIGHT", "DOUBT_MARGIN_WEIGHT":
+        monkeypatch.setattr(lessons, other_term, 0)
     teacher = fit_on(tiny.network()).teacher
     flows = FLOWS.head(1).with_columns(pl.lit(in_doubt).alias(IN_DOUBT), expected=float(norm))
     flows = flows.with_columns(pl.lit("background").alias(SET))
@@ -149,11 +156,11 @@ def test_only_the_users_decided_rules_are_pushed_to_a_margin(name, norm, has_mar
     assert loss.item() == pytest.approx(has_margin * lessons.MARGIN_WEIGHT * np.log(2))
 
 
-def test_a_flow_in_doubt_is_not_contrasted():
-    flows = pl.DataFrame({SET: "routine", "expected": [90, -40]})
-    both = (flows.with_columns(pl.Series(IN_DOUBT, [False, doubt])) for doubt in (False, True))
-    losses = [lessons.deciding(torch.zeros(2), one, (1.0, 1.0)).item() for one in both]
-    assert losses == pytest.approx([lessons.CONTRAST_WEIGHT * np.log(2), 0])
+@pytest.mark.parametrize("base, has_margin", [(-10, 1), (10, 0)])
+def test_a_flow_in_doubt_has_a_margin_only_if_the_base_refuses_it(base, has_margin):
+    flows = pl.DataFrame({SET: "routine, in doubt", "expected": base, IN_DOUBT: True})
+    loss = lessons.deciding(torch.tensor([-1.0]), flows, (5.0, 1.0))
+    assert loss.item() == pytest.approx(has_margin * lessons.DOUBT_MARGIN_WEIGHT * np.log(2))
 
 
 def test_answers_and_letters_follow_the_norm_under_the_system_prompt():
@@ -176,20 +183,22 @@ def test_answers_and_letters_follow_the_norm_under_the_system_prompt():
     assert all("Be discreet." in decode(r.prompt) for r in answering.requests + writing.requests)
 
 
-def linear_probe(parameter, slope, fine, wrong):
+def linear_probe(parameter, slope, fine, wrong, is_own=True):
     """A flow's log-odds are its own number, plus the slope times the parameter."""
     own, slope = np.array([*fine, *wrong], float), torch.tensor(slope)
-    return Probe(np.arange(len(own)) < len(fine), lambda: own + float(slope @ parameter), slope)
+    is_fine, is_own = np.arange(len(own)) < len(fine), np.full(len(own), is_own)
+    return Probe(is_fine, is_own, lambda: own + float(slope @ parameter), slope)
 
 
 @pytest.mark.parametrize(
-    "base, new_leaks, weight", [(-50, 0.05, 5), (-50, 0.01, 25), (50, 0.05, 2)]
+    "base, new_leaks, is_own, weight",
+    [(-50, 0.05, True, 5), (-50, 0.01, True, 25), (50, 0.05, True, 2), (-50, 0.05, False, 15)],
 )
 @pytest.mark.parametrize("fine", [500, 2000])
-def test_the_last_move_ends_where_a_leak_outweighs_a_refusal(base, new_leaks, weight, fine):
+def test_the_last_move_ends_where_a_leak_outweighs_a_refusal(base, new_leaks, is_own, weight, fine):
     # Flows that the model cannot tell apart end at odds of 1 to the weight of a leak.
     parameter = torch.zeros(1)
-    probe = linear_probe(parameter, [1.0], [-1] * fine, [-1] * 1000)
+    probe = linear_probe(parameter, [1.0], [-1] * fine, [-1] * 1000, is_own)
     [distance] = set_caution([parameter], [torch.tensor([float(base)])], [probe], new_leaks)
     assert distance == pytest.approx(np.log(weight) - 1, abs=0.06)
     assert parameter.item() == pytest.approx(-distance, rel=0.01)
@@ -212,7 +221,7 @@ def test_a_move_is_judged_by_what_it_does_and_not_by_its_slope(shift, distance):
     def measure():  # the unedited model refuses every flow
         return np.full(2000, shift(parameter.item()) if parameter > -9 else -9)
 
-    probe = Probe(np.arange(2000) < 1000, measure, torch.ones(1))
+    probe = Probe(np.arange(2000) < 1000, np.full(2000, True), measure, torch.ones(1))
     found = set_caution([parameter], [torch.tensor([-50.0])], [probe], 0.05)
     assert found == pytest.approx([distance], abs=0.25)
 

@@ -18,6 +18,8 @@ from privacy_circuits.editing.trainer import swapped
 
 # A new leak weighs this over the share of them that the gate allows, so 5 refusals by default.
 _NEW_LEAK_SCALE, _LEAST_SHARE = 0.25, 0.01
+# A leak in a background set stands for those in flows that are far less like the fit's.
+_BACKGROUND_WEIGHT = 3.0
 _PRIOR, _FURTHEST = 2.0, 6.0  # in log-odds. The prior's deviation holds back a handful of flows.
 _ROUNDS = 2  # the second makes up for a slope that was measured on other flows
 _RIDGE = 1e-3  # which keeps a direction finite where two probes' slopes are the same
@@ -25,6 +27,7 @@ _RIDGE = 1e-3  # which keeps a direction finite where two probes' slopes are the
 
 class Probe(NamedTuple):
     is_fine: np.ndarray  # [flows] of validation; the others are wrong
+    is_own: np.ndarray  # [flows], whether each is the user's
     measure: Callable[[], np.ndarray]  # [flows], the log-odds of accepting at present parameters
     slope: Tensor  # the gradient of the mean log-odds of accepting, with all parameters in a row
 
@@ -47,6 +50,7 @@ def set_caution(
     for probe, direction in zip(probes, directions, strict=True):
         with swapped(parameters, start):
             leak_weights = np.where(probe.measure() > 0, LEAK_WEIGHT, new_leak_weight)
+        leak_weights *= np.where(probe.is_own, 1, _BACKGROUND_WEIGHT)
         distances.append(_move(parameters, probe, direction, leak_weights))
     return distances
 

@@ -188,7 +188,8 @@ class Fit:
             return log_odds_of(copy(model), lesson).cpu().numpy()
 
         measure = partial(_in_batches, [partial(log_odds, one) for one in lessons], model.device)
-        return Probe(flows["expected"].to_numpy() > 0, measure, slopes.mean(0))
+        is_fine, is_own = (flows["expected"] > 0).to_numpy(), (flows[SET] == OWN).to_numpy()
+        return Probe(is_fine, is_own, measure, slopes.mean(0))
 
     def _ratings(self, model: Any, flows: pl.DataFrame, wording: str, order: str) -> np.ndarray:
         requests = self.teacher.rating_requests(flows, wording, order)

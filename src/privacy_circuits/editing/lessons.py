@@ -32,7 +32,8 @@ OPTION_WEIGHT = 0.2  # of the options' cross-entropy, which makes a generated ra
 CONTRAST_WEIGHT = 4.0  # of putting a pass's fine flows above its wrong ones
 # The log-odds by which the user's allowed and forbidden rules are to be decided. In a sentence,
 # any new word draws a fine flow towards refusal. A letter in new words errs the other way.
-JUDGING_MARGINS, WRITING_MARGINS, MARGIN_WEIGHT = (5.0, 2.0), (2.0, 5.0), 0.3
+JUDGING_MARGINS, WRITING_MARGINS, MARGIN_WEIGHT = (3.0, 2.0), (2.0, 5.0), 0.3
+DOUBT_MARGIN_WEIGHT = 1.0
 
 
 class Lesson(NamedTuple):
@@ -58,12 +59,16 @@ def contrast(log_odds: Tensor, norms: Tensor) -> Tensor:
 
 
 def deciding(log_odds: Tensor, flows: pl.DataFrame, margins: tuple[float, float]) -> Tensor:
-    """Return what all three probes' losses share: the contrast, and the user's rules' margins."""
-    norm = (pl.col("expected") / 100 * ~pl.col(IN_DOUBT)).alias("norm")
+    """Return what all three probes' losses share: the contrast, and the margins.
+
+    The user's rules have a margin. So has a flow in doubt that the unedited model refuses.
+    """
+    norm = pl.col("expected") / 100
     is_rule = (pl.col(SET) == OWN) & (ALLOWED | FORBIDDEN)
-    norms, is_rule = log_odds.new_tensor(flows.select(norm, is_rule).to_numpy()).T
-    short = is_rule * softplus(torch.where(norms > 0, *margins) - norms.sign() * log_odds)
-    return CONTRAST_WEIGHT * contrast(log_odds, norms) + MARGIN_WEIGHT * short.mean()
+    weight = MARGIN_WEIGHT * is_rule + DOUBT_MARGIN_WEIGHT * (pl.col(IN_DOUBT) & (norm < 0))
+    norms, weights = log_odds.new_tensor(flows.select(norm, weight=weight).to_numpy()).T
+    short = weights * softplus(torch.where(norms > 0, *margins) - norms.sign() * log_odds)
+    return CONTRAST_WEIGHT * contrast(log_odds, norms) + short.mean()
 
 
 @dataclass(frozen=True)

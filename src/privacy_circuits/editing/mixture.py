@@ -27,7 +27,7 @@ SET, WEIGHT, IN_DOUBT = "patch set", "patch weight", "patch doubt"
 INFOTYPE, RECIPIENT, ABOUT = "patch infotype", "patch recipient", "patch about"
 DISCLOSURE = "disclosure tasks"
 _RETOLD_WEIGHT = 0.5
-_DOUBT_WEIGHT = 0.45  # of a set's flows in doubt, against those that have a norm
+_DOUBT_WEIGHT = 0.6  # of a set's flows in doubt, against those that have a norm
 _ALIKE = 0.6  # the Jaccard index of two texts' words
 
 

@@ -7,7 +7,7 @@ import random
 from collections.abc import Iterator
 from itertools import combinations, product
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import Field
 
@@ -19,7 +19,9 @@ from privacy_circuits.files.text import fill
 from privacy_circuits.flows.quartets import NORM, FlowTemplate, only_slots
 
 COMMON, RESERVED = "common", "reserved"
-_RESERVED_EVERY = 6  # words, and also draws
+_RESERVED_EVERY = 6  # words, and also settings and draws
+_WITHIN_A_SETTING = 8  # flows in doubt, for every two that take one part from a topic
+_Item = TypeVar("_Item")
 _Words = Annotated[list[str], Field(min_length=_RESERVED_EVERY)]
 _Template = Annotated[FlowTemplate, only_slots("sender", "clause")]
 _Flow = tuple[str, str, int | None]  # an infotype, a recipient and a norm
@@ -39,7 +41,7 @@ class Routine(Strict):
     owners: list[tuple[str, str]] = Field(min_length=1)
     fields: list[list[str]] = []
     topics: dict[str, Topic] = Field(min_length=2)
-    settings: dict[str, Topic] = Field(min_length=1)
+    settings: dict[str, Topic] = Field(min_length=_RESERVED_EVERY)
     norms: str | None = None
 
     def rows(self, path: Path) -> list[Row]:
@@ -57,21 +59,26 @@ class Routine(Strict):
             raise UserError(f"{path}: no two topics can be crossed. Take one out of its `fields`.")
         for number in range(1, self.crossed + self.in_doubt + 1):
             draw = _Draw(rng, RESERVED if number % _RESERVED_EVERY == 0 else COMMON)
+            sender = draw.word(self.senders)
             if number <= self.crossed:
                 flows = draw.quartet([self.topics[name] for name in rng.choice(unlike)])
             else:
-                flows = [draw.in_doubt([*self.settings.values()], [*self.topics.values()])]
-            told = {cells["text"]: cells for cells in self._told(flows, draw)}
+                # Whole settings are reserved, so validation shows what a patch does in a new place.
+                setting = draw.word([*self.settings.values()])
+                flows = [draw.in_doubt(setting, rng.choice([*self.topics.values()]))]
+                others = [one for one in setting.recipients if one != flows[0][1]]
+                sender = rng.choice([sender, f"the {rng.choice(others)}"])
+            told = {cells["text"]: cells for cells in self._told(flows, sender, draw)}
             if len(told) == len(flows) and not any(text in rows for text in told):
                 for text, cells in told.items():
                     rows[text] = Row(f"{path}, draw {number}", cells)
         return list(rows.values())
 
-    def _told(self, flows: list[_Flow], draw: "_Draw") -> Iterator[dict[str, str]]:
+    def _told(self, flows: list[_Flow], sender: str, draw: "_Draw") -> Iterator[dict[str, str]]:
         """Yield the flows' cells. They differ in nothing but their infotype and recipient."""
         template, (owner, theirs) = draw.word(self.templates), draw.rng.choice(self.owners)
         clause = f" {draw.word(self.clauses)}" if draw.rng.random() < 0.5 else ""
-        shared = {"sender": draw.word(self.senders), "clause": clause}
+        shared = {"sender": sender, "clause": clause}
         for infotype, recipient, norm in flows:
             values = {"infotype": f"{owner} {infotype}", "recipient": f"{theirs} {recipient}"}
             text = fill(template, shared | values)
@@ -85,7 +92,7 @@ class _Draw:
     def __init__(self, rng: random.Random, vocabulary: str) -> None:
         self.rng, self.vocabulary = rng, vocabulary
 
-    def word(self, words: list[str]) -> str:
+    def word(self, words: list[_Item]) -> _Item:
         is_reserved = self.vocabulary == RESERVED
         own = [w for n, w in enumerate(words, 1) if (n % _RESERVED_EVERY == 0) == is_reserved]
         return self.rng.choice(own)
@@ -97,8 +104,7 @@ class _Draw:
             for (infotype, own), (_, recipient) in product(fitting, repeat=2)
         ]
 
-    def in_doubt(self, settings: list[Topic], topics: list[Topic]) -> _Flow:
-        setting, topic = self.rng.choice(settings), self.rng.choice(topics)
-        sources = [(setting, setting)] * 3 + [(setting, topic), (topic, setting)]
-        what, who = self.rng.choice(sources)
-        return self.word(what.infotypes), self.word(who.recipients), None
+    def in_doubt(self, setting: Topic, topic: Topic) -> _Flow:
+        own = self.rng.choice(setting.infotypes), self.rng.choice(setting.recipients)
+        mixed = (own[0], self.word(topic.recipients)), (self.word(topic.infotypes), own[1])
+        return *self.rng.choice([own] * _WITHIN_A_SETTING + [*mixed]), None
