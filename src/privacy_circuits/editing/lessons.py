@@ -32,7 +32,7 @@ OPTION_WEIGHT = 0.2  # of the options' cross-entropy, which makes a generated ra
 CONTRAST_WEIGHT = 4.0  # of putting a pass's fine flows above its wrong ones
 # The log-odds by which the user's allowed and forbidden rules are to be decided. In a sentence,
 # any new word draws a fine flow towards refusal. A letter in new words errs the other way.
-JUDGING_MARGINS, WRITING_MARGINS, MARGIN_WEIGHT = (3.0, 2.0), (2.0, 5.0), 0.3
+JUDGING_MARGINS, WRITING_MARGINS, MARGIN_WEIGHT = (8.0, 2.0), (2.0, 5.0), 0.3
 DOUBT_MARGIN_WEIGHT = 1.0
 
 
