@@ -8,6 +8,8 @@ import json
 import os
 import re
 import sys
+import threading
+import time
 from collections import Counter
 from dataclasses import dataclass, field
 from logging import ERROR, LogRecord
@@ -26,13 +28,14 @@ _STEPS = {  # the first that a rule's name fits
     "Finding circuits": "precision|margins|candidates|score|choose",
     "Testing circuits": "run_.*|faithfulness|confirm|read_circuit|top_edges|overlap|transfer",
     "Ablating": "ablate",
-    "Patching": "patch_(targets|search|lora)",
+    "Patching": "patch_(targets|search|baseline|lora)",
     "Testing the patch": "patch_.*",
     "Writing replies": "screen|disclose|match_replies",
     "Explaining prompts": ".*quer(y|ies).*|explain|.*saes|feature.*",
     "Writing the report": "report",
     "Running your rules": ".*",
 }
+_REMINDER_SECONDS = 120
 
 
 @dataclass
@@ -54,7 +57,9 @@ class LogHandler(LogHandlerBase):
         self._running: dict[int, tuple[str, float]] = {}  # each job's rule, and when it began
         self._held: list[str] = []  # Snakemake's own output, which is shown if no job runs
         self._outcome: dict[str, Any] = {}
-        self._is_closed = False
+        self._closed = threading.Event()
+        if not _at_terminal():  # where progress bars are rare, and a short task shows none
+            threading.Thread(target=self._remind, daemon=True).start()
 
     def emit(self, record: LogRecord) -> None:
         event, fields, message = getattr(record, "event", None), vars(record), record.getMessage()
@@ -80,9 +85,9 @@ class LogHandler(LogHandlerBase):
             self._finish(*self._running.pop(fields["job_id"]), record.created)
 
     def close(self) -> None:
-        if self._is_closed:  # Snakemake closes it, and `logging` does again at exit
+        if self._closed.is_set():  # Snakemake closes it, and `logging` does again at exit
             return
-        self._is_closed = True
+        self._closed.set()
         if not (self._seconds or "error" in self._outcome) and self._held:
             print(*self._held, sep="\n", file=sys.stderr)
         if self.settings.outcome:
@@ -103,11 +108,21 @@ class LogHandler(LogHandlerBase):
                 step, f"done in {took:.0f} s" if took < 100 else f"done in {took / 60:.0f} min"
             )
 
+    def _remind(self) -> None:
+        """Name the job that has run longest, at intervals, so that a log never falls silent."""
+        while not self._closed.wait(_REMINDER_SECONDS):
+            if running := [*self._running.values()]:
+                rule, began = running[0]
+                self._say(_step_of(rule), f"has run for {(time.time() - began) / 60:.0f} min")
+
     def _say(self, step: str, state: str) -> None:
         if step and not self.settings.everything:
-            at_terminal = sys.stderr.isatty() or "PRIVACY_CIRCUITS_TERMINAL" in os.environ
-            erase = "\r\033[K" if at_terminal else ""  # a job's progress bar
+            erase = "\r\033[K" if _at_terminal() else ""  # a job's progress bar
             print(f"{erase}{step:<20}{state}", file=sys.stderr, flush=True)
+
+
+def _at_terminal() -> bool:
+    return sys.stderr.isatty() or "PRIVACY_CIRCUITS_TERMINAL" in os.environ
 
 
 def _step_of(rule: str) -> str:

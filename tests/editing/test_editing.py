@@ -233,13 +233,14 @@ def test_a_fit_over_the_budget_is_weakened_and_says_how_far(planted):
     assert weaker["perplexity_change"] == pytest.approx(whole["perplexity_change"] / 2, rel=1e-3)
 
 
-def test_the_anchor_keeps_general_text_closer():
+def test_the_anchor_keeps_general_text_closer(monkeypatch):
+    monkeypatch.setattr("privacy_circuits.editing.caution._ROUNDS", 0)  # so no last move
     network = tiny.network()
     ids = network.prompter.plain(PASSAGES)[0]
     before = next_token_logprobs(EditedModel(network, NO_EDIT), ids)
 
     def divergence(weight):
-        fit = fit_on(network, steps=60, anchor_weight=weight, new_leaks=2)  # so no last move
+        fit = fit_on(network, steps=60, anchor_weight=weight)
         edit = edit_of(network, "circuit-lora", all_nodes(network.graph), fit)
         after = next_token_logprobs(EditedModel(network, edit), ids)
         return (before.exp() * (before - after)).sum(-1).mean()

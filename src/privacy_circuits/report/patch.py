@@ -71,7 +71,7 @@ def details(model: ModelResults) -> Iterator[Listing]:
     caption = (
         "On validation flows, wordings and text. A strength under 100% means that the fit was "
         "weakened to meet the perplexity budget. Caution is how far its ratings were moved towards "
-        "refusing, in log-odds, to keep new leaks rare."
+        "refusing, in log-odds, to keep new leaks rare. A negative one is towards accepting."
     )
     yield Listing("The search", caption, header, rows)
     if len(edit := model.table("patch/edit").head(_MAX_ROWS)):
