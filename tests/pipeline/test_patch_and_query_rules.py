@@ -117,6 +117,8 @@ def test_a_patch_that_fails_is_no_checkpoint_and_an_empty_one_is_none(finished, 
     assert not verdict.exists() and not (patch / before).exists()
     assert (patch / "outdated" / before / "model.safetensors").exists()
     fewer = {"baselines": [], "random_draws": 1, "disclosure_weight": 0, "export": "patch"}
+    # A random model tells no flows apart, so the usual caution would undo what it gains.
+    fewer |= {"background": [], "gate": {"scenarios": "gate.csv", "new_leaks": "25%"}}
     checkout.configure(lambda y: y.update(disclosure=None, patch=y["patch"] | fewer))
     checkout.snakemake("-c2")
     assert not json.loads(verdict.read_text())["patch"]["passed_gate"]
